@@ -1,0 +1,86 @@
+#include "base/arena.h"
+#include "base/expect.h"
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/process.h"
+
+#include <stdint.h>
+
+static void test_arena(void)
+{
+    sw_arena arena = { 0 };
+    const char *first = sw_arena_format(&arena, "%s-%d", "x", 7);
+    for (size_t size = 0; size < 5000; size += 333) {
+        const char *bytes = sw_arena_alloc(&arena, size, 1);
+        EXPECT(bytes && (uintptr_t)bytes % _Alignof(max_align_t) == 0 && (!size || bytes[size - 1] == 0));
+    }
+    EXPECT_STRING(first, "x-7");
+    EXPECT(!sw_arena_alloc(&arena, SIZE_MAX / 2, 4));
+    sw_arena_close(&arena);
+}
+
+static void test_caret_counts_characters(void)
+{
+    const char text[] = "one\n\xc3\xa9\tbad here\r\nthree";
+    sw_diag diag = { 0 };
+    sw_diag_locate(&diag, "f", text, sizeof text - 1, 7);
+    EXPECT_INT(diag.line, 2);
+    EXPECT_INT(diag.column, 3);
+    EXPECT_INT(diag.caret, 2);
+    EXPECT_STRING(diag.excerpt, "\xc3\xa9 bad here");
+}
+
+static void test_hash_matches_published_vector(void)
+{
+    char hex[SW_HASH_HEX];
+    sw_hash hash = sw_hash_start();
+    sw_hash_bytes(&hash, "a", 1);
+    sw_hash_hex(hash, hex);
+    EXPECT_STRING(hex, "d228cb696f1a8caf78912b704e4a8964");
+}
+
+static void test_files(void)
+{
+    sw_text folder = { 0 }, path = { 0 }, contents = { 0 };
+    sw_diag diag = { 0 };
+    EXPECT_INT(sw_folder_temporary(&folder, &diag), SW_OK);
+    sw_text_format(&path, "%s/a b/c", folder.data);
+    EXPECT_INT(sw_folder_make(path.data, &diag), SW_OK);
+    sw_text_put(&path, "/file");
+    EXPECT_INT(sw_file_write(path.data, "old", 3, &diag), SW_OK);
+    EXPECT_INT(sw_file_write(path.data, "newer", 5, &diag), SW_OK);
+    EXPECT_INT(sw_file_read(path.data, 4, &contents, &diag), SW_ERR_LIMIT);
+    EXPECT_INT(sw_file_read(path.data, 5, &contents, &diag), SW_OK);
+    EXPECT_STRING(contents.data, "newer");
+    EXPECT_INT(sw_file_read("/dev/zero", 100000, &contents, &diag), SW_ERR_LIMIT);
+    EXPECT_INT(sw_file_write("/dev/full", "x", 1, &diag), SW_ERR_SYSTEM);
+    sw_folder_remove(folder.data);
+    EXPECT_INT(sw_file_read(path.data, 5, &contents, &diag), SW_ERR_INPUT);
+    sw_text_close(&folder);
+    sw_text_close(&path);
+    sw_text_close(&contents);
+}
+
+static void test_processes(void)
+{
+    sw_text output = { 0 };
+    sw_diag diag = { 0 };
+    EXPECT_INT(sw_process_run((const char *[]){ "echo", "$(x)", NULL }, NULL, 60, &output, &diag), SW_OK);
+    EXPECT_STRING(output.data, "$(x)\n");
+    EXPECT_INT(sw_process_run((const char *[]){ "false", NULL }, NULL, 60, &output, &diag), SW_ERR_SYSTEM);
+    EXPECT_INT(sw_process_run((const char *[]){ "no-such-program", NULL }, NULL, 60, &output, &diag),
+               SW_ERR_UNSUPPORTED);
+    sw_process_run((const char *[]){ "sleep", "60", NULL }, NULL, 0.05, &output, &diag);
+    EXPECT_CONTAINS(diag.message, "did not end");
+    sw_text_close(&output);
+}
+
+int main(void)
+{
+    test_arena();
+    test_caret_counts_characters();
+    test_hash_matches_published_vector();
+    test_files();
+    test_processes();
+    return sw_expect_status();
+}

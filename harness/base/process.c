@@ -1,0 +1,76 @@
+#include "base/process.h"
+
+#include "base/clock.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Returns 0 or an errno value. */
+static int spawn(const char *const *argv, const char *folder, int output_fd, pid_t *pid)
+{
+    posix_spawn_file_actions_t actions;
+    int error = posix_spawn_file_actions_init(&actions);
+    if (error)
+        return error;
+    error = posix_spawn_file_actions_adddup2(&actions, output_fd, STDOUT_FILENO);
+    if (!error)
+        error = posix_spawn_file_actions_adddup2(&actions, output_fd, STDERR_FILENO);
+    if (!error)
+        error = posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    if (!error && folder)
+        error = posix_spawn_file_actions_addchdir_np(&actions, folder);
+    if (!error)
+        error = posix_spawnp(pid, argv[0], &actions, NULL, (char *const *)argv, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    return error;
+}
+
+/* False if the deadline came before the end of the output. */
+static bool drain(int fd, double deadline, sw_text *output)
+{
+    while (sw_clock_seconds() < deadline) {
+        struct pollfd waiting = { .fd = fd, .events = POLLIN };
+        if (poll(&waiting, 1, 100) <= 0)
+            continue;
+        char chunk[16384];
+        ssize_t got = read(fd, chunk, sizeof chunk);
+        if (got > 0)
+            sw_text_append(output, chunk, (size_t)got);
+        else if (got == 0 || errno != EINTR)
+            return true;
+    }
+    return false;
+}
+
+sw_status sw_process_run(const char *const *argv, const char *folder, double seconds, sw_text *output,
+                         sw_diag *diag)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return sw_fail(diag, SW_ERR_SYSTEM, "cannot run %s: %s", argv[0], strerror(errno));
+    pid_t pid = 0;
+    int error = spawn(argv, folder, ends[1], &pid);
+    close(ends[1]);
+    size_t start = output->size;
+    bool in_time = !error && drain(ends[0], sw_clock_seconds() + seconds, output);
+    close(ends[0]);
+    if (error)
+        return sw_fail(diag, SW_ERR_UNSUPPORTED, "cannot run %s: %s", argv[0], strerror(error));
+
+    if (!in_time)
+        kill(pid, SIGKILL);
+    int result = -1;
+    while (waitpid(pid, &result, 0) < 0 && errno == EINTR)
+        continue;
+    if (!in_time)
+        return sw_fail(diag, SW_ERR_SYSTEM, "%s did not end within %g s", argv[0], seconds);
+    if (result != 0)
+        return sw_fail(diag, SW_ERR_SYSTEM, "%s failed: %.800s", argv[0], sw_text_string(output) + start);
+    return sw_text_status(output, diag);
+}

@@ -1,0 +1,83 @@
+#include "base/version.h"
+#include "cli/command.h"
+
+#include <errno.h>
+#include <string.h>
+
+static void print_overview(FILE *stream)
+{
+    fputs("usage: scopewise COMMAND [ARGUMENTS]\n\n"
+          "Computes what a memory model allows for a small concurrent test, runs the test on a\n"
+          "device under stress, and shows both together.\n\ncommands:\n",
+          stream);
+    for (const sw_command *const *command = sw_commands; *command; command++)
+        fprintf(stream, "  %-10s%s\n", (*command)->name, (*command)->summary);
+    fputs("\n'scopewise COMMAND --help' gives the options, and 'scopewise --version' the release.\n", stream);
+}
+
+static void print_help(const sw_command *command)
+{
+    enum { HELP_COLUMN = 28 };
+    printf("usage: scopewise %s%s%s [OPTIONS]\n\n%s.\n", command->name, *command->operands ? " " : "",
+           command->operands, command->summary);
+    if (command->details)
+        printf("\n%s\n", command->details);
+    puts("\noptions:");
+    for (const sw_option *option = command->options; option && option->name; option++) {
+        int used = printf("  --%s %s", option->name, option->value ? option->value : "");
+        if (used >= HELP_COLUMN - 1) {
+            putchar('\n');
+            used = 0;
+        }
+        printf("%*s%s\n", HELP_COLUMN - used, "", option->help);
+    }
+    printf("%-*s%s\n", HELP_COLUMN, "  --help", "show this text");
+}
+
+static int run_command(const char *name, int argc, char **argv, bool help_only)
+{
+    sw_diag diag = { 0 };
+    for (const sw_command *const *command = sw_commands; *command; command++) {
+        if (strcmp((*command)->name, name) != 0)
+            continue;
+        sw_args args;
+        bool help = help_only;
+        sw_status status = help ? SW_OK : sw_args_parse(*command, argc, argv, &args, &help, &diag);
+        if (status != SW_OK)
+            return sw_exit_for(status, &diag);
+        if (!help)
+            return (*command)->run(&args);
+        print_help(*command);
+        return SW_EXIT_OK;
+    }
+    return sw_exit_for(sw_fail(&diag, SW_ERR_INPUT, "unknown command '%s'; see 'scopewise --help'", name),
+                       &diag);
+}
+
+static int dispatch(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_overview(stderr);
+        return SW_EXIT_USAGE;
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        printf("scopewise %s (%s)\n", sw_version, sw_commit);
+        return SW_EXIT_OK;
+    }
+    if (strcmp(argv[1], "--help") != 0 && strcmp(argv[1], "-h") != 0 && strcmp(argv[1], "help") != 0)
+        return run_command(argv[1], argc - 2, argv + 2, false);
+    if (argc > 2)
+        return run_command(argv[2], 0, NULL, true);
+    print_overview(stdout);
+    return SW_EXIT_OK;
+}
+
+int main(int argc, char **argv)
+{
+    int status = dispatch(argc, argv);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        fprintf(stderr, "scopewise: error: cannot write to standard output: %s\n", strerror(errno));
+        status = sw_exit_first(status, SW_EXIT_ERROR);
+    }
+    return status;
+}

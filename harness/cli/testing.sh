@@ -1,0 +1,33 @@
+# shellcheck shell=bash
+# Sourced by each *_test.sh, whose argument is the command under test. Gives $scopewise, a scratch folder
+# $work, and assertions that end the test at the first failure.
+set -euo pipefail
+scopewise=$(realpath "$1")
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+fail() {
+    echo "line ${BASH_LINENO[-2]}: $*" >&2
+    tail -n 40 "$work/out" "$work/err" >&2 || true
+    exit 1
+}
+
+skip() {
+    echo "skipped: $*"
+    exit 77
+}
+
+# sw STATUS ARGUMENT...: run the command, keep its streams in $work/out and $work/err, expect STATUS.
+sw() {
+    local want=$1 got=0
+    shift
+    "$scopewise" "$@" >"$work/out" 2>"$work/err" || got=$?
+    [ "$got" = "$want" ] || fail "scopewise $* exited $got, not $want"
+}
+
+# has FILE TEXT, lacks FILE TEXT: FILE is below $work.
+has() { grep -qF -- "$2" "$work/$1" || fail "$1 lacks: $2"; }
+lacks() { if grep -qF -- "$2" "$work/$1"; then fail "$1 has: $2"; fi; }
+
+# json FILE FILTER: the jq filter is true of FILE, below $work.
+json() { jq -e "$2" "$work/$1" >/dev/null || fail "$1 does not satisfy: $2"; }

@@ -8,6 +8,8 @@
 #include <jansson.h>
 #include <stdbool.h>
 
+enum { SW_RESULTS_SCHEMA = 1 };
+
 /* In the order in which they are tried: the first that matches wins. */
 typedef enum {
     SW_VERDICT_SKIPPED,
@@ -27,7 +29,7 @@ const char *sw_verdict_name(sw_verdict verdict);
 /* The verdict of an entry of "tests"; SW_VERDICT_COUNT if it has none, as after `check`. */
 sw_verdict sw_results_verdict(const json_t *test);
 
-/* A document with "schema", "tool" and no "tests" yet. NULL if memory runs out. */
+/* A document with "schema", "tool" and an empty "tests". NULL if memory runs out. */
 json_t *sw_results_new(void);
 
 /* Read and validate a results file, with whatever an interrupted run had finished. The caller releases *out.

@@ -4,6 +4,7 @@
 /* The results document of docs/results.md, as jansson values. Everything in reports/ reads only this. */
 
 #include "base/diag.h"
+#include "base/text.h"
 
 #include <jansson.h>
 #include <stdbool.h>
@@ -35,5 +36,31 @@ json_t *sw_results_new(void);
 /* Read and validate a results file, with whatever an interrupted run had finished. The caller releases *out.
  */
 sw_status sw_results_read(const char *path, json_t **out, sw_diag *diag);
+
+/* The same from an open stream, which `name` stands for in messages. It looks for no journal. */
+sw_status sw_results_load(FILE *stream, const char *name, json_t **out, sw_diag *diag);
+
+/* Append the document as it is stored: a line for each top-level field and for each test. */
+void sw_results_format(const json_t *results, sw_text *out);
+
+/* Order the tests by device, then index. */
+sw_status sw_results_sort(json_t *results, sw_diag *diag);
+
+/* False if the run was cut short. */
+bool sw_results_complete(const json_t *results);
+
+/* The entry of "devices" that ran `test`, or NULL. */
+const json_t *sw_results_device(const json_t *results, const json_t *test);
+
+/* A new object whose values are the arrays of tests with one hash or, if `by_name`, with one hash and name:
+ * a test's entries on all devices. NULL if memory runs out. */
+json_t *sw_results_group(const json_t *results, bool by_name);
+
+/* A field's value; "" or 0 if `object` is NULL or has no such field. */
+const char *sw_field_text(const json_t *object, const char *key);
+double sw_field_number(const json_t *object, const char *key);
+
+/* Append `value` as JSON on one line. */
+void sw_json_put(sw_text *out, const json_t *value);
 
 #endif

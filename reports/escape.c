@@ -1,0 +1,67 @@
+#include "reports/escape.h"
+
+#include <stdint.h>
+#include <string.h>
+
+static const char *const special[] = {
+    [SW_AS_LINE] = "",
+    [SW_AS_XML] = "<>&\"'\n",
+    [SW_AS_MARKDOWN] = "<>&\"'\\`*_[]|~#$!@:",
+    [SW_AS_GNUPLOT] = "\"'\\`@$#;{}",
+};
+
+static size_t character_size(const char *text)
+{
+    size_t size = 1;
+    while (((unsigned char)text[size] & 0xc0) == 0x80)
+        size++;
+    return size;
+}
+
+/* C0 and C1 controls drive terminals, and XML 1.0 (section 2.2) forbids most of them, U+FFFE and U+FFFF. */
+static bool is_control(const char *text)
+{
+    const unsigned char *at = (const unsigned char *)text;
+    return at[0] < ' ' || at[0] == 0x7f || (at[0] == 0xc2 && at[1] < 0xa0) ||
+           (at[0] == 0xef && at[1] == 0xbf && at[2] >= 0xbe);
+}
+
+static void put_special(sw_text *out, sw_syntax syntax, const char *text)
+{
+    if (syntax != SW_AS_GNUPLOT) {
+        sw_text_format(out, "&#%d;", *text);
+        return;
+    }
+    /* gnuplot reads four octal digits after "\0". It finds backquotes and macros before it expands these, but
+     * its terminals find "\U+" afterwards, which a zero-width space prevents. */
+    sw_text_format(out, "\\0%03o%s", (unsigned)*text, text[0] == '\\' && text[1] == 'U' ? "\u200b" : "");
+}
+
+size_t sw_text_width(const char *text)
+{
+    size_t width = 0;
+    for (; *text; text += character_size(text))
+        width++;
+    return width;
+}
+
+void sw_escape_cut(sw_text *out, sw_syntax syntax, const char *text, size_t limit)
+{
+    for (size_t count = 1; *text; text += character_size(text), count++) {
+        if (count >= limit && text[character_size(text)]) {
+            sw_text_put(out, "…");
+            return;
+        }
+        if (strchr(special[syntax], *text))
+            put_special(out, syntax, text);
+        else if (is_control(text))
+            sw_text_put(out, strchr("\n\r\t", *text) ? " " : "?");
+        else
+            sw_text_append(out, text, character_size(text));
+    }
+}
+
+void sw_escape(sw_text *out, sw_syntax syntax, const char *text)
+{
+    sw_escape_cut(out, syntax, text, SIZE_MAX);
+}

@@ -38,7 +38,7 @@ void sw_diag_set(sw_diag *diag, const char *format, ...) SW_PRINTF(2, 3);
 
 /* Set the message and yield `status`: `return sw_fail(diag, SW_ERR_INPUT, "...")`. A macro, so that static
  * analysis sees which status comes back. */
-#define sw_fail(diag, status, ...) (sw_diag_set(diag, __VA_ARGS__), (status))
+#define sw_fail(diag, status, ...) (sw_diag_set(diag, __VA_ARGS__), (sw_status)(status))
 #define sw_fail_nomem(diag) sw_fail(diag, SW_ERR_NOMEM, "out of memory")
 
 /* Name the file at fault, keeping the message. */

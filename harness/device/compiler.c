@@ -1,0 +1,44 @@
+#include "device/compiler.h"
+
+#include "base/cache.h"
+#include "base/flatten.h"
+#include "device/vendors.h"
+
+sw_status sw_compiler_open(sw_compiler *compiler, sw_backend backend, const char *arch, bool to_ptx,
+                           sw_diag *diag)
+{
+    const sw_toolchain *toolchain;
+    *compiler = (sw_compiler){ .backend = backend, .to_ptx = to_ptx };
+    snprintf(compiler->arch, sizeof compiler->arch, "%s", arch);
+    SW_TRY(sw_toolchain_find(backend, &toolchain, diag));
+    return toolchain->open(compiler, diag);
+}
+
+static sw_status compile_flat(const sw_compiler *compiler, const char *source, sw_text *image, sw_diag *diag)
+{
+    const sw_toolchain *toolchain;
+    SW_TRY(sw_toolchain_find(compiler->backend, &toolchain, diag));
+    sw_hash key = sw_hash_start();
+    sw_hash_string(&key, compiler->version);
+    sw_hash_string(&key, compiler->arch);
+    sw_hash_string(&key, compiler->to_ptx ? "ptx" : "machine code");
+    sw_hash_string(&key, toolchain->options);
+    sw_hash_string(&key, source);
+    if (sw_cache_get("kernels", key, image))
+        return SW_OK;
+    SW_TRY(toolchain->compile(compiler, source, image, diag));
+    SW_TRY(sw_text_status(image, diag));
+    sw_cache_put("kernels", key, image);
+    return SW_OK;
+}
+
+sw_status sw_compile(const sw_compiler *compiler, const char *source, sw_text *image, sw_diag *diag)
+{
+    sw_text flat = { 0 };
+    sw_source_flatten(source, &flat);
+    sw_status status = sw_text_status(&flat, diag);
+    if (status == SW_OK)
+        status = compile_flat(compiler, sw_text_string(&flat), image, diag);
+    sw_text_close(&flat);
+    return status;
+}

@@ -1,0 +1,25 @@
+#ifndef SW_COMPILER_H
+#define SW_COMPILER_H
+
+#include "base/text.h"
+#include "device/facts.h"
+
+/* A run-time compiler for one target: NVRTC, hipRTC, or the system's cc. It needs no device. */
+typedef struct {
+    sw_backend backend;
+    char arch[64];
+    bool to_ptx;       /* stop at PTX, for the driver to finish */
+    char version[160]; /* "NVRTC 13.0" */
+    unsigned release;  /* as a number, where the options depend on it */
+} sw_compiler;
+
+/* SW_ERR_UNSUPPORTED, with the cause, if the compiler is not installed. There is nothing to close. */
+sw_status sw_compiler_open(sw_compiler *compiler, sw_backend backend, const char *arch, bool to_ptx,
+                           sw_diag *diag);
+
+/* Put the loadable image of `source` in the empty `image`, from the disk cache if it is there. The source may
+ * include <scopewise/...> and the files of kernel folders, by their path below harness/. Threads may call it
+ * at once. A source that does not compile gives SW_ERR_SYSTEM and the start of the compiler's log. */
+sw_status sw_compile(const sw_compiler *compiler, const char *source, sw_text *image, sw_diag *diag);
+
+#endif

@@ -1,0 +1,31 @@
+#ifndef SW_FACTS_H
+#define SW_FACTS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef enum { SW_CPU, SW_CUDA, SW_HIP } sw_backend;
+
+/* "cpu", "cuda" or "hip". */
+const char *sw_backend_name(sw_backend backend);
+bool sw_backend_find(const char *name, sw_backend *out);
+
+/* What a device is and can do. Plain data: it crosses a process boundary as bytes. */
+typedef struct {
+    sw_backend backend;
+    unsigned index, device_count; /* among the back end's visible devices */
+    char name[128];
+    char arch[64]; /* "sm_90", "gfx942", "x86_64" */
+    char uuid[48];
+    char driver[64]; /* the full release */
+    uint32_t sms;    /* multiprocessors, or processors of the cpu back end */
+    uint32_t lanes;  /* a warp */
+    uint32_t threads_per_sm;
+    bool clusters;
+    bool native_host_atomics, concurrent_managed;
+} sw_facts;
+
+/* The 90 of "sm_90"; 0 for any other kind of architecture. */
+unsigned sw_arch_sm(const char *arch);
+
+#endif

@@ -1,5 +1,8 @@
 #include "lang/test.h"
 
+#include <string.h>
+#include <strings.h>
+
 sw_instruction sw_instruction_make(sw_op op)
 {
     return (sw_instruction){ .op = op,
@@ -188,4 +191,107 @@ const char *sw_place_name(sw_place place)
 {
     static const char *const names[] = { "global", "shared", "local", "shared", "mapped", "managed" };
     return names[place];
+}
+
+const char *sw_proxy_name(sw_proxy proxy)
+{
+    static const char *const names[] = { "generic", "constant", "surface", "texture", "async", "alias" };
+    return names[proxy];
+}
+
+const char *sw_alu_name(sw_alu alu)
+{
+    static const char *const names[] = { "mov", "add", "sub", "mul", "div", "and",
+                                         "or",  "xor", "min", "max", "inc", "dec" };
+    return names[alu];
+}
+
+const sw_scope_spelling sw_scope_spellings[] = {
+    { "gpu", SW_SCOPE_GPU },         { "cta", SW_SCOPE_CTA },   { "sys", SW_SCOPE_SYS },
+    { "cluster", SW_SCOPE_CLUSTER }, { "block", SW_SCOPE_CTA }, { "workgroup", SW_SCOPE_CTA },
+    { "device", SW_SCOPE_GPU },      { "agent", SW_SCOPE_GPU }, { "system", SW_SCOPE_SYS },
+    { NULL, SW_SCOPE_CTA },
+};
+
+bool sw_test_scope_find(const char *name, size_t length, sw_test_scope *out)
+{
+    for (const sw_scope_spelling *row = sw_scope_spellings; row->name; row++) {
+        if (strlen(row->name) == length && strncasecmp(row->name, name, length) == 0) {
+            *out = row->scope;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool sw_name_is_register(const char *name, size_t length)
+{
+    size_t end = 1;
+    while (end < length && name[end] >= '0' && name[end] <= '9')
+        end++;
+    return length > 1 && name[0] == 'r' && end == length;
+}
+
+bool sw_op_is_access(sw_op op)
+{
+    return op == SW_OP_LOAD || op == SW_OP_STORE || op == SW_OP_ATOM || op == SW_OP_CAS || op == SW_OP_RED;
+}
+
+bool sw_op_is_primitive(sw_op op)
+{
+    return op == SW_OP_SEM_ACQUIRE || op == SW_OP_SEM_RELEASE || op == SW_OP_LOCK || op == SW_OP_UNLOCK;
+}
+
+bool sw_op_is_barrier(sw_op op)
+{
+    return op == SW_OP_BAR_SYNC || op == SW_OP_BAR_ARRIVE || op == SW_OP_BAR_WARP || op == SW_OP_BAR_CLUSTER;
+}
+
+/* PTX has no red.acquire or red.acq_rel, but Dartagnan's tests do. */
+bool sw_op_takes_order(sw_op op, sw_test_order order)
+{
+    bool updates = op == SW_OP_ATOM || op == SW_OP_CAS || op == SW_OP_RED;
+    switch (order) {
+    case SW_ORDER_WEAK:
+        return op == SW_OP_LOAD || op == SW_OP_STORE;
+    case SW_ORDER_RELAXED:
+        return sw_op_is_access(op) || sw_op_is_primitive(op);
+    case SW_ORDER_ACQUIRE:
+        return updates || op == SW_OP_FENCE || op == SW_OP_LOAD || op == SW_OP_SEM_ACQUIRE ||
+               op == SW_OP_LOCK;
+    case SW_ORDER_RELEASE:
+        return updates || op == SW_OP_FENCE || op == SW_OP_STORE || op == SW_OP_SEM_RELEASE ||
+               op == SW_OP_UNLOCK;
+    case SW_ORDER_ACQ_REL:
+        return updates || op == SW_OP_FENCE;
+    case SW_ORDER_SC:
+        break;
+    }
+    return op == SW_OP_FENCE;
+}
+
+unsigned sw_instruction_default_width(const sw_thread *thread, const sw_instruction *instruction)
+{
+    const int registers[] = { instruction->a.reg, instruction->b.reg };
+    if (instruction->op == SW_OP_COMPUTE || instruction->op == SW_OP_BRANCH)
+        for (size_t i = 0; i < SW_COUNT(registers); i++)
+            if (registers[i] != SW_NONE && thread->registers[registers[i]].width == 64)
+                return 64;
+    return 32;
+}
+
+bool sw_place_is_shared(sw_place place)
+{
+    return place == SW_PLACE_SHARED || place == SW_PLACE_SHARED_OF;
+}
+
+bool sw_thread_reaches(const sw_test *test, int thread, int location)
+{
+    const sw_location *root = &test->locations[sw_location_root(test, location)];
+    if (test->threads[thread].is_host)
+        return root->place == SW_PLACE_MAPPED || root->place == SW_PLACE_MANAGED;
+    for (int t = 0; root->place == SW_PLACE_SHARED_OF && t < test->thread_count; t++)
+        if (test->threads[t].cta == root->owner)
+            return test->threads[t].cluster == test->threads[thread].cluster;
+    return true;
 }

@@ -16,6 +16,11 @@ enum {
     SW_MAX_REGISTERS = 64,     /* a thread */
     SW_MAX_INSTRUCTIONS = 128, /* a thread, labels included */
     SW_MAX_COLUMNS = 64,       /* registers and locations that the question, filter and locations name */
+    SW_MAX_QUESTION = 2048,    /* comparisons and operators of the question and filter; nested parentheses */
+    SW_MAX_NAME = 64,          /* characters in the name of a location, register or label */
+    SW_MAX_TEST_NAME = 1024,   /* bytes, like the next two */
+    SW_MAX_DESCRIPTION = 65536,
+    SW_MAX_SOURCE = 1048576,
 };
 
 /* Values of 8 and 16 bits are held zero-extended, values of 32 bits sign-extended. A 128-bit location holds
@@ -213,9 +218,42 @@ int sw_location_root(const sw_test *test, int location);
 /* Which copy of the location `thread` uses. Two threads share memory exactly if this is equal. */
 int sw_location_copy(const sw_test *test, int location, int thread);
 
+/* Loads, stores and read-modify-writes; semaphores and locks; the four barriers. */
+bool sw_op_is_access(sw_op op);
+bool sw_op_is_primitive(sw_op op);
+bool sw_op_is_barrier(sw_op op);
+
+/* Whether the language lets that access, primitive or fence have that order. */
+bool sw_op_takes_order(sw_op op, sw_test_order order);
+
+/* The width of an instruction written without one: 32, or 64 for arithmetic or a branch on a wide register.
+ */
+unsigned sw_instruction_default_width(const sw_thread *thread, const sw_instruction *instruction);
+
+/* SW_PLACE_SHARED or SW_PLACE_SHARED_OF. */
+bool sw_place_is_shared(sw_place place);
+
+/* Whether the location's placement lets `thread` use it. */
+bool sw_thread_reaches(const sw_test *test, int thread, int location);
+
+/* Whether the name is a register's even without a %: r and digits. */
+bool sw_name_is_register(const char *name, size_t length);
+
+typedef struct {
+    const char *name;
+    sw_test_scope scope;
+} sw_scope_spelling;
+
+extern const sw_scope_spelling sw_scope_spellings[]; /* ended by a row whose name is NULL */
+
+/* The scope with that spelling, in any letter case. */
+bool sw_test_scope_find(const char *name, size_t length, sw_test_scope *out);
+
 /* As the language spells them: "gpu", "acq_rel", "shared". */
 const char *sw_test_scope_name(sw_test_scope scope);
 const char *sw_test_order_name(sw_test_order order);
 const char *sw_place_name(sw_place place);
+const char *sw_proxy_name(sw_proxy proxy);
+const char *sw_alu_name(sw_alu alu);
 
 #endif

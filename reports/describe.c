@@ -264,3 +264,11 @@ void sw_describe_spread(const json_t *results, const json_t *group, sw_verdict v
     json_decref(ran);
     json_decref(hit);
 }
+
+void sw_describe_failure(const json_t *results, const json_t *group, const json_t *test, sw_text *out)
+{
+    sw_describe_evidence(test, out);
+    if (json_array_size(json_object_get(results, "devices")) > 1)
+        sw_text_put(out, "; ");
+    sw_describe_spread(results, group, sw_results_verdict(test), out);
+}

@@ -61,6 +61,9 @@ void sw_describe_evidence(const json_t *test, sw_text *out);
  * 4 devices: ...". Nothing if the file has one device. */
 void sw_describe_spread(const json_t *results, const json_t *group, sw_verdict verdict, sw_text *out);
 
+/* The evidence of `test`, an entry of `group`, and then its spread. */
+void sw_describe_failure(const json_t *results, const json_t *group, const json_t *test, sw_text *out);
+
 /* The first entry of `group` with this verdict, or NULL. */
 const json_t *sw_group_find(const json_t *group, sw_verdict verdict);
 

@@ -1,12 +1,13 @@
 #include "reports/escape.h"
 
+#include <ctype.h>
 #include <stdint.h>
 #include <string.h>
 
 static const char *const special[] = {
     [SW_AS_LINE] = "",
     [SW_AS_XML] = "<>&\"'\n",
-    [SW_AS_MARKDOWN] = "<>&\"'\\`*_[]|~#$!@:",
+    [SW_AS_MARKDOWN] = "<>&\\`*_[]|~#$",
     [SW_AS_GNUPLOT] = "\"'\\`@$#;{}",
 };
 
@@ -52,7 +53,10 @@ void sw_escape_cut(sw_text *out, sw_syntax syntax, const char *text, size_t limi
             sw_text_put(out, "…");
             return;
         }
-        if (strchr(special[syntax], *text))
+        /* An underscore inside a word is no emphasis (CommonMark 0.31, section 6.2). */
+        bool in_word =
+            *text == '_' && count > 1 && isalnum((unsigned char)text[-1]) && isalnum((unsigned char)text[1]);
+        if (strchr(special[syntax], *text) && !in_word)
             put_special(out, syntax, text);
         else if (is_control(text))
             sw_text_put(out, strchr("\n\r\t", *text) ? " " : "?");

@@ -188,3 +188,18 @@ sw_status sw_results_read(const char *path, json_t **out, sw_diag *diag)
         fclose(stream);
     return status == SW_OK && json_object_get(*out, "journal") ? add_journal(path, out, diag) : status;
 }
+
+sw_status sw_results_read_run(const char *path, json_t **out, sw_diag *diag)
+{
+    SW_TRY(sw_results_read(path, out, diag));
+    size_t i;
+    json_t *test;
+    json_array_foreach(json_object_get(*out, "tests"), i, test) {
+        if (sw_results_verdict(test) != SW_VERDICT_COUNT)
+            continue;
+        sw_diag_set(diag, "test '%.200s' has no \"verdict\": this needs the results of 'run', not of 'check'",
+                    sw_field_text(test, "name"));
+        return hand_over(SW_ERR_INPUT, path, out, diag);
+    }
+    return SW_OK;
+}

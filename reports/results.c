@@ -123,15 +123,20 @@ sw_status sw_results_sort(json_t *results, sw_diag *diag)
     return SW_OK;
 }
 
+void sw_results_group_key(const json_t *test, bool by_name, sw_text *out)
+{
+    const char *hash = sw_field_text(test, "hash");
+    sw_text_format(out, "%s\n%s", hash, by_name || !*hash ? sw_field_text(test, "name") : "");
+}
+
 json_t *sw_results_group(const json_t *results, bool by_name)
 {
     json_t *groups = json_object(), *test;
     sw_text key = { 0 };
     size_t i;
     json_array_foreach(json_object_get(results, "tests"), i, test) {
-        const char *hash = sw_field_text(test, "hash");
         sw_text_clear(&key);
-        sw_text_format(&key, "%s\n%s", hash, by_name || !*hash ? sw_field_text(test, "name") : "");
+        sw_results_group_key(test, by_name, &key);
         if (!json_object_get(groups, sw_text_string(&key)))
             json_object_set_new(groups, sw_text_string(&key), json_array());
         if (json_array_append(json_object_get(groups, sw_text_string(&key)), test) != 0 || key.failed) {

@@ -37,6 +37,9 @@ json_t *sw_results_new(void);
  */
 sw_status sw_results_read(const char *path, json_t **out, sw_diag *diag);
 
+/* The same, refusing the output of `check`, which has no verdicts. */
+sw_status sw_results_read_run(const char *path, json_t **out, sw_diag *diag);
+
 /* The same from an open stream, which `name` stands for in messages. It looks for no journal. */
 sw_status sw_results_load(FILE *stream, const char *name, json_t **out, sw_diag *diag);
 
@@ -55,6 +58,7 @@ const json_t *sw_results_device(const json_t *results, const json_t *test);
 /* A new object whose values are the arrays of tests with one hash or, if `by_name`, with one hash and name:
  * a test's entries on all devices. NULL if memory runs out. */
 json_t *sw_results_group(const json_t *results, bool by_name);
+void sw_results_group_key(const json_t *test, bool by_name, sw_text *out);
 
 /* A field's value; "" or 0 if `object` is NULL or has no such field. */
 const char *sw_field_text(const json_t *object, const char *key);

@@ -12,7 +12,7 @@ enum {
     MAX_REASONS = 3,
     MAX_STATES = 16,
     MAX_FAMILIES = 16,
-    MAX_LINE = 400
+    MAX_LINE = 800
 };
 
 typedef struct {
@@ -37,13 +37,11 @@ static void print_failures(printer *p, const json_t *groups, sw_verdict verdict,
         const json_t *test = sw_group_find(group, verdict);
         if (!test || ++count > MAX_FAILURES)
             continue;
-        sw_text_format(&p->line, "%s  %s  ", heading, sw_field_text(test, "name"));
-        sw_describe_spread(p->results, group, verdict, &p->line);
-        while (p->line.size && p->line.data[p->line.size - 1] == ' ')
-            p->line.data[--p->line.size] = '\0';
+        sw_text_format(&p->line, "%s  %s", heading, sw_field_text(test, "name"));
+
         end_line(p);
         sw_text_put(&p->line, "    ");
-        sw_describe_evidence(test, &p->line);
+        sw_describe_failure(p->results, group, test, &p->line);
         end_line(p);
     }
     if (count > MAX_FAILURES)

@@ -1,0 +1,77 @@
+#include "base/file.h"
+#include "cli/command.h"
+#include "reports/describe.h"
+#include "reports/html.h"
+#include "reports/junit.h"
+#include "reports/markdown.h"
+#include "reports/plot.h"
+
+static const sw_option options[] = {
+    { "out", "DIR", "the folder to write (default scopewise-results)" },
+    { "plots", "N", "draw at most N tests with gnuplot, failures first (default 2000)" },
+    { "no-plots", NULL, "write no gnuplot scripts or pictures; the page still plots every test" },
+    { 0 },
+};
+
+static const struct {
+    const char *label, *name;
+    void (*format)(const json_t *results, sw_text *out);
+} documents[] = {
+    { "Page:    ", "index.html", sw_html_format },
+    { "Markdown:", "report.md", sw_markdown_format },
+    { "JUnit:   ", "junit.xml", sw_junit_format },
+};
+
+static sw_status write_documents(const json_t *results, const char *folder, sw_diag *diag)
+{
+    sw_text path = { 0 }, text = { 0 };
+    sw_status status = sw_folder_make(folder, diag);
+    for (size_t i = 0; status == SW_OK && i < SW_COUNT(documents); i++) {
+        sw_text_clear(&path);
+        sw_text_clear(&text);
+        sw_text_format(&path, "%s/%s", folder, documents[i].name);
+        documents[i].format(results, &text);
+        text.failed |= path.failed;
+        status = sw_output_text(sw_text_string(&path), &text, diag);
+        if (status == SW_OK)
+            printf("%s %s\n", documents[i].label, path.data);
+    }
+    sw_text_close(&path);
+    sw_text_close(&text);
+    return status;
+}
+
+static int run(const sw_args *args)
+{
+    sw_diag diag = { 0 };
+    json_t *results = NULL;
+    uint64_t plots = SW_PLOTS_DEFAULT;
+    const char *folder = sw_args_text(args, "out", "scopewise-results");
+    sw_status status = sw_args_count(args, "plots", 0, UINT32_MAX, &plots, &diag);
+    if (status == SW_OK)
+        status = sw_results_read(args->operands[0], &results, &diag);
+    if (status == SW_OK) {
+        sw_text outcome = { 0 };
+        sw_describe_outcome(results, &outcome);
+        printf("%s.\n", sw_text_string(&outcome));
+        sw_text_close(&outcome);
+        status = write_documents(results, folder, &diag);
+    }
+    if (status == SW_OK && !sw_args_has(args, "no-plots"))
+        status = sw_plots_write_some(results, folder, (size_t)plots, stdout, &diag);
+    json_decref(results);
+    return sw_exit_for(status, &diag);
+}
+
+const sw_command sw_command_report = {
+    .name = "report",
+    .operands = "RESULTS",
+    .min_operands = 1,
+    .max_operands = 1,
+    .summary = "Turn a results file into a web page, Markdown, JUnit XML and plots",
+    .details =
+        "Writes index.html, which needs no other file, report.md, junit.xml, overview.png and plots/.\n"
+        "Exits 0 once they are written, whatever the verdicts.",
+    .options = options,
+    .run = run,
+};

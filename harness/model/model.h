@@ -30,10 +30,15 @@ typedef struct {
     bool strong_waits;     /* each wait is morally strong with every write that it may wait for */
     bool barrier_can_hang; /* some execution leaves a thread at a barrier for ever */
 
-    const char *hang;      /* unless it terminates: who waits on what */
+    const char *hang;      /* if a fair execution was found that never ends: who waits on what */
     const char *separate;  /* "P0 and P1 have separate copies of sem: ...", if threads that use one name do */
     const char *undefined; /* why the model promises nothing */
-    const char *incomplete; /* a loop bound cut the search short, so states may be missing */
+
+    /* A loop bound cut the search short, so states may be missing. What was found is still true. If neither
+     * `terminates` nor `hang` is set, termination is unknown; `barrier_can_hang` is set if it might be so. */
+    const char *incomplete;
+    bool target_unknown; /* no target was found, but there may be one: `holds` means nothing */
+    bool race_unknown;   /* likewise for `racy` */
 } sw_allowed;
 
 /* Fill `out`, in `arena`. A test past the model's limits gives SW_ERR_LIMIT quickly, and one that the model

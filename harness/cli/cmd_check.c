@@ -1,0 +1,207 @@
+#include "cli/command.h"
+#include "lang/print.h"
+#include "model/record.h"
+#include "reports/results.h"
+#include "suite/suite.h"
+
+#include <string.h>
+
+enum { STATES_SHOWN = 64 };
+
+typedef struct {
+    const sw_model *model;
+    FILE *stream;
+    json_t *tests; /* or NULL */
+    bool in_full;  /* list each test's states */
+    size_t checked, allowed, forbidden, undecided, hangs, undefined, unsafe, skipped;
+    int status;
+} checker;
+
+static const char *answer_word(const sw_allowed *allowed)
+{
+    if (allowed->target_unknown)
+        return "undecided";
+    return allowed->target_allowed ? "allowed" : "forbidden";
+}
+
+static void add_note(sw_text *out, const char *label, const char *note)
+{
+    if (note)
+        sw_text_format(out, "  %s: %s\n", label, note);
+}
+
+static void describe_states(const sw_test *test, const sw_allowed *allowed, sw_text *out)
+{
+    size_t hidden = 0;
+    for (size_t i = 0; test->state_width && i < allowed->state_count; i++) {
+        const sw_value *state = allowed->states + i * (size_t)test->state_width;
+        if (i >= STATES_SHOWN) {
+            hidden++;
+            continue;
+        }
+        sw_text_put(out, "    ");
+        sw_state_print(test, state, out);
+        sw_text_put(out, sw_state_is_target(test, state) ? "  <- target\n" : "\n");
+    }
+    if (hidden)
+        sw_text_format(out, "    and %zu more; --json lists them all\n", hidden);
+}
+
+static void describe(const checker *c, const sw_test *test, const sw_allowed *allowed, sw_text *out)
+{
+    static const char *const quantifiers[] = { "exists", "~exists", "forall" };
+    sw_text_format(out, "%s: target %s under %s (", test->name, answer_word(allowed),
+                   sw_model_name(c->model));
+    if (!allowed->target_unknown)
+        sw_text_format(out, "%s %s, ", quantifiers[test->quantifier],
+                       allowed->holds ? "holds" : "does not hold");
+    sw_text_format(out, "%s%zu state%s%s)\n", allowed->incomplete ? "at least " : "", allowed->state_count,
+                   allowed->state_count == 1 ? "" : "s", allowed->racy ? ", racy" : "");
+    if (c->in_full)
+        describe_states(test, allowed, out);
+    bool never = allowed->hang && !allowed->can_end && !allowed->incomplete;
+    if (never && allowed->separate) {
+        add_note(out, "never terminates", allowed->separate);
+        add_note(out, "hang", allowed->hang);
+    } else {
+        add_note(out, never ? "never terminates" : "may not terminate", allowed->hang);
+        add_note(out, "placement", allowed->separate);
+    }
+    add_note(out, "undefined", allowed->undefined);
+    add_note(out, "incomplete", allowed->incomplete);
+}
+
+static void count(checker *c, const sw_allowed *allowed)
+{
+    c->checked++;
+    c->allowed += allowed->target_allowed;
+    c->undecided += allowed->target_unknown;
+    c->forbidden += !allowed->target_allowed && !allowed->target_unknown;
+    c->hangs += allowed->hang != NULL;
+    c->undefined += allowed->undefined != NULL;
+    c->unsafe += allowed->target_allowed || !allowed->terminates || allowed->undefined || allowed->incomplete;
+}
+
+static sw_status check_test(checker *c, const sw_test *test, sw_arena *arena, sw_text *text, sw_diag *diag)
+{
+    sw_allowed allowed;
+    SW_TRY(sw_model_check(arena, c->model, test, (sw_machine){ 0 }, &allowed, diag));
+    count(c, &allowed);
+    describe(c, test, &allowed, text);
+    SW_TRY(sw_text_status(text, diag));
+    sw_print_plain(sw_text_string(text), c->stream);
+    if (c->tests && json_array_append_new(c->tests, sw_record_test(test, c->model, &allowed)) != 0)
+        return sw_fail_nomem(diag);
+    return SW_OK;
+}
+
+/* A test that cannot be checked is reported, and the rest still are. */
+static void check_entry(checker *c, const sw_suite_entry *entry)
+{
+    sw_arena arena = { 0 };
+    sw_text text = { 0 };
+    sw_diag cause = { 0 };
+    sw_status status = check_test(c, entry->test, &arena, &text, &cause);
+    if (status != SW_OK) {
+        sw_diag diag = { 0 };
+        sw_diag_set(&diag, "%.200s was not checked: %.800s", entry->test->name, cause.message);
+        sw_diag_file(&diag, entry->origin);
+        int exit_status = sw_exit_for(status, &diag);
+        if (status == SW_ERR_UNSUPPORTED)
+            c->skipped++;
+        else
+            c->status = sw_exit_first(c->status, exit_status);
+    }
+    sw_text_close(&text);
+    sw_arena_close(&arena);
+}
+
+static void summarise(const checker *c, size_t total)
+{
+    const struct {
+        size_t count;
+        const char *label;
+    } extras[] = { { c->undecided, "undecided" },
+                   { c->hangs, "may not terminate" },
+                   { c->undefined, "undefined" },
+                   { total - c->checked, "not checked" } };
+    fprintf(c->stream, "\n%zu tests under %s: target allowed in %zu, forbidden in %zu", total,
+            sw_model_name(c->model), c->allowed, c->forbidden);
+    for (size_t i = 0; i < SW_COUNT(extras); i++)
+        if (extras[i].count)
+            fprintf(c->stream, "; %zu %s", extras[i].count, extras[i].label);
+    fputc('\n', c->stream);
+}
+
+static int check_suite(checker *c, const sw_suite *suite, bool expect_safe)
+{
+    c->in_full = suite->count == 1;
+    c->status = suite->bad_files ? SW_EXIT_USAGE : SW_EXIT_OK;
+    for (size_t i = 0; i < suite->count; i++)
+        check_entry(c, &suite->entries[i]);
+    if (suite->count + suite->bad_files > 1)
+        summarise(c, suite->count + suite->bad_files);
+    if (expect_safe && c->unsafe) {
+        fprintf(c->stream, "--expect safe: %zu of %zu not shown to be safe\n", c->unsafe, c->checked);
+        return SW_EXIT_VIOLATION;
+    }
+    if (c->skipped && !c->checked)
+        return sw_exit_first(c->status, SW_EXIT_SKIP);
+    /* A gate does not pass what it could not look at. */
+    return sw_exit_first(c->status, expect_safe && c->skipped ? SW_EXIT_USAGE : SW_EXIT_OK);
+}
+
+static int check_and_write(checker *c, const sw_suite *suite, const sw_args *args)
+{
+    sw_diag diag = { 0 };
+    const char *path = sw_args_text(args, "json", NULL);
+    json_t *results = path ? sw_results_new() : NULL;
+    if (path && !results)
+        return sw_exit_for(sw_fail_nomem(&diag), &diag);
+    c->tests = json_object_get(results, "tests");
+    int status = check_suite(c, suite, sw_args_has(args, "expect"));
+    if (path)
+        status = sw_exit_first(status, sw_exit_for(sw_output_json(path, results, &diag), &diag));
+    json_decref(results);
+    return status;
+}
+
+static int run(const sw_args *args)
+{
+    sw_diag diag = { 0 };
+    checker c = { .stream = sw_args_stream(args) };
+    sw_selection selection = { args->operands, args->operand_count, sw_args_text(args, "suite", NULL),
+                               sw_args_text(args, "filter", NULL) };
+    if (!selection.path_count && !selection.suite)
+        return sw_exit_for(sw_fail(&diag, SW_ERR_INPUT,
+                                   "check needs a file, a folder or --suite; see 'scopewise check --help'"),
+                           &diag);
+    sw_status status = sw_model_find(sw_args_text(args, "model", "ptx"), &c.model, &diag);
+    if (status != SW_OK)
+        return sw_exit_for(status, &diag);
+    sw_suite suite;
+    status = sw_suite_open(&suite, &selection, stderr, &diag);
+    int exit_status = status == SW_OK ? check_and_write(&c, &suite, args) : sw_exit_for(status, &diag);
+    sw_suite_close(&suite);
+    return exit_status;
+}
+
+static const sw_option options[] = {
+    { "model", "ptx|cxx|sc", "the memory model (default ptx)" },
+    { "suite", "NAME", "check a built-in suite: core, standard or full" },
+    { "filter", "GLOB", "only the tests whose names match" },
+    { "json", "FILE|-", "write the results as JSON" },
+    { "expect", "safe", "exit 1 unless every target is forbidden, and nothing hangs or is undefined" },
+    { NULL, NULL, NULL },
+};
+
+const sw_command sw_command_check = {
+    .name = "check",
+    .operands = "FILE|DIR...",
+    .max_operands = SIZE_MAX,
+    .summary = "Compute what a memory model allows, with no device",
+    .details = "The target is the states that satisfy an exists or ~exists, or falsify a forall. A single\n"
+               "test is shown with its allowed states. Without --expect, any answer exits 0.",
+    .options = options,
+    .run = run,
+};

@@ -1,0 +1,1 @@
+sw_add_module(model USES base lang)

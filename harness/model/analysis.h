@@ -1,0 +1,21 @@
+#ifndef SW_ANALYSIS_H
+#define SW_ANALYSIS_H
+
+/* Internal. One test under one model, kept open so that an explanation can search it again. */
+
+#include "model/search.h"
+
+typedef struct {
+    sw_program program;
+    int bound;                             /* the last loop bound that was searched in full */
+    bool all_states, all_hangs, all_races; /* nothing of that kind lies beyond the bound */
+    sw_search search;
+} sw_analysis;
+
+/* Search the test, with larger loop bounds until nothing is left. Close the analysis whatever the result. */
+sw_status sw_analysis_open(sw_analysis *analysis, const sw_model *model, const sw_test *test, sw_diag *diag);
+sw_status sw_analysis_report(const sw_analysis *analysis, sw_arena *arena, sw_machine machine,
+                             sw_allowed *out, sw_diag *diag);
+void sw_analysis_close(sw_analysis *analysis);
+
+#endif

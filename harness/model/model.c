@@ -1,0 +1,154 @@
+#include "model/analysis.h"
+#include "model/axioms.h"
+#include "model/placement.h"
+
+/* Work is counted, not timed, so that a test gets the same answer on every machine. */
+static const int64_t FIRST_WORK = 2000000000, DEEPER_WORK = 200000000;
+
+static const sw_model *const models[] = { &sw_model_ptx, &sw_model_cxx, &sw_model_sc };
+
+sw_status sw_model_find(const char *name, const sw_model **out, sw_diag *diag)
+{
+    for (size_t i = 0; i < SW_COUNT(models); i++)
+        if (strcmp(models[i]->name, name) == 0) {
+            *out = models[i];
+            return SW_OK;
+        }
+    return sw_fail(diag, SW_ERR_INPUT, "unknown model '%s': choose ptx, cxx or sc", name);
+}
+
+const char *sw_model_name(const sw_model *model)
+{
+    return model->name;
+}
+
+static sw_status search_to(sw_analysis *analysis, int bound, sw_diag *diag)
+{
+    SW_TRY(sw_program_unroll(&analysis->program, bound, diag));
+    SW_TRY(sw_search_run(&analysis->search, SW_SEEK_ALL, 0));
+    analysis->bound = bound;
+    if (!analysis->search.found.cut)
+        analysis->all_states = analysis->all_hangs = analysis->all_races = true;
+    return SW_OK;
+}
+
+static bool is_complete(const sw_analysis *analysis)
+{
+    const sw_findings *found = &analysis->search.found;
+    return analysis->all_states && (analysis->all_hangs || found->hangs) &&
+           (analysis->all_races || found->racy);
+}
+
+sw_status sw_analysis_open(sw_analysis *analysis, const sw_model *model, const sw_test *test, sw_diag *diag)
+{
+    static const int bounds[] = { 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64 };
+    sw_status status = sw_program_open(&analysis->program, model, test, diag);
+    sw_search_open(&analysis->search, &analysis->program, diag);
+    analysis->all_states = analysis->all_hangs = analysis->all_races = false;
+    analysis->program.work = FIRST_WORK;
+    SW_TRY(status);
+    SW_TRY(search_to(analysis, 0, diag));
+    analysis->program.work = DEEPER_WORK;
+    for (size_t i = 0; i < SW_COUNT(bounds) && status == SW_OK && !is_complete(analysis); i++)
+        status = search_to(analysis, bounds[i], diag);
+    return status == SW_ERR_LIMIT ? SW_OK : status;
+}
+
+void sw_analysis_close(sw_analysis *analysis)
+{
+    sw_search_close(&analysis->search);
+    sw_program_close(&analysis->program);
+}
+
+/* Copy a text into the arena; NULL if it is empty. */
+static sw_status keep_text(sw_arena *arena, const sw_text *text, const char **out, sw_diag *diag)
+{
+    SW_TRY(sw_text_status(text, diag));
+    *out = text->size ? sw_arena_string(arena, text->data, text->size) : NULL;
+    return *out || !text->size ? SW_OK : sw_fail_nomem(diag);
+}
+
+static void say_incomplete(const sw_analysis *analysis, const sw_allowed *allowed, sw_text *out)
+{
+    const char *const doubts[] = { analysis->all_states ? NULL : "final states",
+                                   allowed->terminates || allowed->hang ? NULL : "a hang",
+                                   allowed->race_unknown ? "a data race" : NULL };
+    const char *separator = "";
+    sw_text_format(out, "the loop bound cut the search short after %d round%s, so it may have missed ",
+                   analysis->bound, analysis->bound == 1 ? "" : "s");
+    for (size_t i = 0; i < SW_COUNT(doubts); i++)
+        if (doubts[i]) {
+            sw_text_format(out, "%s%s", separator, doubts[i]);
+            separator = " or ";
+        }
+}
+
+static sw_status report_texts(const sw_analysis *analysis, sw_arena *arena, sw_machine machine,
+                              sw_text *scratch, sw_allowed *out, sw_diag *diag)
+{
+    const sw_findings *found = &analysis->search.found;
+    SW_TRY(keep_text(arena, &found->hang, &out->hang, diag));
+    sw_say_separate(&analysis->program, scratch);
+    SW_TRY(keep_text(arena, scratch, &out->separate, diag));
+    sw_text_clear(scratch);
+    sw_say_torn(&analysis->program, machine, scratch);
+    SW_TRY(keep_text(arena, scratch->size ? scratch : &found->race, &out->undefined, diag));
+    sw_text_clear(scratch);
+    if (!is_complete(analysis))
+        say_incomplete(analysis, out, scratch);
+    return keep_text(arena, scratch, &out->incomplete, diag);
+}
+
+sw_status sw_analysis_report(const sw_analysis *analysis, sw_arena *arena, sw_machine machine,
+                             sw_allowed *out, sw_diag *diag)
+{
+    const sw_test *test = analysis->program.test;
+    const sw_findings *found = &analysis->search.found;
+    *out = (sw_allowed){ .states = sw_rows_sorted(&found->states, arena),
+                         .state_count = found->states.count,
+                         .can_end = found->can_end,
+                         .terminates = analysis->all_hangs && !found->hangs,
+                         .racy = found->racy,
+                         .race_unknown = !analysis->all_races && !found->racy,
+                         .strong_waits = sw_waits_are_strong(&analysis->program),
+                         .barrier_can_hang = found->barrier_hangs ||
+                                             (!analysis->all_hangs && analysis->program.has_meetings) };
+    if (!out->states)
+        return sw_fail_nomem(diag);
+    for (size_t i = 0; i < found->states.count && !out->target_allowed; i++)
+        out->target_allowed = sw_state_is_target(test, sw_rows_at(&found->states, i));
+    out->holds = out->target_allowed == (test->quantifier == SW_EXISTS);
+    out->target_unknown = !out->target_allowed && !analysis->all_states;
+
+    sw_text scratch = { 0 };
+    sw_status status = report_texts(analysis, arena, machine, &scratch, out, diag);
+    sw_text_close(&scratch);
+    return status;
+}
+
+sw_status sw_model_check(sw_arena *arena, const sw_model *model, const sw_test *test, sw_machine machine,
+                         sw_allowed *out, sw_diag *diag)
+{
+    sw_analysis analysis;
+    sw_status status = sw_analysis_open(&analysis, model, test, diag);
+    if (status == SW_OK)
+        status = sw_analysis_report(&analysis, arena, machine, out, diag);
+    sw_analysis_close(&analysis);
+    return status;
+}
+
+bool sw_allowed_has(const sw_allowed *allowed, const sw_test *test, const sw_value *state)
+{
+    size_t width = (size_t)test->state_width, low = 0, high = allowed->state_count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        int order = sw_row_compare(allowed->states + middle * width, state, width);
+        if (order == 0)
+            return true;
+        if (order < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return false;
+}

@@ -1,0 +1,29 @@
+#ifndef SW_WORDS_H
+#define SW_WORDS_H
+
+/* Internal. Events and findings in plain words. Each call appends, with no full stop. */
+
+#include "base/text.h"
+#include "model/execution.h"
+
+/* "P1's `ld.acquire.gpu r0, flag`". */
+void sw_say_event(const sw_test *test, const sw_event *event, sw_text *out);
+
+/* Who waits on what, in an execution that does not end. */
+void sw_say_hang(sw_execution *x, sw_text *out);
+
+/* Which accesses race, and why they are not morally strong. */
+void sw_say_race(const sw_execution *x, sw_text *out);
+
+/* "P1's acquire has block scope, and P0 is in another block", or that it is weak. `role` is what to call the
+ * event. False, with nothing said, if it is strong and its scope includes `thread`. */
+bool sw_say_out_of_reach(const sw_test *test, const sw_event *event, const char *role, int thread,
+                         sw_text *out);
+
+/* Why two operations are not morally strong. False, with nothing said, if they are. */
+bool sw_say_not_strong(const sw_test *test, const sw_event *a, const sw_event *b, sw_text *out);
+
+/* "load", "store", "atomic", "fence", ... */
+const char *sw_event_noun(const sw_event *event);
+
+#endif

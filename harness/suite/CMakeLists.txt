@@ -1,1 +1,1 @@
-sw_add_module(suite USES base lang)
+sw_add_module(suite USES base lang TESTS_USE model)

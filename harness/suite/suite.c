@@ -1,8 +1,8 @@
 #include "suite/suite.h"
 
-#include "base/embedded.h"
 #include "base/text.h"
 #include "lang/parse.h"
+#include "suite/built_in.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -18,6 +18,7 @@ typedef struct {
     sw_suite *suite;
     const sw_selection *selection;
     size_t capacity, read; /* `read` counts the tests before the filter */
+    const char *origin;    /* of built-in tests */
     FILE *errors;
     sw_diag *diag;
 } gathering;
@@ -65,15 +66,6 @@ static sw_status report_bad(gathering *in, sw_status status)
     return SW_OK;
 }
 
-/* The name of the folder that holds `path`, which has a slash. */
-static const char *folder_name(sw_arena *arena, const char *path)
-{
-    const char *end = strrchr(path, '/'), *start = end;
-    while (start > path && start[-1] != '/')
-        start--;
-    return sw_arena_string(arena, start, (size_t)(end - start));
-}
-
 static sw_status add_file(gathering *in, const char *path, const char *family)
 {
     sw_arena *arena = &in->suite->arena;
@@ -88,11 +80,12 @@ static sw_status add_file(gathering *in, const char *path, const char *family)
 static const char *family_of(sw_arena *arena, const char *path, bool is_folder)
 {
     char *real = realpath(path, NULL);
-    const char *family = !real       ? ""
-                         : is_folder ? sw_arena_format(arena, "%s", strrchr(real, '/') + 1)
-                                     : folder_name(arena, real);
+    if (real && !is_folder)
+        *strrchr(real, '/') = '\0';
+    const char *slash = real ? strrchr(real, '/') : NULL;
+    const char *family = sw_arena_format(arena, "%s", slash && slash[1] ? slash + 1 : "other");
     free(real);
-    return family && !*family ? "other" : family;
+    return family;
 }
 
 static bool is_test_name(const char *name)
@@ -168,27 +161,16 @@ static sw_status add_path(gathering *in, const char *path)
     return report_bad(in, SW_ERR_INPUT);
 }
 
-static bool is_core_family(const char *family)
+static sw_status take_built_in(void *context, const sw_test *test, const char *family)
 {
-    return strcmp(family, "mp") == 0 || strcmp(family, "sb") == 0 || strcmp(family, "semaphore") == 0;
+    gathering *in = context;
+    return add_entry(in, (sw_suite_entry){ test, in->origin, family });
 }
 
 static sw_status add_built_in(gathering *in, const char *name)
 {
-    sw_arena *arena = &in->suite->arena;
-    if (strcmp(name, "core") != 0)
-        return sw_fail(in->diag, SW_ERR_INPUT, "unknown suite '%s'; the suites are core, standard and full",
-                       name);
-    for (const sw_embedded *file = sw_embedded_files; file->path; file++) {
-        if (strncmp(file->path, "litmus/", strlen("litmus/")) != 0 || !is_test_name(file->path))
-            continue;
-        sw_suite_entry entry = { .origin = "core", .family = folder_name(arena, file->path) };
-        if (entry.family && !is_core_family(entry.family))
-            continue;
-        SW_TRY(sw_test_parse(arena, file->path, file->text, file->size, &entry.test, in->diag));
-        SW_TRY(add_entry(in, entry));
-    }
-    return SW_OK;
+    in->origin = sw_arena_string(&in->suite->arena, name, strlen(name));
+    return sw_built_in_suite(name, &(sw_sink){ &in->suite->arena, take_built_in, in, in->diag });
 }
 
 sw_status sw_suite_open(sw_suite *suite, const sw_selection *selection, FILE *errors, sw_diag *diag)

@@ -1,0 +1,100 @@
+#include "base/embedded.h"
+#include "base/file.h"
+#include "cli/command.h"
+#include "lang/print.h"
+#include "suite/suite.h"
+
+#include <unistd.h>
+
+/* Built-in names and families are safe in a path. */
+static sw_status write_entry(const sw_suite_entry *entry, const char *folder, sw_text *path, sw_text *source,
+                             sw_diag *diag)
+{
+    sw_text_clear(source);
+    sw_test_print(entry->test, source);
+    if (!folder)
+        return sw_output_text("-", source, diag);
+    sw_text_clear(path);
+    sw_text_format(path, "%s/%s", folder, entry->family);
+    SW_TRY(sw_text_status(path, diag));
+    SW_TRY(sw_folder_make(path->data, diag));
+    sw_text_format(path, "/%s.litmus", entry->test->name);
+    SW_TRY(sw_text_status(path, diag));
+    return sw_output_text(path->data, source, diag);
+}
+
+static sw_status generate_suite(const sw_args *args, const char *folder, sw_diag *diag)
+{
+    sw_selection selection = { .suite = sw_args_text(args, "suite", NULL),
+                               .filter = sw_args_text(args, "filter", NULL) };
+    sw_suite suite;
+    sw_text path = { 0 }, source = { 0 };
+    sw_status status = sw_suite_open(&suite, &selection, stderr, diag);
+    for (size_t i = 0; status == SW_OK && i < suite.count; i++) {
+        if (i && !folder)
+            putchar('\n');
+        status = write_entry(&suite.entries[i], folder, &path, &source, diag);
+    }
+    if (status == SW_OK && folder)
+        printf("Wrote %zu test%s below %s\n", suite.count, suite.count == 1 ? "" : "s", folder);
+    sw_text_close(&path);
+    sw_text_close(&source);
+    sw_suite_close(&suite);
+    return status;
+}
+
+static sw_status write_template(const sw_embedded *file, const char *path, sw_diag *diag)
+{
+    if (access(path, F_OK) == 0)
+        return sw_fail(diag, SW_ERR_INPUT,
+                       "%s exists, and may hold your edits: move it, or choose another folder", path);
+    SW_TRY(sw_file_write(path, file->text, file->size, diag));
+    printf("Wrote %s\n", path);
+    return SW_OK;
+}
+
+static sw_status generate_template(sw_arena *arena, const char *name, const char *folder, sw_diag *diag)
+{
+    const char *asset = sw_arena_format(arena, "harness/suite/assets/%s.litmus", name);
+    const char *path = sw_arena_format(arena, "%s/%s.litmus", folder ? folder : ".", name);
+    const sw_embedded *file = asset ? sw_embedded_find(asset) : NULL;
+    if (!file || !path)
+        return sw_fail_nomem(diag);
+    if (!folder) {
+        fputs(file->text, stdout);
+        return SW_OK;
+    }
+    SW_TRY(sw_folder_make(folder, diag));
+    return write_template(file, path, diag);
+}
+
+static int run_generate(const sw_args *args)
+{
+    const char *name = sw_args_text(args, "template", NULL), *folder = sw_args_text(args, "out", NULL);
+    sw_arena arena = { 0 };
+    sw_diag diag = { 0 };
+    sw_status status;
+    if (name && (sw_args_has(args, "suite") || sw_args_has(args, "filter")))
+        status =
+            sw_fail(&diag, SW_ERR_INPUT, "--template gives one test, so it takes no --suite or --filter");
+    else
+        status = name ? generate_template(&arena, name, folder, &diag) : generate_suite(args, folder, &diag);
+    sw_arena_close(&arena);
+    return sw_exit_for(status, &diag);
+}
+
+const sw_command sw_command_generate = {
+    .name = "generate",
+    .operands = "",
+    .summary = "Print a test to edit, or write out a built-in suite",
+    .details =
+        "The standard and full suites are made from cycles of relations, crossed with orders, scopes,\n"
+        "fences, thread layouts and placements. No two tests are the same up to renaming.",
+    .options = (const sw_option[]){ { "template", "flag|semaphore|lock", "a commented test to start from" },
+                                    { "suite", "core|standard|full", "the suite to write (default: core)" },
+                                    { "filter", "GLOB", "only the tests whose names match" },
+                                    { "out", "DIR",
+                                      "write a file a test, in a folder a family, instead of printing" },
+                                    { NULL, NULL, NULL } },
+    .run = run_generate,
+};

@@ -1,0 +1,85 @@
+#include "suite/built_in.h"
+
+#include "base/embedded.h"
+#include "lang/parse.h"
+#include "suite/form.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { FORM_SLOTS = 1 << 16 }; /* several times the size of `full` */
+
+typedef struct {
+    const sw_sink *sink;
+    uint64_t *forms; /* an open-addressed set; 0 marks a free slot */
+    size_t count;
+} sieve;
+
+static sw_status take_if_new(void *context, const sw_test *test, const char *family)
+{
+    sieve *seen = context;
+    uint64_t form = sw_test_form(test) | (uint64_t)1 << 63;
+    size_t slot = form % FORM_SLOTS;
+    for (; seen->forms[slot]; slot = (slot + 1) % FORM_SLOTS)
+        if (seen->forms[slot] == form)
+            return SW_OK;
+    if (++seen->count == FORM_SLOTS)
+        return sw_fail(seen->sink->diag, SW_ERR_LIMIT, "a built-in suite holds at most %d tests",
+                       FORM_SLOTS - 1);
+    seen->forms[slot] = form;
+    return seen->sink->take(seen->sink->context, test, family);
+}
+
+static sw_status add_files(const sw_sink *sink, bool core)
+{
+    static const char root[] = "litmus/";
+    for (const sw_embedded *file = sw_embedded_files; file->path; file++) {
+        if (strncmp(file->path, root, strlen(root)) != 0)
+            continue;
+        const char *folder = file->path + strlen(root);
+        const char *family = sw_arena_string(sink->arena, folder, strcspn(folder, "/"));
+        if (!family)
+            return sw_fail_nomem(sink->diag);
+        if (core !=
+            (strcmp(family, "mp") == 0 || strcmp(family, "sb") == 0 || strcmp(family, "semaphore") == 0))
+            continue;
+        const sw_test *test;
+        SW_TRY(sw_test_parse(sink->arena, file->path, file->text, file->size, &test, sink->diag));
+        SW_TRY(sink->take(sink->context, test, family));
+    }
+    return SW_OK;
+}
+
+static sw_status add_generated(const sw_sink *sink, bool full)
+{
+    sw_sketch sketch = { .sink = sink };
+    sw_status status = sw_generate_cycles(&sketch, full);
+    if (status == SW_OK)
+        status = sw_generate_patterns(&sketch, full);
+    sw_text_close(&sketch.text);
+    return status;
+}
+
+static sw_status add_suite(const sw_sink *sink, const char *name)
+{
+    bool full = strcmp(name, "full") == 0, standard = strcmp(name, "standard") == 0;
+    if (!full && !standard && strcmp(name, "core") != 0)
+        return sw_fail(sink->diag, SW_ERR_INPUT, "unknown suite '%s'; the suites are core, standard and full",
+                       name);
+    SW_TRY(add_files(sink, true));
+    if (!full && !standard)
+        return SW_OK;
+    SW_TRY(add_files(sink, false));
+    SW_TRY(add_generated(sink, false));
+    return full ? add_generated(sink, true) : SW_OK;
+}
+
+sw_status sw_built_in_suite(const char *name, const sw_sink *sink)
+{
+    sieve seen = { sink, calloc(FORM_SLOTS, sizeof(uint64_t)), 0 };
+    if (!seen.forms)
+        return sw_fail_nomem(sink->diag);
+    sw_status status = add_suite(&(sw_sink){ sink->arena, take_if_new, &seen, sink->diag }, name);
+    free(seen.forms);
+    return status;
+}

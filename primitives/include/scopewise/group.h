@@ -1,0 +1,130 @@
+#ifndef SCOPEWISE_GROUP_H
+#define SCOPEWISE_GROUP_H
+
+/* Barriers for a whole block, cluster or grid. Every thread of the group must call the barrier, equally
+ * often, and none may have returned. What each did before happens before what any does after. */
+
+#include <scopewise/identity.h>
+#include <scopewise/wait.h>
+
+/* Whether all threads of the caller's block, cluster or grid (SW_DEVICE) are sure to run at the same time,
+ * which a barrier over them needs. For a grid that takes a cooperative launch, or a single cluster. On the
+ * host no barrier may be called outside sw_host_launch(). */
+SW_FUNCTION bool sw_can_sync(sw_scope scope)
+{
+    if (scope == SW_THREAD)
+        return true;
+    if (scope == SW_SYSTEM || !sw_impl_in_kernel())
+        return false;
+    return scope != SW_DEVICE || sw_impl_grid_is_resident() || sw_grid_blocks() == sw_cluster_blocks();
+}
+
+/* ---- Blocks */
+
+SW_FUNCTION void sw_block_sync(void)
+{
+    sw_impl_block_sync();
+}
+
+/* Also returns whether any thread's vote was true. */
+SW_FUNCTION bool sw_block_sync_any(bool vote)
+{
+    return sw_impl_block_sync_any(vote);
+}
+
+#if SW_HAS_NAMED_BARRIERS
+/* Barrier `id`, 0 to 15, among `threads` threads of the block, which on a device are whole warps.
+ * sw_block_sync() uses barrier 0. */
+SW_FUNCTION void sw_named_barrier_sync(sw_u32 id, sw_u32 threads)
+{
+    sw_impl_named_sync(id, threads);
+}
+
+/* Counts towards the barrier and releases to those that sync on it, but does not wait. */
+SW_FUNCTION void sw_named_barrier_arrive(sw_u32 id, sw_u32 threads)
+{
+    sw_impl_named_arrive(id, threads);
+}
+#endif
+
+/* ---- Clusters. A thread alternates arrive and wait. Without SW_HAS_CLUSTERS the wait is a block barrier. */
+
+SW_FUNCTION void sw_cluster_arrive(void)
+{
+#if SW_HAS_CLUSTERS
+    sw_impl_cluster_arrive();
+#endif
+}
+
+SW_FUNCTION void sw_cluster_wait(void)
+{
+#if SW_HAS_CLUSTERS
+    sw_impl_cluster_wait();
+#else
+    sw_block_sync();
+#endif
+}
+
+SW_FUNCTION void sw_cluster_sync(void)
+{
+    sw_cluster_arrive();
+    sw_cluster_wait();
+}
+
+/* ---- Grids, of up to 2^30 blocks */
+
+/* In global memory, for one grid at a time. The arrivals of a phase add up to 2^31, so the top bit flips and
+ * the rest is as before: the next grid may have any size. Bit 0 says that a wait timed out. */
+typedef struct {
+    sw_u32 impl_state;
+} sw_grid_barrier;
+
+/* clang-format off */
+#define SW_GRID_BARRIER_INIT { 0 }
+/* clang-format on */
+
+/* Call before the grid starts. */
+SW_FUNCTION void sw_grid_barrier_init(sw_grid_barrier *barrier)
+{
+    barrier->impl_state = 0;
+}
+
+/* One thread's part for its block. */
+SW_FUNCTION bool sw_impl_grid_meet(sw_u32 *state, sw_u64 ns, sw_scope scope)
+{
+    const sw_u32 phase = 1u << 31, broken = 1;
+    sw_u32 share = sw_block_rank() == 0 ? phase - 2 * (sw_u32)(sw_grid_blocks() - 1) : 2;
+    sw_u32 before = sw_atomic_add_u32(state, share, SW_RELEASE, scope);
+    sw_impl_waiter waiter = sw_impl_waiter_make(ns);
+    do {
+        sw_u32 now = sw_atomic_load_u32(state, SW_ACQUIRE, scope);
+        if ((now & broken) || ((now ^ before) & phase))
+            return !(now & broken);
+    } while (sw_impl_waiter_poll(&waiter, 0));
+    sw_reduce_or_u32(state, broken, SW_RELAXED, scope);
+    return false;
+}
+
+/* May be called in any launch. True means that every block arrived. If some did not within `ns`, as when the
+ * grid is larger than the device holds, it returns false, and so does every later call until
+ * sw_grid_barrier_init(). The threads of one block all get the same answer. */
+SW_FUNCTION bool sw_grid_sync_for(sw_grid_barrier *barrier, sw_u64 ns)
+{
+    SW_IMPL_CHECK_PLACEMENT(barrier, SW_DEVICE);
+    sw_block_sync();
+    return !sw_block_sync_any(sw_thread_rank() == 0 &&
+                              !sw_impl_grid_meet(&barrier->impl_state, ns, SW_DEVICE));
+}
+
+/* An error unless sw_can_sync(SW_DEVICE). */
+SW_FUNCTION void sw_grid_sync(sw_grid_barrier *barrier)
+{
+    if (!sw_can_sync(SW_DEVICE))
+        SW_ON_ERROR("sw_grid_sync",
+                    "the launch is not cooperative, so a block might wait for one that cannot start "
+                    "until it ends. Launch cooperatively, or call sw_grid_sync_for().");
+    else if (!sw_grid_sync_for(barrier, SW_FOREVER))
+        SW_ON_ERROR("sw_grid_sync", "a wait on this barrier timed out. Call sw_grid_barrier_init().");
+}
+
+#endif

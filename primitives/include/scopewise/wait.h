@@ -1,0 +1,118 @@
+#ifndef SCOPEWISE_WAIT_H
+#define SCOPEWISE_WAIT_H
+
+/* Waiting for a word to change. Waiters poll and sleep, for longer the longer they have waited. */
+
+#include <scopewise/atomic.h>
+#include <scopewise/clock.h>
+
+/* Define as a number of nanoseconds to make any wait without a limit of its own an error once it has lasted
+ * that long. For tests: it turns a hang into a message. */
+#ifndef SW_WAIT_LIMIT_NS
+#define SW_WAIT_LIMIT_NS SW_FOREVER
+#endif
+
+#define SW_IMPL_LONGEST_SLEEP_NS 1000000u
+
+typedef struct {
+    sw_u64 limit, start;
+    sw_u32 polls, backoff;
+} sw_impl_waiter;
+
+SW_FUNCTION sw_impl_waiter sw_impl_waiter_make(sw_u64 limit_ns)
+{
+    sw_impl_waiter waiter = { limit_ns, 0, 0, 0 };
+    return waiter;
+}
+
+/* After a failed poll: sleeps about `ns`, or returns false if the time is up. The clock is read only by waits
+ * that have a limit, and only once they have failed. */
+SW_FUNCTION bool sw_impl_waiter_sleep(sw_impl_waiter *waiter, sw_u32 ns)
+{
+    sw_u64 limit = waiter->limit == SW_FOREVER ? (sw_u64)(SW_WAIT_LIMIT_NS) : waiter->limit;
+    if (limit != SW_FOREVER) {
+        sw_u64 now = sw_clock_ns();
+        waiter->start = waiter->polls ? waiter->start : now;
+        sw_u64 spent = now > waiter->start ? now - waiter->start : 0;
+        if (spent >= limit) {
+            if (waiter->limit == SW_FOREVER)
+                SW_ON_ERROR("wait", "a wait lasted longer than SW_WAIT_LIMIT_NS.");
+            return false;
+        }
+        ns = (sw_u32)SW_IMPL_MIN(limit - spent, ns);
+    }
+    waiter->polls += waiter->polls != ~0u;
+    if (ns > 0)
+        sw_sleep_ns(ns);
+    else
+        sw_pause();
+    return true;
+}
+
+/* For a wait whose length is known to be at least `expected_ns`. The sleep grows slowly, since the waiter is
+ * on the critical path once the word changes. */
+SW_FUNCTION bool sw_impl_waiter_poll(sw_impl_waiter *waiter, sw_u32 expected_ns)
+{
+    if (waiter->polls >= 16)
+        waiter->backoff = SW_IMPL_MIN(waiter->backoff + waiter->backoff / 16 + 4, SW_IMPL_LONGEST_SLEEP_NS);
+    return sw_impl_waiter_sleep(
+        waiter, SW_IMPL_MIN(SW_IMPL_MAX(waiter->backoff, expected_ns), SW_IMPL_LONGEST_SLEEP_NS));
+}
+
+/* For a wait on `left` more arrivals. Polls share a queue with them, and it passes about a warp a nanosecond.
+ */
+SW_FUNCTION bool sw_impl_waiter_await_arrivals(sw_impl_waiter *waiter, sw_u64 left)
+{
+    return sw_impl_waiter_poll(waiter, left < 2048 ? 0 : (sw_u32)SW_IMPL_MIN(left / 32, 16384));
+}
+
+/* For a contest that any waiter may win. The sleep grows fast, since each attempt slows the holder. */
+SW_FUNCTION bool sw_impl_waiter_contend(sw_impl_waiter *waiter)
+{
+    waiter->backoff = SW_IMPL_MIN(waiter->backoff + waiter->backoff / 4 + 16, SW_IMPL_LONGEST_SLEEP_NS);
+    return sw_impl_waiter_sleep(waiter, waiter->backoff);
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define SW_IMPL_DEFINE_WAIT(wait, wait_for, T, load)                                     \
+    SW_FUNCTION T wait_for(const T *p, T old, sw_u64 ns, sw_order order, sw_scope scope) \
+    {                                                                                    \
+        sw_impl_waiter waiter = sw_impl_waiter_make(ns);                                 \
+        T seen;                                                                          \
+        do                                                                               \
+            seen = load(p, order, scope);                                                \
+        while (seen == old && sw_impl_waiter_poll(&waiter, 0));                          \
+        return seen;                                                                     \
+    }                                                                                    \
+    SW_FUNCTION T wait(const T *p, T old, sw_order order, sw_scope scope)                \
+    {                                                                                    \
+        return wait_for(p, old, SW_FOREVER, order, scope);                               \
+    }
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* sw_atomic_wait_T(p, old, order, scope) loads with that order until the value is not `old`, and returns it.
+ * sw_atomic_wait_for_T(p, old, ns, order, scope) gives up after `ns`, and then returns `old`. */
+SW_IMPL_DEFINE_WAIT(sw_atomic_wait_u32, sw_atomic_wait_for_u32, sw_u32, sw_atomic_load_u32)
+SW_IMPL_DEFINE_WAIT(sw_atomic_wait_u64, sw_atomic_wait_for_u64, sw_u64, sw_atomic_load_u64)
+
+#define sw_atomic_wait_u32(p, old, order, scope) sw_atomic_wait_u32(p, old, SW_IMPL_READING(order), scope)
+#define sw_atomic_wait_u64(p, old, order, scope) sw_atomic_wait_u64(p, old, SW_IMPL_READING(order), scope)
+#define sw_atomic_wait_for_u32(p, old, ns, order, scope) \
+    sw_atomic_wait_for_u32(p, old, ns, SW_IMPL_READING(order), scope)
+#define sw_atomic_wait_for_u64(p, old, ns, order, scope) \
+    sw_atomic_wait_for_u64(p, old, ns, SW_IMPL_READING(order), scope)
+
+/* Call one after changing a word that a thread may wait on, as in C++. No GPU can wake a sleeper, so waiters
+ * wake by themselves and these cost nothing; a later back end may need them. */
+
+SW_FUNCTION void sw_atomic_notify_one(const void *p)
+{
+    (void)p;
+}
+
+SW_FUNCTION void sw_atomic_notify_all(const void *p)
+{
+    (void)p;
+}
+
+#endif

@@ -258,25 +258,19 @@ static void note_missing(differ *d, const json_t *old_group, const json_t *new_n
     note_test(d, excuse ? SW_CHANGE_KNOWN : SW_CHANGE_MISSING, test);
 }
 
-static void note_stale_entries(differ *d)
+static void note_stale_entry(differ *d, const sw_known_entry *entry)
 {
-    const json_t *tests = json_object_get(d->after, "tests");
-    for (size_t i = 0; i < d->known->count; i++) {
-        const sw_known_entry *entry = &d->known->entries[i];
-        const json_t *test = NULL;
-        if (entry->used)
-            continue;
-        for (size_t j = 0; !test && j < json_array_size(tests); j++)
-            if (sw_known_names(entry, d->after, json_array_get(tests, j)))
-                test = json_array_get(tests, j);
-        sw_text_format(&d->detail, "line %u (%s: %s) ", entry->line, entry->kind, entry->reason);
-        if (test)
-            sw_text_format(&d->detail, "no longer fails so: the verdict is %s",
-                           sw_verdict_name(sw_results_verdict(test)));
-        else
-            sw_text_put(&d->detail, "matches no test of the new run");
-        note(d, list_of(d, SW_CHANGE_STALE_KNOWN), entry->test, "");
-    }
+    size_t i, counts[SW_LOOKS] = { 0 }, listed = 0;
+    json_t *test;
+    json_array_foreach(json_object_get(d->after, "tests"), i, test)
+        counts[sw_look_of(test)] += sw_known_names(entry, d->after, test);
+    sw_text_format(&d->detail, "line %u (%s: %s) ", entry->line, entry->kind, entry->reason);
+    for (unsigned look = 0; look < SW_LOOKS; look++)
+        if (counts[look])
+            sw_text_format(&d->detail, "%s%zu %s", listed++ ? ", " : "no longer fails: now ", counts[look],
+                           sw_verdict_name(sw_looks[look].verdict));
+    sw_text_put(&d->detail, listed ? "" : "matches no test of the new run");
+    note(d, list_of(d, SW_CHANGE_STALE_KNOWN), entry->test, "");
 }
 
 /* Chance makes as many tests gain a rare control as lose one. Losses that outnumber gains by three standard
@@ -305,7 +299,9 @@ static size_t compare_all(differ *d)
     json_object_foreach(old_groups, key, group)
         if (!json_object_get(groups, key))
             note_missing(d, group, names);
-    note_stale_entries(d);
+    for (size_t i = 0; i < d->known->count; i++)
+        if (!d->known->entries[i].used)
+            note_stale_entry(d, &d->known->entries[i]);
     settle_faint_losses(d);
     json_decref(old_groups);
     json_decref(groups);

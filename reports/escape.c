@@ -27,15 +27,21 @@ static bool is_control(const char *text)
            (at[0] == 0xef && at[1] == 0xbf && at[2] >= 0xbe);
 }
 
-static void put_special(sw_text *out, sw_syntax syntax, const char *text)
+static void put_special(sw_text *out, sw_syntax syntax, char c)
 {
-    if (syntax != SW_AS_GNUPLOT) {
-        sw_text_format(out, "&#%d;", *text);
-        return;
-    }
-    /* gnuplot reads four octal digits after "\0". It finds backquotes and macros before it expands these, but
-     * its terminals find "\U+" afterwards, which a zero-width space prevents. */
-    sw_text_format(out, "\\0%03o%s", (unsigned)*text, text[0] == '\\' && text[1] == 'U' ? "\u200b" : "");
+    /* gnuplot reads four octal digits after "\0", and looks for backquotes and macros before it expands them.
+     */
+    if (syntax == SW_AS_GNUPLOT)
+        sw_text_format(out, "\\0%03o", (unsigned)c);
+    else
+        sw_text_format(out, "&#%d;", c);
+}
+
+/* Even with enhanced text off, gnuplot expands the first of these, and writes the others into SVG as markup.
+ */
+static bool needs_breaking(const char *text)
+{
+    return strncmp(text, "\\U", 2) == 0 || strncmp(text, "&#", 2) == 0 || strncmp(text, "]>", 2) == 0;
 }
 
 size_t sw_text_width(const char *text)
@@ -57,11 +63,13 @@ void sw_escape_cut(sw_text *out, sw_syntax syntax, const char *text, size_t limi
         bool in_word =
             *text == '_' && count > 1 && isalnum((unsigned char)text[-1]) && isalnum((unsigned char)text[1]);
         if (strchr(special[syntax], *text) && !in_word)
-            put_special(out, syntax, text);
+            put_special(out, syntax, *text);
         else if (is_control(text))
             sw_text_put(out, strchr("\n\r\t", *text) ? " " : "?");
         else
             sw_text_append(out, text, character_size(text));
+        if (syntax == SW_AS_GNUPLOT && needs_breaking(text))
+            sw_text_put(out, "\u200b"); /* a space of no width */
     }
 }
 

@@ -119,9 +119,10 @@ static void put_index(page *p)
 
 static json_t *make_detail(page *p, const json_t *test)
 {
-    static const char *const fields[] = { "source",  "model",     "question", "explanation", "control",
-                                          "reason",  "instances", "timeouts", "filtered",    "sightings",
-                                          "seconds", "launches",  "stress",   "racy",        "terminates" };
+    static const char *const fields[] = { "source",  "model",     "question",  "explanation", "control",
+                                          "reason",  "instances", "timeouts",  "filtered",    "sightings",
+                                          "seconds", "launches",  "stress",    "racy",        "terminates",
+                                          "hang",    "separate",  "undefined", "incomplete" };
     sw_arena arena = { 0 };
     sw_states states = { 0 };
     sw_diag diag;

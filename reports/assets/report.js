@@ -104,6 +104,8 @@ function drawDetail(test) {
         heading("States"), note(detail.question && `Target: ${detail.question}`),
         detail.states.length ? drawPlot(detail.states) : note("No final state."),
         heading("Explanation"), note(detail.explanation || "None was recorded; try 'scopewise explain'."),
+        ...[detail.hang, detail.separate, detail.undefined, detail.incomplete]
+            .map(text => typeof text === "string" && ![detail.explanation, detail.reason].join().includes(text) ? note(text) : null),
         heading("Source"), make("pre", {}, detail.source || ""),
         heading("Control"), ...drawControl(test, detail),
         heading("Run"), note(describeCounts(test, detail)),

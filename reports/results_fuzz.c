@@ -1,0 +1,105 @@
+/* libFuzzer target: the reader, and everything that takes what it accepts. */
+
+#include "reports/diff.h"
+#include "reports/html.h"
+#include "reports/junit.h"
+#include "reports/markdown.h"
+#include "reports/merge.h"
+#include "reports/script.h"
+#include "reports/summary.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static json_t *load(const void *data, size_t size)
+{
+    json_t *results = NULL;
+    sw_diag diag = { 0 };
+    FILE *stream = fmemopen((void *)data, size, "r");
+    if (stream && sw_results_load(stream, "input", &results, &diag) != SW_OK && !diag.message[0])
+        abort();
+    if (stream)
+        fclose(stream);
+    return results;
+}
+
+static void render(const json_t *results, sw_text *text)
+{
+    sw_diag diag;
+    sw_html_format(results, text);
+    sw_markdown_format(results, text);
+    sw_junit_format(results, text);
+    sw_script_overview(results, text, &diag);
+    for (size_t i = 0; i < json_array_size(json_object_get(results, "tests")); i++)
+        sw_script_test(results, json_array_get(json_object_get(results, "tests"), i), "stem", text, &diag);
+    FILE *sink = fopen("/dev/null", "w");
+    if (sink) {
+        sw_summary_print(results, sink);
+        fclose(sink);
+    }
+}
+
+static void compare(const json_t *before, const json_t *after, sw_text *text)
+{
+    sw_known known = { 0 };
+    sw_diag diag;
+    json_t *diff;
+    if (sw_diff_compare(before, after, &known, SW_DIFF_NOISE, &diff, &diag) != SW_OK)
+        abort();
+    sw_diff_format(diff, false, text);
+    json_decref(diff);
+}
+
+/* The same tests under each other's hashes, so that a diff has something to find. */
+static json_t *shuffled(const json_t *results)
+{
+    json_t *other = json_deep_copy(results), *tests = json_object_get(other, "tests"), *test;
+    size_t i;
+    json_array_foreach(tests, i, test) {
+        const json_t *next = json_array_get(json_object_get(results, "tests"), i + 1);
+        json_object_set_new(test, "hash", json_string(sw_field_text(next, "hash")));
+    }
+    return other;
+}
+
+/* What merge writes must be readable again. */
+static void merge_twice(json_t *results, sw_text *text)
+{
+    sw_merge *merge = sw_merge_open(true);
+    json_t *retry = json_deep_copy(results);
+    const json_t *merged;
+    sw_diag diag;
+    if (sw_merge_add(merge, results, "first", &diag) == SW_OK &&
+        sw_merge_add(merge, retry, "retry", &diag) == SW_OK &&
+        sw_merge_finish(merge, &merged, &diag) == SW_OK) {
+        sw_text_clear(text);
+        sw_results_format(merged, text);
+        json_t *again = load(text->data, text->size);
+        if (!again)
+            abort();
+        json_decref(again);
+    }
+    json_decref(retry);
+    sw_merge_close(merge);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    json_t *results = load(data, size);
+    if (!results)
+        return 0;
+    sw_text text = { 0 };
+    json_t *other = shuffled(results);
+    render(results, &text);
+    compare(results, other, &text);
+    compare(other, results, &text);
+    merge_twice(results, &text);
+    if (text.failed) /* memory did not run out, so a valid file was mishandled */
+        abort();
+    sw_text_close(&text);
+    json_decref(other);
+    json_decref(results);
+    return 0;
+}

@@ -1,10 +1,7 @@
-#include "cli/command.h"
+#include "cli/model_input.h"
 #include "lang/print.h"
 #include "model/record.h"
 #include "reports/results.h"
-#include "suite/suite.h"
-
-#include <string.h>
 
 enum { STATES_SHOWN = 64 };
 
@@ -170,17 +167,8 @@ static int run(const sw_args *args)
 {
     sw_diag diag = { 0 };
     checker c = { .stream = sw_args_stream(args) };
-    sw_selection selection = { args->operands, args->operand_count, sw_args_text(args, "suite", NULL),
-                               sw_args_text(args, "filter", NULL) };
-    if (!selection.path_count && !selection.suite)
-        return sw_exit_for(sw_fail(&diag, SW_ERR_INPUT,
-                                   "check needs a file, a folder or --suite; see 'scopewise check --help'"),
-                           &diag);
-    sw_status status = sw_model_find(sw_args_text(args, "model", "ptx"), &c.model, &diag);
-    if (status != SW_OK)
-        return sw_exit_for(status, &diag);
-    sw_suite suite;
-    status = sw_suite_open(&suite, &selection, stderr, &diag);
+    sw_suite suite = { 0 };
+    sw_status status = sw_open_model_and_tests(args, &c.model, &suite, &diag);
     int exit_status = status == SW_OK ? check_and_write(&c, &suite, args) : sw_exit_for(status, &diag);
     sw_suite_close(&suite);
     return exit_status;

@@ -5,17 +5,27 @@
 
 #include "model/search.h"
 
+/* Work is counted, not timed, so that a test gets the same answer on every machine. */
+enum { SW_SEARCH_WORK = 2000000000 };
+
 typedef struct {
     sw_program program;
-    int bound;                             /* the last loop bound that was searched in full */
-    bool all_states, all_hangs, all_races; /* nothing of that kind lies beyond the bound */
+    int bound;        /* the last loop bound that was searched in full */
+    bool is_unrolled; /* the program's paths are those of that bound */
+    bool all_states, all_hangs, all_barrier_hangs, all_races; /* nothing of that kind remains to be found */
+    bool has_ceiling;
+    sw_rows ceiling; /* no allowed final state lies outside these */
     sw_search search;
 } sw_analysis;
 
 /* Search the test, with larger loop bounds until nothing is left. Close the analysis whatever the result. */
 sw_status sw_analysis_open(sw_analysis *analysis, const sw_model *model, const sw_test *test, sw_diag *diag);
+void sw_analysis_close(sw_analysis *analysis);
+
+bool sw_analysis_is_complete(const sw_analysis *analysis);
+
+/* In model.c. */
 sw_status sw_analysis_report(const sw_analysis *analysis, sw_arena *arena, sw_machine machine,
                              sw_allowed *out, sw_diag *diag);
-void sw_analysis_close(sw_analysis *analysis);
 
 #endif

@@ -77,6 +77,10 @@ static inline bool sw_breach_cycle(sw_breach *breach, const sw_set *relation, sw
     return event >= 0 && sw_breach_at(breach, event, event);
 }
 
+/* For accesses in base causality order under ptx: the kind of proxy fence that the way between them lacks, or
+ * SW_PROXY_GENERIC if it lacks none. */
+sw_proxy sw_missing_proxy_fence(const sw_execution *x, int from, int to);
+
 /* Pieces that several models share, in orders.c. */
 
 /* Make coherence order total on each cell. */

@@ -2,9 +2,6 @@
 #include "model/axioms.h"
 #include "model/placement.h"
 
-/* Work is counted, not timed, so that a test gets the same answer on every machine. */
-static const int64_t FIRST_WORK = 2000000000, DEEPER_WORK = 200000000;
-
 static const sw_model *const models[] = { &sw_model_ptx, &sw_model_cxx, &sw_model_sc };
 
 sw_status sw_model_find(const char *name, const sw_model **out, sw_diag *diag)
@@ -20,44 +17,6 @@ sw_status sw_model_find(const char *name, const sw_model **out, sw_diag *diag)
 const char *sw_model_name(const sw_model *model)
 {
     return model->name;
-}
-
-static sw_status search_to(sw_analysis *analysis, int bound, sw_diag *diag)
-{
-    SW_TRY(sw_program_unroll(&analysis->program, bound, diag));
-    SW_TRY(sw_search_run(&analysis->search, SW_SEEK_ALL, 0));
-    analysis->bound = bound;
-    if (!analysis->search.found.cut)
-        analysis->all_states = analysis->all_hangs = analysis->all_races = true;
-    return SW_OK;
-}
-
-static bool is_complete(const sw_analysis *analysis)
-{
-    const sw_findings *found = &analysis->search.found;
-    return analysis->all_states && (analysis->all_hangs || found->hangs) &&
-           (analysis->all_races || found->racy);
-}
-
-sw_status sw_analysis_open(sw_analysis *analysis, const sw_model *model, const sw_test *test, sw_diag *diag)
-{
-    static const int bounds[] = { 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64 };
-    sw_status status = sw_program_open(&analysis->program, model, test, diag);
-    sw_search_open(&analysis->search, &analysis->program, diag);
-    analysis->all_states = analysis->all_hangs = analysis->all_races = false;
-    analysis->program.work = FIRST_WORK;
-    SW_TRY(status);
-    SW_TRY(search_to(analysis, 0, diag));
-    analysis->program.work = DEEPER_WORK;
-    for (size_t i = 0; i < SW_COUNT(bounds) && status == SW_OK && !is_complete(analysis); i++)
-        status = search_to(analysis, bounds[i], diag);
-    return status == SW_ERR_LIMIT ? SW_OK : status;
-}
-
-void sw_analysis_close(sw_analysis *analysis)
-{
-    sw_search_close(&analysis->search);
-    sw_program_close(&analysis->program);
 }
 
 /* Copy a text into the arena; NULL if it is empty. */
@@ -94,7 +53,7 @@ static sw_status report_texts(const sw_analysis *analysis, sw_arena *arena, sw_m
     sw_say_torn(&analysis->program, machine, scratch);
     SW_TRY(keep_text(arena, scratch->size ? scratch : &found->race, &out->undefined, diag));
     sw_text_clear(scratch);
-    if (!is_complete(analysis))
+    if (!sw_analysis_is_complete(analysis))
         say_incomplete(analysis, out, scratch);
     return keep_text(arena, scratch, &out->incomplete, diag);
 }
@@ -111,8 +70,8 @@ sw_status sw_analysis_report(const sw_analysis *analysis, sw_arena *arena, sw_ma
                          .racy = found->racy,
                          .race_unknown = !analysis->all_races && !found->racy,
                          .strong_waits = sw_waits_are_strong(&analysis->program),
-                         .barrier_can_hang = found->barrier_hangs ||
-                                             (!analysis->all_hangs && analysis->program.has_meetings) };
+                         .barrier_can_hang = found->barrier_hangs || (!analysis->all_barrier_hangs &&
+                                                                      analysis->program.has_meetings) };
     if (!out->states)
         return sw_fail_nomem(diag);
     for (size_t i = 0; i < found->states.count && !out->target_allowed; i++)

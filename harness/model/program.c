@@ -17,8 +17,10 @@ static uint64_t live_before(const sw_instruction *instruction, uint64_t after)
     return (after & ~result) | register_bit(instruction->a.reg) | register_bit(instruction->b.reg);
 }
 
-static void find_live(const sw_test *test, int t, sw_strand *strand)
+void sw_program_find_live(sw_program *program, int t)
 {
+    const sw_test *test = program->test;
+    sw_strand *strand = &program->strands[t];
     const sw_thread *thread = &test->threads[t];
     for (int c = 0; c < test->column_count; c++)
         if (test->columns[c].thread == t)
@@ -67,7 +69,7 @@ static bool open_strand(sw_program *program, int t)
         return false;
     find_loops(thread, strand);
     if (strand->has_loops)
-        find_live(program->test, t, strand);
+        sw_program_find_live(program, t);
     program->has_loops |= strand->has_loops;
     return true;
 }

@@ -34,7 +34,7 @@ typedef struct {
     int *target;    /* by instruction: where a branch goes */
     bool *is_head;  /* by instruction: some branch goes back to it */
     bool *waits;    /* by instruction: what it reads decides whether a loop goes on */
-    uint64_t *live; /* by instruction, if it has loops: the registers that can still matter */
+    uint64_t *live; /* by instruction: the registers that can still matter */
     sw_path *paths;
     int path_count;
     bool has_loops;
@@ -56,6 +56,9 @@ typedef struct {
 /* Study the text. Close the program whatever the result. */
 sw_status sw_program_open(sw_program *program, const sw_model *model, const sw_test *test, sw_diag *diag);
 void sw_program_close(sw_program *program);
+
+/* Fill in a thread's `live`, which opening does only for one with loops. */
+void sw_program_find_live(sw_program *program, int thread);
 
 /* Find each thread's paths on which loops go round at most `bound` times. Rounds that change nothing are left
  * out, and rounds that a counter bounds are free. */

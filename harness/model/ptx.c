@@ -53,19 +53,23 @@ static sw_set proxy_fences(const sw_execution *x, sw_proxy proxy, int access)
  * leave the first's proxy by a fence, pass an alias fence if the addresses differ, and enter the second's
  * proxy by a fence, in that order (8.6; the order and the block are those of NVlabs/mixedproxy). The
  * completion of a bulk copy is such a fence ("Async Proxy"). */
-static bool preserves_proxy(const sw_execution *x, int from, int to)
+sw_proxy sw_missing_proxy_fence(const sw_execution *x, int from, int to)
 {
     sw_proxy leaves = x->events[from].proxy, enters = x->events[to].proxy;
     if (sw_has(x->same_way[from], to) && (leaves == SW_PROXY_GENERIC || same_block(x, from, to)))
-        return true;
+        return SW_PROXY_GENERIC;
     sw_set after = x->base[from];
     if (leaves != SW_PROXY_GENERIC)
         after = sw_image(x->base, x->meets[from] | (after & proxy_fences(x, leaves, from)));
+    if (!sw_has(after, to))
+        return leaves;
     if (x->events[from].address != x->events[to].address)
         after = sw_image(x->base, after & proxy_fences(x, SW_PROXY_ALIAS, from));
+    if (!sw_has(after, to))
+        return SW_PROXY_ALIAS;
     if (enters != SW_PROXY_GENERIC)
         after = sw_image(x->base, after & proxy_fences(x, enters, to));
-    return sw_has(after, to);
+    return sw_has(after, to) ? SW_PROXY_GENERIC : enters;
 }
 
 static void derive(sw_execution *x)
@@ -87,7 +91,7 @@ static void derive(sw_execution *x)
         preserved[from] = x->base[from] & x->same_cell[from];
     SW_EACH(from, x->proxied)
         SW_EACH(to, preserved[from])
-            if (!preserves_proxy(x, from, to))
+            if (sw_missing_proxy_fence(x, from, to) != SW_PROXY_GENERIC)
                 preserved[from] &= ~sw_only(to);
 
     /* 8.9.5, causality order. */

@@ -61,6 +61,14 @@ int sw_rows_add(sw_rows *rows, const sw_value *row)
     return (int)*slot - 1;
 }
 
+sw_status sw_states_add(sw_rows *states, const sw_value *state, sw_diag *diag)
+{
+    if (states->count == SW_MAX_STATES && sw_rows_find(states, state) == SW_NONE)
+        return sw_fail(diag, SW_ERR_LIMIT, "more than %d final states, which is the model's limit",
+                       SW_MAX_STATES);
+    return sw_rows_add(states, state) == SW_NONE ? sw_fail_nomem(diag) : SW_OK;
+}
+
 typedef struct {
     const sw_value *values;
     size_t width;

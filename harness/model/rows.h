@@ -18,6 +18,11 @@ int sw_rows_find(const sw_rows *rows, const sw_value *row);
 /* The row's number, after adding it if it is new. SW_NONE if memory runs out. */
 int sw_rows_add(sw_rows *rows, const sw_value *row);
 
+enum { SW_MAX_STATES = 100000 };
+
+/* Add a final state, within that limit. */
+sw_status sw_states_add(sw_rows *states, const sw_value *state, sw_diag *diag);
+
 static inline const sw_value *sw_rows_at(const sw_rows *rows, size_t number)
 {
     return rows->values + number * rows->width;

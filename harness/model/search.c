@@ -172,16 +172,6 @@ static bool wants_outcome(const sw_search *s)
     return !s->only_races && (s->x.end == SW_PATH_ENDS ? wants_state(s) : wants_unending(s));
 }
 
-sw_status sw_findings_add(sw_findings *found, const sw_value *state, sw_diag *diag)
-{
-    if (sw_rows_add(&found->states, state) == SW_NONE)
-        return sw_fail_nomem(diag);
-    if (found->states.count > SW_MAX_STATES)
-        return sw_fail(diag, SW_ERR_LIMIT, "more than %d final states, which is the model's limit",
-                       SW_MAX_STATES);
-    return SW_OK;
-}
-
 static void note_outcome(sw_search *s)
 {
     sw_findings *found = &s->found;
@@ -196,7 +186,7 @@ static void note_outcome(sw_search *s)
         found->barrier_hangs |= is_blocked(&s->x);
     } else {
         found->can_end = true;
-        sw_status status = may_pass_filter(s) ? sw_findings_add(found, s->state, s->diag) : SW_OK;
+        sw_status status = may_pass_filter(s) ? sw_states_add(&found->states, s->state, s->diag) : SW_OK;
         if (status != SW_OK)
             fail(s, status);
     }

@@ -8,8 +8,6 @@
 #include "model/rows.h"
 #include "model/values.h"
 
-enum { SW_MAX_STATES = 100000 };
-
 typedef enum {
     SW_SEEK_ALL,
     SW_SEEK_TARGET, /* these stop at the first, and leave it in `x` */
@@ -47,8 +45,5 @@ void sw_search_close(sw_search *search);
 
 /* Search the program's present paths. Unless it seeks all, search->stopped then says whether it found one. */
 sw_status sw_search_run(sw_search *search, sw_seek seek, unsigned waived);
-
-/* Add a final state, within the limit. */
-sw_status sw_findings_add(sw_findings *found, const sw_value *state, sw_diag *diag);
 
 #endif

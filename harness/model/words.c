@@ -25,6 +25,14 @@ const char *sw_event_noun(const sw_event *event)
     return nouns[event->instruction->op] ? nouns[event->instruction->op] : "barrier";
 }
 
+const char *sw_event_preposition(const sw_event *event)
+{
+    if (sw_event_is_async(event))
+        return event->reads ? "from" : "to";
+    sw_op op = event->instruction->op;
+    return op == SW_OP_ATOM || op == SW_OP_CAS || op == SW_OP_RED ? "on" : "of";
+}
+
 bool sw_say_out_of_reach(const sw_test *test, const sw_event *event, const char *role, int thread,
                          sw_text *out)
 {
@@ -144,4 +152,52 @@ void sw_say_hang(sw_execution *x, sw_text *out)
         else
             say_spinning(x, t, out);
     }
+}
+
+void sw_say_weak_waits(const sw_execution *x, sw_text *out)
+{
+    SW_EACH(read, x->reads) {
+        int source = x->source[read];
+        if (!x->events[read].spins || source < 0)
+            continue;
+        sw_set rivals = x->same_cell[source] & x->writes & ~x->strong[source];
+        rivals &= ~sw_preimage(x->chosen, rivals, sw_only(source));
+        if (!rivals)
+            continue;
+        const sw_event *rival = &x->events[sw_first(rivals)];
+        sw_text_format(out, "P%d need never see ", x->events[read].thread);
+        sw_say_event(x->test, rival, out);
+        sw_text_put(out, ", which is not ordered with the write that it reads: ");
+        sw_say_not_strong(x->test, rival, &x->events[source], out);
+        sw_text_put(out, ".\n");
+    }
+}
+
+bool sw_event_is_stuck(const sw_execution *x, int e)
+{
+    int t = x->events[e].thread;
+    return x->absent[t] ? e == x->first[t + 1] - 1 : x->events[e].spins && x->events[e].reads;
+}
+
+void sw_say_effect(sw_execution *x, int e, const char *prefix, sw_text *out)
+{
+    const sw_event *event = &x->events[e];
+    sw_value value = 0;
+    if (event->reads && sw_value_of(x, event->loaded, &value)) {
+        sw_text_format(out, "%sreads %" PRId64, prefix, value);
+        if (x->source[e] >= 0)
+            sw_text_format(out, " from P%d", x->events[x->source[e]].thread);
+        else
+            sw_text_put(out, " (initial)");
+        prefix = ", ";
+    }
+    bool is_plain = event->instruction->op == SW_OP_STORE && event->instruction->a.reg == SW_NONE;
+    if (event->writes && !is_plain && sw_value_of(x, event->stored, &value)) {
+        sw_text_format(out, "%swrites %" PRId64, prefix, value);
+        prefix = ", ";
+    }
+    if (sw_event_is_stuck(x, e))
+        sw_text_format(out, "%s%sfor ever", prefix, event->reads ? "" : "waits ");
+    else if (sw_has(x->last, e) && x->end == SW_PATH_ENDS)
+        sw_text_format(out, "%sfinal value", prefix);
 }

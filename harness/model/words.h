@@ -12,6 +12,15 @@ void sw_say_event(const sw_test *test, const sw_event *event, sw_text *out);
 /* Who waits on what, in an execution that does not end. */
 void sw_say_hang(sw_execution *x, sw_text *out);
 
+/* Whole sentences, for such an execution: which waits miss a write that is not morally strong with them. */
+void sw_say_weak_waits(const sw_execution *x, sw_text *out);
+
+/* What event `e` reads and writes, after `prefix`; or nothing, if its instruction says it all. */
+void sw_say_effect(sw_execution *x, int e, const char *prefix, sw_text *out);
+
+/* Whether the event spins or is blocked for ever. */
+bool sw_event_is_stuck(const sw_execution *x, int e);
+
 /* Which accesses race, and why they are not morally strong. */
 void sw_say_race(const sw_execution *x, sw_text *out);
 
@@ -23,7 +32,8 @@ bool sw_say_out_of_reach(const sw_test *test, const sw_event *event, const char 
 /* Why two operations are not morally strong. False, with nothing said, if they are. */
 bool sw_say_not_strong(const sw_test *test, const sw_event *a, const sw_event *b, sw_text *out);
 
-/* "load", "store", "atomic", "fence", ... */
+/* "load", "store", "atomic", "fence", ...; and the word that joins it to a location: "of", "on", ... */
 const char *sw_event_noun(const sw_event *event);
+const char *sw_event_preposition(const sw_event *event);
 
 #endif

@@ -1,0 +1,12 @@
+#ifndef SW_MODEL_INPUT_H
+#define SW_MODEL_INPUT_H
+
+#include "cli/command.h"
+#include "model/model.h"
+#include "suite/suite.h"
+
+/* The model of --model, and the tests that the operands, --suite and --filter choose, which must choose some.
+ * Start the suite as { 0 }, and close it whatever the result. */
+sw_status sw_open_model_and_tests(const sw_args *args, const sw_model **model, sw_suite *suite, sw_diag *diag);
+
+#endif

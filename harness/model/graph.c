@@ -1,0 +1,118 @@
+/* Draws an execution for Graphviz: a column a thread, with program order downward. Kinds of edge differ in
+ * label and line as well as in colour. */
+
+#include "lang/print.h"
+#include "model/cycle.h"
+#include "model/words.h"
+
+enum { CAPTION_COLUMNS = 90, CAPTION_BYTES = 4000 };
+
+/* Text inside a quoted label, left-justified and wrapped. Nothing in it is markup. */
+static void put_label(const char *text, sw_text *out)
+{
+    size_t column = 0;
+    for (const char *at = text; *at; at++) {
+        if (at - text > CAPTION_BYTES && *at == '\n')
+            break;
+        if (*at == '\n' || (*at == ' ' && column + strcspn(at + 1, " \n") >= CAPTION_COLUMNS)) {
+            sw_text_put(out, "\\l");
+            column = 0;
+            continue;
+        }
+        column++;
+        if (*at == '"' || *at == '\\')
+            sw_text_put(out, "\\");
+        if (*at == '&')
+            sw_text_put(out, "&amp;");
+        else
+            sw_text_append(out, (unsigned char)*at < ' ' || *at == 0x7f ? " " : at, 1);
+    }
+    if (column)
+        sw_text_put(out, "\\l");
+}
+
+static bool on_cycle(const sw_cycle *cycle, int from, int to)
+{
+    for (int i = 0; i < cycle->count; i++)
+        if (cycle->steps[i].from == from && (to == SW_NONE || cycle->steps[i].to == to))
+            return true;
+    return false;
+}
+
+static void draw_event(sw_execution *x, const sw_cycle *cycle, int e, sw_text *out)
+{
+    const sw_event *event = &x->events[e];
+    sw_text label = { 0 };
+    sw_instruction_print(x->test, event->thread, event->instruction, &label);
+    sw_say_effect(x, e, "\n", &label);
+    sw_text_format(out, "    e%d [label=\"", e);
+    put_label(sw_text_string(&label), out);
+    sw_text_format(out, "\", group=p%d", event->thread);
+    if (sw_event_is_stuck(x, e))
+        sw_text_put(out, ", peripheries=2, color=\"#b2182b\"");
+    else if (on_cycle(cycle, e, SW_NONE))
+        sw_text_put(out, ", penwidth=2");
+    sw_text_put(out, "];\n");
+    out->failed |= label.failed;
+    sw_text_close(&label);
+}
+
+static void draw_thread(sw_execution *x, const sw_cycle *cycle, int t, sw_text *out)
+{
+    const sw_thread *thread = &x->test->threads[t];
+    sw_text_format(out, "  subgraph cluster_%d {\n    label=\"P%d: ", t, t);
+    if (thread->is_host)
+        sw_text_put(out, "host");
+    else
+        sw_text_format(out, "block %d, cluster %d, GPU %d", thread->cta, thread->cluster, thread->gpu);
+    sw_text_put(out,
+                "\"; labelloc=t; labeljust=c; style=\"rounded,filled\"; color=gray70; fillcolor=gray96;\n");
+    SW_EACH(e, sw_thread_events(x, t)) {
+        draw_event(x, cycle, e, out);
+        if (e > x->first[t])
+            sw_text_format(out, "    e%d -> e%d [%s];\n", e - 1, e,
+                           on_cycle(cycle, e - 1, e) ? "style=invis" : "color=gray60");
+    }
+    sw_text_put(out, "  }\n");
+}
+
+static void draw_edge(sw_step step, const char *style, sw_text *out)
+{
+    sw_text_format(out, "  e%d -> e%d [label=\" %s \", constraint=false, %s];\n", step.from, step.to,
+                   sw_edge_name(step.edge), style);
+}
+
+static void draw_edges(const sw_execution *x, const sw_cycle *cycle, sw_text *out)
+{
+    static const struct {
+        sw_edge edge;
+        const char *style;
+    } kinds[] = { { SW_EDGE_RF, "color=\"#1b7837\", fontcolor=\"#1b7837\", style=dashed" },
+                  { SW_EDGE_SYNC, "color=\"#2166ac\", fontcolor=\"#2166ac\"" },
+                  { SW_EDGE_MEETS, "color=\"#2166ac\", fontcolor=\"#2166ac\"" } };
+    for (int e = 0; e < x->count; e++)
+        for (size_t k = 0; k < SW_COUNT(kinds); k++)
+            SW_EACH(to, sw_edge_targets(x, kinds[k].edge, e))
+                if (!on_cycle(cycle, e, to))
+                    draw_edge((sw_step){ e, to, kinds[k].edge }, kinds[k].style, out);
+    for (int i = 0; i < cycle->count; i++)
+        draw_edge(cycle->steps[i], "color=\"#b2182b\", fontcolor=\"#b2182b\", penwidth=2.2", out);
+}
+
+void sw_graph_draw(sw_execution *x, const sw_cycle *cycle, const char *title, const char *caption,
+                   sw_text *out)
+{
+    sw_text_put(
+        out, "digraph execution {\n"
+             "  graph [fontname=Helvetica, fontsize=12, newrank=true, nodesep=0.9, ranksep=0.5, pad=0.2];\n"
+             "  node [fontname=Courier, fontsize=11, shape=box, style=filled, fillcolor=white];\n"
+             "  edge [fontname=Helvetica, fontsize=10];\n");
+    for (int t = 0; x && t < x->test->thread_count; t++)
+        draw_thread(x, cycle, t, out);
+    if (x)
+        draw_edges(x, cycle, out);
+    sw_text_put(out, "  labelloc=b; labeljust=l; label=\"\\l");
+    put_label(title, out);
+    put_label(caption, out);
+    sw_text_put(out, "\";\n}\n");
+}

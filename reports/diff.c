@@ -57,7 +57,7 @@ static bool had_verdict(const differ *d, const json_t *old_group, const json_t *
         const json_t *old = json_array_get(old_group, i);
         bool same_verdict = sw_results_verdict(old) == sw_results_verdict(test);
         bool same_card = *uuid && strcmp(uuid, sw_field_text(sw_results_device(d->before, old), "uuid")) == 0;
-        if (same_verdict && same_card)
+        if (same_verdict && (same_card || !*uuid))
             return true;
         card_ran = card_ran || same_card;
         on_any = on_any || same_verdict;
@@ -71,7 +71,7 @@ static void compare_failures(differ *d, const json_t *old_group, const json_t *g
     const json_t *fresh = NULL, *lasting = NULL, *excused = NULL;
     const char *name = sw_verdict_name(verdict), *excuse = NULL;
     bool is_skip = verdict == SW_VERDICT_SKIPPED;
-    for (size_t i = json_array_size(group); i-- > 0;) {
+    for (size_t i = 0; i < json_array_size(group); i++) {
         const json_t *test = json_array_get(group, i);
         if (sw_results_verdict(test) != verdict)
             continue;
@@ -79,9 +79,9 @@ static void compare_failures(differ *d, const json_t *old_group, const json_t *g
         if (reason) {
             excused = test;
             excuse = reason;
-        } else if (had_verdict(d, old_group, test) || (is_skip && !old_group)) {
+        } else if (!fresh && (had_verdict(d, old_group, test) || (is_skip && !old_group))) {
             lasting = test;
-        } else {
+        } else if (!fresh) {
             fresh = test;
         }
     }

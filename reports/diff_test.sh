@@ -67,7 +67,7 @@ changes 1 new_violations one all
 has out 'on all 3 devices'
 changes 0 still_failing all one
 
-printf '\xef\xbb\xbf# comment\r\n\r\nViolation\tmp-rel-acq-gpu-*  vendor bug 7\r\nerror sb-* flaky node\r\nmissing gone retired' >known
+printf '\xef\xbb\xbf# comment\r\n\r\nViolation\tmp-rel-acq-gpu-*  vendor bug 7\rerror\xc2\xa0sb-* flaky node\nmissing gone retired' >known
 changes 0 'known stale_known' base bad --known known
 has out 'violation: vendor bug 7'
 has out 'line 4 (error: flaky node) no longer fails'
@@ -95,3 +95,8 @@ sw 2 diff base.json new.json
 has err "not of 'check'"
 sw 2 diff base.json absent.json
 has err 'absent.json: error: cannot read'
+
+# As other programs save a results file.
+sed -E 's/("(device|index)": [0-9]+)/\1.0/; s/$/\r/' one.json | iconv -f UTF-8 -t UTF-16 >saved.json
+changes 1 new_violations fleet saved
+has out 'on 1 of 3 devices: device 1 (Test card, node2, GPU-2)'

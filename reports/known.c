@@ -8,7 +8,7 @@
 #include <strings.h>
 
 enum { MAX_BYTES = 4 << 20, MAX_ENTRIES = 20000 };
-static const char blanks[] = " \t\r";
+static const char blanks[] = " \t";
 
 static sw_status read_text(const char *path, sw_text *out, sw_diag *diag)
 {
@@ -28,6 +28,17 @@ static sw_status read_text(const char *path, sw_text *out, sw_diag *diag)
     if (strlen(sw_text_string(out)) != out->size)
         return sw_fail(diag, SW_ERR_INPUT, "not a text file: it holds a NUL");
     return sw_text_status(out, diag);
+}
+
+/* A line ends in LF, CR LF or CR. *rest is NULL after the last. */
+static char *next_line(char **rest)
+{
+    char *line = *rest, *end = line + strcspn(line, "\r\n");
+    *rest = *end ? end + (strncmp(end, "\r\n", 2) == 0 ? 2 : 1) : NULL;
+    *end = '\0';
+    for (char *at = line; (at = strstr(at, "\u00a0")) != NULL;) /* as pasted from a web page */
+        at[0] = at[1] = ' ';
+    return line;
 }
 
 static const char *next_word(char **rest)
@@ -74,7 +85,7 @@ static sw_status parse(sw_known *known, const sw_text *text, sw_diag *diag)
     if (!rest || !known->entries)
         return sw_fail_nomem(diag);
     for (unsigned number = 1; rest; number++) {
-        char *line = strsep(&rest, "\n");
+        char *line = next_line(&rest);
         line += strspn(line, blanks);
         if (!*line || *line == '#')
             continue;

@@ -20,6 +20,8 @@ static sw_status parse(const sw_piece *piece, json_t **out, sw_diag *diag)
         return SW_OK;
     if (json_error_code(&error) == json_error_invalid_utf8)
         sw_diag_set(diag, "the text is not UTF-8 or UTF-16; save the file as UTF-8 (%s)", error.text);
+    else if (json_error_code(&error) == json_error_null_character)
+        sw_diag_set(diag, "bad JSON: a string holds a NUL character");
     else
         sw_diag_set(diag, "bad JSON: %s", error.text);
     diag->line = piece->line + (error.line > 0 ? (unsigned)error.line - 1 : 0) +

@@ -48,8 +48,8 @@ bool sw_results_complete(const json_t *results)
 
 const json_t *sw_results_device(const json_t *results, const json_t *test)
 {
-    json_int_t device = json_integer_value(json_object_get(test, "device"));
-    return json_array_get(json_object_get(results, "devices"), (size_t)device);
+
+    return json_array_get(json_object_get(results, "devices"), (size_t)sw_field_number(test, "device"));
 }
 
 static int append_bytes(const char *bytes, size_t size, void *text)

@@ -82,7 +82,7 @@ static void add_all(joiner *join, const json_t *test)
     json_array_foreach(allowed, i, item)
         row_for(join, item, SW_STATE_UNSEEN);
     json_array_foreach(json_object_get(test, "targets"), i, item) {
-        const json_t *state = json_array_get(allowed, (size_t)json_integer_value(item));
+        const json_t *state = json_array_get(allowed, (size_t)json_number_value(item));
         if (state)
             row_for(join, state, SW_STATE_UNSEEN)->target = true;
     }

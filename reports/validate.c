@@ -1,12 +1,14 @@
 #include "reports/validate.h"
 
+#include <math.h>
+
 typedef enum { TEXT, FLAG, AMOUNT, INDEX, STATE, RECORD, OBJECT } kind;
 
 static const char *const kind_names[] = {
     [TEXT] = "a string",
     [FLAG] = "true or false",
     [AMOUNT] = "a number from 0 to 1e30",
-    [INDEX] = "a whole number, not negative",
+    [INDEX] = "a whole number from 0 to 1e15",
     [STATE] = "an object whose values are numbers",
     [RECORD] = "an object",
     [OBJECT] = "an object",
@@ -100,15 +102,16 @@ static bool is_state(const json_t *state)
 
 static bool is_of_kind(const json_t *value, kind wanted)
 {
+    double number = json_number_value(value);
     switch (wanted) {
     case TEXT:
         return json_is_string(value);
     case FLAG:
         return json_is_boolean(value);
     case AMOUNT:
-        return json_is_number(value) && json_number_value(value) >= 0 && json_number_value(value) <= 1e30;
+        return json_is_number(value) && number >= 0 && number <= 1e30;
     case INDEX:
-        return json_is_integer(value) && json_integer_value(value) >= 0;
+        return json_is_number(value) && number >= 0 && number <= 1e15 && number == floor(number);
     case STATE:
         return is_state(value);
     default:

@@ -10,4 +10,4 @@ elseif(NOT TARGET Threads::Threads)
 endif()
 
 include("${CMAKE_CURRENT_LIST_DIR}/scopewiseTargets.cmake")
-include("${CMAKE_CURRENT_LIST_DIR}/scopewiseTool.cmake" OPTIONAL)
+include("${CMAKE_CURRENT_LIST_DIR}/scopewiseTests.cmake" OPTIONAL)

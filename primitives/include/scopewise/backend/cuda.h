@@ -39,7 +39,9 @@
 #define SW_IMPL_GLOBAL_ADDRESS(p) SW_IMPL_CVTA("global", p)
 #define SW_IMPL_SHARED_ADDRESS(p) SW_IMPL_CVTA("shared", p)
 #else
-#define SW_IMPL_IS(nvcc, clang, p) (nvcc(p) != 0)
+/* Asks through a word index of 0 that only the assembler can fold. CUDA 13.0 stops with "Broken function
+ * found" when asked the space of an element of a char array in a struct. */
+#define SW_IMPL_IS(nvcc, clang, p) (nvcc((const sw_u32 *)(p) + (warpSize - 32)) != 0)
 #define SW_IMPL_GLOBAL_ADDRESS(p) ((sw_u64)__cvta_generic_to_global(p))
 #define SW_IMPL_SHARED_ADDRESS(p) ((sw_u64)__cvta_generic_to_shared(p))
 #endif
@@ -60,7 +62,12 @@ SW_FUNCTION sw_space sw_impl_space(const void *p)
         return SW_SPACE_SHARED;
     if (SW_IMPL_IS(__isConstant, __nvvm_isspacep_const, p))
         return SW_SPACE_CONSTANT;
-    return SW_HAS_CLUSTERS && !SW_IMPL_IS_GLOBAL(p) ? SW_SPACE_CLUSTER_SHARED : SW_SPACE_GLOBAL;
+    sw_u32 remote = 0;
+#if SW_HAS_CLUSTERS
+    if (!SW_IMPL_IS_GLOBAL(p))
+        asm("{ .reg .pred p; isspacep.shared::cluster p, %1; selp.u32 %0, 1, 0, p; }" : "=r"(remote) : "l"(p));
+#endif
+    return remote ? SW_SPACE_CLUSTER_SHARED : SW_SPACE_GLOBAL;
 }
 
 SW_FUNCTION void *sw_impl_dynamic_shared(void)

@@ -1,13 +1,12 @@
 /* The built-in suites: their sizes, their coverage, and what their cycles mean. */
 
+#include "base/embedded.h"
 #include "base/expect.h"
-#include "lang/parse.h"
+#include "lang/same.h"
 #include "model/model.h"
 #include "suite/cycle.h"
 #include "suite/form.h"
 #include "suite/suite.h"
-
-#include "base/embedded.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -120,6 +119,7 @@ static void test_names(const sw_suite *full)
         names[i] = full->entries[i].test->name;
         wrong += names[i][strspn(names[i], "abcdefghijklmnopqrstuvwxyz0123456789._-")] != '\0';
         wrong += !*full->entries[i].test->description;
+        wrong += !sw_round_trips(full->entries[i].test);
     }
     qsort(names, full->count, sizeof *names, by_text);
     for (size_t i = 1; i < full->count; i++)

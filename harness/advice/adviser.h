@@ -1,0 +1,43 @@
+#ifndef SW_ADVISER_H
+#define SW_ADVISER_H
+
+/* Internal to advice/: the steps that the answers are built from. */
+
+#include "advice/advice.h"
+#include "advice/minimal.h"
+
+typedef struct {
+    sw_arena *arena;
+    const sw_model *model, *cxx;
+    double end; /* by sw_clock_seconds */
+    bool complete;
+    sw_diag *diag;
+} sw_adviser;
+
+/* When a step must stop that may take `share` of the time that is left. */
+double sw_adviser_deadline(const sw_adviser *adviser, double share);
+
+/* Move the contents of `text` to the arena, and close it. */
+sw_status sw_adviser_keep(sw_adviser *adviser, sw_text *text, const char **out);
+
+/* Append a line to `changes` for each edit of `test`, or for each location that `moved` has elsewhere. */
+sw_status sw_adviser_edits(sw_adviser *adviser, const sw_test *test, sw_edits edits, sw_changes *changes);
+sw_status sw_adviser_moves(sw_adviser *adviser, const sw_test *test, const sw_test *moved,
+                           sw_changes *changes);
+
+/* Append the cheapest `limit` minimal choices to `out`, which has room, leaving out the test as written.
+ * Their standing in C++ is not yet filled in. */
+sw_status sw_adviser_propose(sw_adviser *adviser, const sw_choices *choices, const sw_goal *goal,
+                             size_t limit, double deadline, sw_proposals *out);
+
+/* Make proposal->test safe as cheaply as possible, adding to its changes and cost. *answer is SAFE if it
+ * already was, and FIXABLE if it now is. */
+sw_status sw_adviser_mend(sw_adviser *adviser, const sw_goal *goal, double deadline, sw_proposal *proposal,
+                          sw_advice_answer *answer);
+
+/* elsewhere.c */
+sw_status sw_advise_layouts(sw_adviser *adviser, sw_advice *advice);
+sw_status sw_advise_placement(sw_adviser *adviser, sw_advice *advice);
+sw_status sw_advise_barrier(sw_adviser *adviser, sw_advice *advice);
+
+#endif

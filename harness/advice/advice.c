@@ -15,6 +15,16 @@ static const char *problem_in_cxx(const sw_allowed *allowed)
     return sw_allowed_safety(allowed) == SW_SAFE ? NULL : "it may not terminate in C++";
 }
 
+static int count_plain(const sw_test *test)
+{
+    int count = 0;
+    for (int t = 0; t < test->thread_count; t++)
+        for (int i = 0; i < test->threads[t].code_count; i++)
+            count += sw_op_is_access(test->threads[t].code[i].op) &&
+                     test->threads[t].code[i].order == SW_ORDER_WEAK;
+    return count;
+}
+
 static sw_status settle_cxx(sw_adviser *adviser, sw_proposal *proposal)
 {
     sw_allowed allowed;
@@ -28,7 +38,6 @@ static sw_status settle_cxx(sw_adviser *adviser, sw_proposal *proposal)
         return SW_OK;
     }
     proposal->cxx_problem = problem_in_cxx(&allowed);
-    proposal->cxx_racy = allowed.racy;
     sw_proposal mended = { .test = proposal->test };
     sw_advice_answer answer = SW_ADVICE_SAFE;
     if (proposal->cxx_problem)
@@ -36,6 +45,7 @@ static sw_status settle_cxx(sw_adviser *adviser, sw_proposal *proposal)
                                sw_adviser_deadline(adviser, 0.2), &mended, &answer));
     proposal->cxx = answer == SW_ADVICE_SAFE || answer == SW_ADVICE_FIXABLE ? mended.test : NULL;
     proposal->cxx_changes = mended.changes;
+    proposal->cxx_needs_atomics = count_plain(mended.test) < count_plain(proposal->test);
     return SW_OK;
 }
 

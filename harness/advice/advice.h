@@ -25,7 +25,7 @@ typedef struct {
     const sw_test *cxx;
     sw_changes cxx_changes;
     const char *cxx_problem;
-    bool cxx_racy;
+    bool cxx_needs_atomics; /* those changes make a plain access atomic */
 } sw_proposal;
 
 typedef struct {

@@ -1,13 +1,14 @@
 #include "advice/code.h"
 
 #include "lang/print.h"
+#include "lang/weaken.h"
 
 #include <inttypes.h>
 
 /* A statement is a pattern, in which $x is the location, $s the source, $m the mbarrier, $r the result and "
- * = ", $a and $b the operands, $o the order, $c the scope, $f the operation, $w the width, $t the type's
- * suffix, $g the comparison or operator, $l the label, $u a "u" unless the type is signed, and $F a fence's
- * scope. */
+ * = ", $a and $b the operands, $o the order, $O that of a failed compare-and-swap, $c the scope, $f the
+ * operation, $w the width, $t the type's suffix, $g the comparison or operator, $l the label, $u a "u" unless
+ * the type is signed, and $F a fence's scope. */
 typedef const char *const by_dialect[3];
 
 #define CUDA_REF "cuda::atomic_ref<$uint$w_t, $c>($x)"
@@ -21,7 +22,8 @@ static by_dialect patterns[] = {
                      "$r__hip_atomic_$f(&$x, $a, $o, $c);" },
     [SW_OP_CAS] = { "$rsw_atomic_compare_exchange_$t(&$x, $a, $b, $o, $c);",
                     "{ uint$w_t seen = $a; " CUDA_REF ".compare_exchange_strong(seen, $b, $o); $rseen; }",
-                    NULL },
+                    "{ uint$w_t seen = $a; __hip_atomic_compare_exchange_strong(&$x, &seen, $b, $o, $O, $c); "
+                    "$rseen; }" },
     [SW_OP_RED] = { "sw_atomic_$f_$t(&$x, $a, $o, $c);", CUDA_REF ".$f($a, $o);",
                     "__hip_atomic_$f(&$x, $a, $o, $c);" },
     [SW_OP_FENCE] = { "sw_fence($o, $c);", "cuda::atomic_thread_fence($o, $c);",
@@ -141,6 +143,9 @@ static const char *word_for(char field, const sw_instruction *instruction, sw_co
     if (field == 'g')
         return instruction->op == SW_OP_BRANCH ? comparisons[instruction->compare]
                                                : operators[instruction->alu];
+    if (field == 'O')
+        return orders[sw_order_covers(instruction->order, SW_ORDER_ACQUIRE) ? SW_ORDER_ACQUIRE
+                                                                            : SW_ORDER_RELAXED][dialect];
     if (field == 'F')
         return amd_scopes[instruction->scope];
     return field == 'o' ? orders[instruction->order][dialect] : scopes[instruction->scope][dialect];
@@ -187,6 +192,8 @@ static void put_field(char field, const sw_test *test, const sw_thread *thread,
 void sw_code_statement(const sw_test *test, int thread, const sw_instruction *instruction,
                        sw_code_dialect dialect, sw_text *out)
 {
+    if (dialect == SW_CODE_HIP && sw_op_is_primitive(instruction->op))
+        dialect = SW_CODE_PRIMITIVES; /* HIP has no semaphore or lock of its own */
     const char *pattern = pattern_of(instruction, dialect);
     if (!pattern) {
         sw_text_put(out, "// no single call does this: ");

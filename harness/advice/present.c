@@ -41,10 +41,9 @@ static void put_cxx_problem(const sw_proposal *proposal, const char *indent, sw_
     sw_text_format(out, "%sThis is not enough for C++: %s.%s\n", indent, proposal->cxx_problem,
                    proposal->cxx_changes.count ? " There, also:" : "");
     put_changes(&proposal->cxx_changes, indent, out);
-    if (proposal->cxx_racy)
+    if (proposal->cxx_needs_atomics)
         sw_text_format(
-            out,
-            "%sA plain access may stay plain if it runs only after a wait or branch has seen the signal.\n",
+            out, "%sData may stay plain if it is accessed only after a wait or branch has seen the signal.\n",
             indent);
 }
 
@@ -200,9 +199,10 @@ static json_t *cxx_json(const sw_proposal *proposal)
 {
     if (!proposal->test)
         return json_null();
-    return json_pack("{sb ss? so so so}", "safe", !proposal->cxx_problem, "problem", proposal->cxx_problem,
+    return json_pack("{sb ss? so so so so}", "safe", !proposal->cxx_problem, "problem", proposal->cxx_problem,
                      "changes", changes_json(&proposal->cxx_changes), "source", source_json(proposal->cxx),
-                     "cuda", code_json(proposal->cxx, SW_CODE_CUDA));
+                     "cuda", code_json(proposal->cxx, SW_CODE_CUDA), "hip",
+                     code_json(proposal->cxx, SW_CODE_HIP));
 }
 
 static json_t *proposals_json(const sw_proposals *list)

@@ -30,3 +30,9 @@ has err 'absent.litmus: error: cannot read'
 printf 'PTX a[1]\033[2J\n{}\nP0@cta 0;\nexists true\n' >"$work/odd.litmus"
 sw 0 list "$work/odd.litmus" --filter $'a[1]\033[2J'
 has out 'a[1]?[2J'
+
+# The manual gives the sizes that the suites have.
+for suite in core standard full; do
+    sw 0 list --suite "$suite"
+    tr -d , <docs/suites.md | grep -qF "| \`$suite\` | $(wc -l <"$work/out") |" || fail "docs/suites.md is wrong about $suite"
+done

@@ -83,27 +83,31 @@ static bool at_thread_row(const sw_scanner *scan)
 /* Other lines before the declarations, such as the Cycle= of herdtools, are passed over as Dartagnan does. */
 static sw_status gather_description(sw_scanner *scan, sw_text *out)
 {
-    const char *passed_over = NULL;
-    while (*scan->at && *scan->at != '{' && !at_thread_row(scan)) {
-        const char *start = scan->at;
+    enum { MOST_OTHER_LINES = 100 };
+    const char *first_other = NULL;
+    for (int others = 0; *scan->at && *scan->at != '{' && !at_thread_row(scan);) {
+        const char *start = scan->at, *end = *start == '"' ? closing_quote(start + 1) : NULL;
+        if (strncmp(start, "(*", 2) == 0 || strncmp(start, "/*", 2) == 0)
+            return sw_scan_expected(scan, "'{'");
+        if (!end && ++others > MOST_OTHER_LINES)
+            return sw_scan_too_many(scan, start, MOST_OTHER_LINES, "lines outside quotes before the '{'");
         if (*start != '"') {
-            if (strncmp(start, "(*", 2) == 0 || strncmp(start, "/*", 2) == 0)
-                return sw_scan_expected(scan, "'{'");
-            passed_over = passed_over ? passed_over : start;
+            first_other = first_other ? first_other : start;
             sw_scan_move(scan, start + strcspn(start, "{\n"));
             continue;
         }
-        const char *end = closing_quote(start + 1);
+        if (!end) /* other text follows the description on its line */
+            end = memrchr(start + 1, '"', (size_t)(line_end(start) - start - 1));
         if (!end)
-            return sw_scan_fail(scan, start, "this description has no closing '\"' at the end of a line");
+            return sw_scan_fail(scan, start, "this description has no closing '\"'");
         sw_text_append(out, start + 1, (size_t)(end - start - 1));
         sw_text_put(out, "\n");
         if (out->size > SW_MAX_DESCRIPTION)
             return sw_scan_too_many(scan, start, SW_MAX_DESCRIPTION, "bytes in the description");
         sw_scan_move(scan, end + 1);
     }
-    if (passed_over && *scan->at != '{')
-        return sw_scan_fail(scan, passed_over, "expected '{' and the initial values, such as { x=0; }");
+    if (first_other && *scan->at != '{')
+        return sw_scan_fail(scan, first_other, "expected '{' and the initial values, such as { x=0; }");
     return sw_text_status(out, scan->diag);
 }
 

@@ -101,6 +101,7 @@ static void test_meanings(void)
         { "{x=0;y=0;z=0} P0@cta 0; filter z=0 /\\ y=0 locations [y;x] forall x=0",
           "locations [y]\nfilter (z == 0 /\\ y == 0)\nforall (x == 0)" },
         { "{x=0} P0@cta 0; locations [x]", "locations [x]\nforall (0 == 0)" },
+        { "\"one\" by me\n{} P0@cta 0; exists true", "\"one\"\n{ }" },
         { "Cycle=Rfe PodRR\n\"one\"\n\"two\nthree\" {} P0@cta 0; exists true",
           "\"one\"\n\"two\"\n\"three\"\n{ }" },
     };

@@ -12,6 +12,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 enum { STEM_LIMIT = 120, BATCH = 48, MAX_WORKERS = 16, BATCH_SECONDS = 120 };
@@ -207,8 +208,16 @@ static sw_status plot(plotter *plots, const json_t *results, size_t limit, FILE 
 sw_status sw_plots_write_some(const json_t *results, const char *folder, size_t limit, FILE *messages,
                               sw_diag *diag)
 {
+    SW_TRY(sw_folder_make(folder, diag));
+    /* Two runs that share a folder take turns, where it can be locked: each removes the scripts of the other.
+     */
+    int lock = open(folder, O_RDONLY | O_CLOEXEC);
+    if (lock >= 0)
+        flock(lock, LOCK_EX);
     plotter plots = { .folder = folder };
     sw_status status = plot(&plots, results, limit, messages, diag);
+    if (lock >= 0)
+        close(lock);
     sw_arena_close(&plots.arena);
     return status;
 }

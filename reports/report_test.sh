@@ -29,6 +29,11 @@ has out '1 of 108 tests'
 [ "$(count 'a folder/plots' '*.svg')" = 2 ] || fail 'old plots were kept, or other files removed'
 has 'a folder/plots/mp-rel-acq-gpu-global-device.svg' violation
 
+"$scopewise" report run.json --out twice >/dev/null &
+sleep 0.1
+sw 0 report base.json --out twice
+wait $! || fail 'a second report in the folder broke the first'
+
 vary cut 'cards(2) | .complete = false | edit(held; violate)'
 sw 0 report cut.json --out cut --no-plots
 has cut/report.md INCOMPLETE

@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -79,8 +80,10 @@ static sw_status rewrite(sw_store *store, sw_diag *diag)
     store->spent += sw_clock_seconds() - start;
     SW_TRY(status);
     store->devices_written = count_devices(store);
-    if (store->journal < 0)
+    if (store->journal < 0) {
+        unlink(store->journal_path.data); /* another run with this path may still be writing that one */
         store->journal = open(store->journal_path.data, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    }
     if (store->journal < 0 || ftruncate(store->journal, 0) != 0)
         return fail_on_journal(store, errno, diag);
     store->journal_size = 0;
@@ -100,8 +103,9 @@ static void remove_leftovers(const char *path)
         if (strncmp(entry->d_name, name, length) != 0)
             continue;
         int end = 0;
-        sscanf(entry->d_name + length, ".%*[0-9]-%*[0-9].tmp%n", &end);
-        if (end && !entry->d_name[length + (size_t)end])
+        const char *ending = entry->d_name + length;
+        sscanf(ending, ".%*9[0-9]-%*[0-9].tmp%n", &end);
+        if (end && !ending[end] && kill((pid_t)strtol(ending + 1, NULL, 10), 0) != 0 && errno == ESRCH)
             unlinkat(dirfd(folder), entry->d_name, 0);
     }
     if (folder)

@@ -158,7 +158,10 @@ static void test_leftovers_are_removed(void)
     static const struct {
         const char *ending;
         bool stays;
-    } rows[] = { { ".12-0.tmp", false }, { ".12-0.tmp.mine", true }, { ".old", true } };
+    } rows[] = { { ".99999999-0.tmp", false },
+                 { ".1-0.tmp", true /* its process lives */ },
+                 { ".99999999-0.tmp.mine", true },
+                 { ".old", true } };
     for (size_t i = 0; i < SW_COUNT(rows); i++) {
         char name[4200];
         snprintf(name, sizeof name, "%s%s", path, rows[i].ending);

@@ -40,8 +40,8 @@ typedef struct {
 bool sw_choices_above(sw_arena *arena, const sw_test *test, sw_test_scope widest, sw_choices *out);
 bool sw_choices_below(sw_arena *arena, const sw_test *test, sw_choices *out);
 
-/* The strongest level of the slot that has only bits of `bits`. */
-sw_level sw_choices_within(const sw_choices *choices, size_t slot, unsigned bits);
+/* The strongest level of slot `index` that has only bits of `bits`. */
+sw_level sw_choices_within(const sw_choices *choices, size_t index, unsigned bits);
 
 /* The test that a choice makes, and how that differs from the test as written. NULL, or false, if memory runs
  * out. The test may have more than SW_MAX_INSTRUCTIONS. */

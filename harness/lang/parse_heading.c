@@ -62,7 +62,7 @@ static const char *closing_quote(const char *from)
         end = line_end(from);
         sw_word line = trimmed(from, end);
         if (line.length && line.text[line.length - 1] == '"')
-            return &line.text[line.length - 1];
+            return line.text + line.length - 1;
         for (const char *at = from; at < end; at++) {
             const char *next = *at == '"' ? at + 1 + strspn(at + 1, " \t") : "";
             if (*next == '{' || *next == '#' || (*next && strchr("(/", *next) && next[1] == '*') ||

@@ -321,8 +321,8 @@ static void test_limits(void)
 
     char *deep = sw_arena_alloc(&arena, 100000, 1);
     const sw_test *test;
-    memset(deep, '(', 99999);
-    memcpy(deep, small, strlen(small) - strlen("true"));
+    size_t used = (size_t)snprintf(deep, 100, "PTX t\nP0@cta 0; exists ");
+    memset(deep + used, '(', 99999 - used);
     EXPECT_INT(sw_test_parse(&arena, "deep", deep, strlen(deep), &test, &diag), SW_ERR_LIMIT);
 }
 

@@ -256,6 +256,11 @@ static void put_term(const sw_test *test, sw_term term, sw_text *out)
         sw_text_put(out, test->columns[term.column].name);
 }
 
+static bool is_chain(const sw_prop *prop)
+{
+    return prop->kind == SW_PROP_AND || prop->kind == SW_PROP_OR;
+}
+
 static void put_prop(const sw_test *test, const sw_prop *prop, bool enclosed, sw_text *out)
 {
     static const char *const symbols[] = { "", " == ", " != ", " < ", " <= ", " > ", " >= " };
@@ -268,9 +273,9 @@ static void put_prop(const sw_test *test, const sw_prop *prop, bool enclosed, sw
         sw_text_put(out, "~");
         put_prop(test, prop->left, prop->left->kind != SW_PROP_NOT, out);
     } else {
-        put_prop(test, prop->left, prop->left->right && prop->left->kind != prop->kind, out);
+        put_prop(test, prop->left, is_chain(prop->left) && prop->left->kind != prop->kind, out);
         sw_text_put(out, prop->kind == SW_PROP_AND ? " /\\ " : " \\/ ");
-        put_prop(test, prop->right, prop->right->right != NULL, out);
+        put_prop(test, prop->right, is_chain(prop->right), out);
     }
     sw_text_put(out, enclosed ? ")" : "");
 }

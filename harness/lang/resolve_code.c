@@ -85,7 +85,7 @@ static sw_status settle_registers(sw_parser *parser, int t)
 {
     const sw_thread_draft *draft = &parser->drafts[t];
     sw_thread *thread = &parser->threads[t];
-    int indexes[SW_MAX_REGISTERS];
+    int indexes[SW_MAX_REGISTERS] = { 0 };
     for (int i = 0; i < draft->initial_count; i++) {
         SW_TRY(sw_parser_register(parser, t, draft->initials[i].name, &indexes[i]));
         if (!sw_value_fits(draft->initials[i].value, 32))

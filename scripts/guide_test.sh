@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# The scope guide agrees with the models and the reference results.
+# shellcheck source=harness/cli/testing.sh
+source harness/cli/testing.sh
+
+SCOPEWISE=$scopewise scripts/guide --check
+
+# A row counts only its own tests, and a weaker form that did not fail is not called safe.
+jq -nrj -f scripts/guide.jq --arg page '<!-- mp -->stale<!-- end -->' --argjson sharing '[]' --argjson cost '[]' \
+    --argjson least '[{"pattern": "mp", "relation": "device", "memory": "global", "source": "st.release.gpu x, 1"},
+                      {"pattern": "mp", "relation": "block", "memory": "global", "source": ""}]' \
+    --argjson runs '[{"tests": [
+        {"name": "mp-across-global-a", "verdict": "seen", "instances": 2468000, "observed": [{"target": true, "count": 2}]},
+        {"name": "mp-across-global-b", "verdict": "unseen"}, {"name": "mp-across-global-c", "verdict": "held"},
+        {"name": "mp-within-global-a", "verdict": "unseen"}, {"name": "sb-across-global-a", "verdict": "held"}]}]' >"$work/out"
+has out "| \`st.release.gpu\` | **1 of 2 fail**; \`mp-across-global-a\` once in 1,200,000 | 1 \`held\` |"
+has out '| no failure in 1 form | not run |'
+lacks out stale

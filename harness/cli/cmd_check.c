@@ -76,7 +76,7 @@ static void count(checker *c, const sw_allowed *allowed)
     c->forbidden += !allowed->target_allowed && !allowed->target_unknown;
     c->hangs += allowed->hang != NULL;
     c->undefined += allowed->undefined != NULL;
-    c->unsafe += allowed->target_allowed || !allowed->terminates || allowed->undefined || allowed->incomplete;
+    c->unsafe += !sw_allowed_is_safe(allowed);
 }
 
 static sw_status check_test(checker *c, const sw_test *test, sw_arena *arena, sw_text *text, sw_diag *diag)

@@ -1,5 +1,6 @@
 #include "base/version.h"
 #include "cli/command.h"
+#include "device/device.h"
 
 #include <errno.h>
 #include <string.h>
@@ -60,6 +61,8 @@ static int dispatch(int argc, char **argv)
         print_overview(stderr);
         return SW_EXIT_USAGE;
     }
+    if (strcmp(argv[1], SW_WORKER_FLAG) == 0)
+        return sw_worker_main();
     if (strcmp(argv[1], "--version") == 0) {
         printf("scopewise %s (%s)\n", sw_version, sw_commit);
         return SW_EXIT_OK;

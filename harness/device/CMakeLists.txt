@@ -1,6 +1,6 @@
 option(SCOPEWISE_CUDA "Build the cuda back end if the CUDA Toolkit's headers are found" ON)
 
-sw_add_module(device USES base)
+sw_add_module(device USES emit)
 
 # Only headers are needed here: the vendors' libraries are loaded at run time.
 get_target_property(sources sw_device SOURCES)

@@ -18,9 +18,10 @@ typedef struct {
     char arch[64]; /* "sm_90", "gfx942", "x86_64" */
     char uuid[48];
     char driver[64]; /* the full release */
-    uint32_t sms;    /* multiprocessors, or processors of the cpu back end */
+    uint32_t sms;    /* multiprocessors; 0 on the cpu back end */
     uint32_t lanes;  /* a warp */
     uint32_t threads_per_sm;
+    uint32_t processors; /* of the host, that this process may use */
     bool clusters;
     bool native_host_atomics, concurrent_managed;
 } sw_facts;

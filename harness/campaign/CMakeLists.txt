@@ -1,0 +1,1 @@
+sw_add_module(campaign USES device model suite reports)

@@ -1,0 +1,52 @@
+#ifndef SW_CAMPAIGN_H
+#define SW_CAMPAIGN_H
+
+/* A run of many tests on one device: derive controls, compile, share out the time, search for stress, judge.
+ */
+
+#include "campaign/search.h"
+#include "suite/suite.h"
+
+#include <signal.h>
+
+typedef struct {
+    const sw_suite_entry *entry;
+    size_t index; /* in the whole selection */
+} sw_job;
+
+typedef struct {
+    size_t tests, finished;
+    size_t programs, built; /* of the tests in hand */
+    double spent;           /* device seconds */
+} sw_progress;
+
+typedef struct {
+    sw_device *device;
+    const sw_model *model;
+    double seconds; /* of device time */
+    uint64_t seed;
+    double confidence; /* a test that reaches it stops; 0 for never */
+    bool jit;
+    bool fresh;      /* ignore what earlier runs learnt */
+    bool self_check; /* inspect the harness in every trial: slow */
+    sw_goal goal;
+    const sw_stress *settings; /* use only these, or NULL to search */
+
+    /* Takes the reference to an entry of "tests", which lacks "device". It is called when a test's verdict is
+     * settled, and again if the test ran more after that. A failure ends the run. */
+    sw_status (*finish)(void *context, json_t *test, sw_diag *diag);
+    void (*progress)(void *context, const sw_progress *progress); /* or NULL */
+    void *context;
+    const volatile sig_atomic_t *stop; /* once it is set, the run ends with what is settled; or NULL */
+} sw_campaign;
+
+/* Device faults and compiler failures are verdicts, not failures of this call. */
+sw_status sw_campaign_run(const sw_campaign *campaign, const sw_job *jobs, size_t count, sw_diag *diag);
+
+/* How long a run of that many tests takes unless the user says. */
+double sw_campaign_usual_seconds(size_t tests);
+
+/* An entry of "devices". SW_ERR_UNSUPPORTED if the device's compiler is missing. */
+sw_status sw_campaign_describe(const sw_facts *facts, bool jit, json_t **out, sw_diag *diag);
+
+#endif

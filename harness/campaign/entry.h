@@ -1,0 +1,9 @@
+#ifndef SW_ENTRY_H
+#define SW_ENTRY_H
+
+#include "campaign/campaign.h"
+
+/* The job's entry of "tests" (docs/results.md), without "device". NULL if memory runs out. */
+json_t *sw_entry_make(const sw_campaign *campaign, const sw_job *job, const sw_subject *subject);
+
+#endif

@@ -1,0 +1,74 @@
+#include "campaign/facets.h"
+
+/* What a test's synchronisation is made of. A host thread's part is left out of the scope, since a CPU has
+ * none. */
+typedef struct {
+    unsigned scopes[2];        /* sets of scopes: of relaxed operations, and of ordered ones */
+    unsigned fences, accesses; /* sets of orders */
+    bool barriers, strong;
+} survey;
+
+static survey survey_test(const sw_test *test)
+{
+    survey found = { 0 };
+    for (const sw_thread *thread = test->threads; thread < test->threads + test->thread_count; thread++) {
+        for (const sw_instruction *at = thread->code; at < thread->code + thread->code_count; at++) {
+            found.barriers |= sw_op_is_barrier(at->op);
+            if (at->order == SW_ORDER_WEAK)
+                continue;
+            found.strong = true;
+            found.scopes[at->order != SW_ORDER_RELAXED] |= (unsigned)!thread->is_host << at->scope;
+            *(at->op == SW_OP_FENCE ? &found.fences : &found.accesses) |= 1U << at->order;
+        }
+    }
+    return found;
+}
+
+static const char *name_orders(const survey *found)
+{
+    unsigned all = found->fences | found->accesses;
+    bool acquires = all & (1U << SW_ORDER_ACQUIRE | 1U << SW_ORDER_ACQ_REL);
+    bool releases = all & (1U << SW_ORDER_RELEASE | 1U << SW_ORDER_ACQ_REL);
+    if (found->fences & 1U << SW_ORDER_SC)
+        return "sc fence";
+    if (found->fences)
+        return "fence";
+    if (acquires || releases)
+        return !acquires ? "release only" : !releases ? "acquire only" : "release/acquire";
+    return found->barriers ? "barrier" : found->strong ? "relaxed" : "weak";
+}
+
+static const char *name_relation(const sw_test *test)
+{
+    static const char *const names[] = { "warp", "block", "cluster", "device", "host", "gpus" };
+    size_t widest = 0;
+    for (const sw_thread *a = test->threads; a < test->threads + test->thread_count; a++) {
+        for (const sw_thread *b = test->threads; b < a; b++) {
+            size_t apart = (size_t)(a->warp != b->warp) + (a->cta != b->cta) + (a->cluster != b->cluster);
+            apart = a->is_host || b->is_host ? 4 : a->gpu != b->gpu ? 5 : apart;
+            widest = apart > widest ? apart : widest;
+        }
+    }
+    return names[widest];
+}
+
+/* The least usual placement of any location. */
+static const char *name_placement(const sw_test *test)
+{
+    static const sw_place rarest_first[] = { SW_PLACE_LOCAL, SW_PLACE_MANAGED, SW_PLACE_MAPPED,
+                                             SW_PLACE_SHARED_OF, SW_PLACE_SHARED };
+    for (size_t i = 0; i < SW_COUNT(rarest_first); i++)
+        for (int l = 0; l < test->location_count; l++)
+            if (test->locations[l].place == rarest_first[i])
+                return sw_place_name(rarest_first[i]);
+    return sw_place_name(SW_PLACE_GLOBAL);
+}
+
+json_t *sw_facets(const sw_test *test)
+{
+    survey found = survey_test(test);
+    unsigned scopes = found.scopes[1] ? found.scopes[1] : found.scopes[0];
+    return json_pack("{ss ss ss ss}", "scope",
+                     scopes ? sw_test_scope_name((sw_test_scope)__builtin_ctz(scopes)) : "none", "placement",
+                     name_placement(test), "relation", name_relation(test), "orders", name_orders(&found));
+}

@@ -1,0 +1,24 @@
+#ifndef SW_JUDGE_H
+#define SW_JUDGE_H
+
+/* From what the model says and what the device showed to a verdict. docs/verdicts.md gives the rules. */
+
+#include "campaign/subject.h"
+#include "reports/results.h"
+
+/* The verdict, with its reason appended to `reason` (NULL if it is not wanted). */
+sw_verdict sw_judge(const sw_subject *subject, sw_text *reason);
+
+/* The strongest control that was observed, and under whose settings the subject then ran; or NULL. */
+const sw_control *sw_judge_control(const sw_subject *subject);
+
+/* How likely the run was to catch a fault as frequent as that control's. */
+double sw_judge_confidence(const sw_subject *subject);
+
+/* Account for a trial of the guarded test that ran beside one of its control, under the same settings. */
+void sw_control_weigh(sw_control *control, const sw_yield *of_control, const sw_yield *of_guarded);
+
+/* The model says that every instance must end, and none has. */
+bool sw_judge_stalled(const sw_subject *subject);
+
+#endif

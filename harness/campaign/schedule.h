@@ -1,0 +1,38 @@
+#ifndef SW_SCHEDULE_H
+#define SW_SCHEDULE_H
+
+/* Who runs next, for how long and under which settings. Time goes where the answer is still open. */
+
+#include "campaign/window.h"
+
+typedef struct {
+    sw_subject *subject;
+    sw_control *control; /* if set, the trial before this one ran that control under the same settings */
+} sw_ticket;
+
+typedef struct {
+    sw_trial trials[SW_DEVICE_BATCH];
+    sw_ticket tickets[SW_DEVICE_BATCH];
+    double estimates[SW_DEVICE_BATCH]; /* seconds */
+    size_t count;
+} sw_batch;
+
+typedef struct {
+    const sw_campaign *campaign;
+    sw_window *window;
+    sw_search *search;
+    double budget, spent; /* device seconds, for this window */
+    double usual_trial;   /* seconds: a running mean */
+    size_t cursor;
+} sw_schedule;
+
+/* Fill the batch. It stays empty if there is nothing to run now; *over says whether there never will be. */
+void sw_schedule_fill(sw_schedule *schedule, sw_batch *batch, bool *over);
+
+/* Charge trial `index` of the batch what it really took. */
+void sw_schedule_charge(sw_schedule *schedule, const sw_batch *batch, size_t index, double seconds);
+
+/* Whether more running is unlikely to change the test's verdict, so that it can be written down. */
+bool sw_schedule_settled(const sw_schedule *schedule, const sw_subject *subject);
+
+#endif

@@ -1,0 +1,40 @@
+#ifndef SW_SEARCH_H
+#define SW_SEARCH_H
+
+/* The search for settings that show a subject's target: keep the best few, vary them, and borrow from
+ * relatives, from earlier runs and from subjects of other shapes. */
+
+#include "base/random.h"
+#include "campaign/lore.h"
+
+typedef enum { SW_GOAL_TARGETS, SW_GOAL_INSTANCES } sw_goal;
+
+enum { SW_SEARCH_POOL = 64 };
+
+typedef struct {
+    sw_random random;
+    const sw_facts *facts;
+    const sw_lore *lore;
+    sw_goal goal;
+    sw_elite pool[SW_SEARCH_POOL]; /* recent successes of any shape */
+    size_t pooled;
+} sw_search;
+
+/* The next settings to try, fitted. Returns the seconds that one launch is likely to take, or 0 if unknown.
+ */
+double sw_search_propose(sw_search *search, sw_subject *subject, sw_stress *out);
+
+void sw_search_learn(sw_search *search, sw_subject *subject, const sw_stress *stress, const sw_yield *yield);
+
+/* One of the subject's best settings that showed its target, or NULL if none has. */
+const sw_elite *sw_search_proven(sw_search *search, const sw_subject *subject);
+
+/* From 0 to 1: how likely the target is to show, going by the subject's relatives. */
+double sw_search_hope(const sw_subject *subject);
+
+static inline double sw_elite_launch_seconds(const sw_elite *elite)
+{
+    return elite->yield.seconds / (double)elite->yield.launches;
+}
+
+#endif

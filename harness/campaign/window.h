@@ -1,0 +1,46 @@
+#ifndef SW_WINDOW_H
+#define SW_WINDOW_H
+
+/* The tests that a run has in hand at one time, with their controls. Working through a window at a time keeps
+ * time and memory in proportion to the number of tests. Threads prepare it while the device is busy. */
+
+#include "campaign/campaign.h"
+#include "device/compiler.h"
+
+#include <pthread.h>
+
+enum { SW_WINDOW_TESTS = 1280 };
+
+typedef struct {
+    sw_compiler of[2];   /* by sw_emit_side */
+    sw_status status[2]; /* whether it opened, and if not, why */
+    sw_diag why[2];
+} sw_compilers;
+
+void sw_compilers_open(sw_compilers *compilers, const sw_facts *facts, bool jit);
+
+typedef struct {
+    const sw_campaign *campaign;
+    const sw_compilers *compilers;
+    const sw_job *jobs;
+    size_t job_count;
+
+    /* These are the run's to use once `analysed` is set, and `status` is SW_OK. */
+    sw_arena arena;
+    sw_subject **of_job;
+    sw_subject **subjects; /* tests first */
+    size_t subject_count;
+    sw_status status;
+    sw_diag diag;
+
+    atomic_bool analysed, abandoned;
+    atomic_size_t claimed, built; /* subjects */
+    pthread_t thread;
+} sw_window;
+
+/* Start preparing the window in the background. NULL if that cannot be done. */
+sw_window *sw_window_open(const sw_campaign *campaign, const sw_compilers *compilers, const sw_job *jobs,
+                          size_t count);
+void sw_window_close(sw_window *window); /* takes NULL */
+
+#endif

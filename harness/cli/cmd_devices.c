@@ -1,0 +1,92 @@
+#include "cli/hardware.h"
+#include "reports/describe.h"
+
+#include <string.h>
+
+/* Append the back end's devices to `found`, or else why there is none to `absent`. */
+static void survey(sw_backend backend, json_t *found, json_t *absent)
+{
+    for (unsigned index = 0, count = 1; index < count; index++) {
+        sw_hardware hardware;
+        sw_diag diag = { 0 };
+        if (sw_hardware_open(backend, index, false, &hardware, &diag) != SW_OK) {
+            json_array_append_new(absent, json_pack("{ss si ss}", "backend", sw_backend_name(backend),
+                                                    "index", (int)index, "reason", diag.message));
+            continue;
+        }
+        count = hardware.device->facts.device_count;
+        json_array_append(found, hardware.description);
+        sw_hardware_close(&hardware);
+    }
+}
+
+static void print_devices(const json_t *found, const json_t *absent, FILE *stream)
+{
+    size_t i;
+    const json_t *entry;
+    json_array_foreach(found, i, entry) {
+        sw_text text = { 0 };
+        sw_describe_device(entry, &text);
+        fprintf(stream, "%-4s %.0f  %s; compiler: %s\n", sw_field_text(entry, "backend"),
+                sw_field_number(entry, "index"), sw_text_string(&text), sw_field_text(entry, "compiler"));
+        sw_text_close(&text);
+    }
+    json_array_foreach(absent, i, entry)
+        fprintf(stream, "%-4s -  %s\n", sw_field_text(entry, "backend"), sw_field_text(entry, "reason"));
+}
+
+/* CTest's resource specification: a slot for each GPU that `run --backend auto` could take. The driver
+ * numbers only visible devices, so CUDA_VISIBLE_DEVICES is honoured. */
+static json_t *ctest_resources(const json_t *found)
+{
+    const char *backend = sw_field_text(json_array_get(found, 0), "backend");
+    json_t *gpus = json_array();
+    size_t i;
+    const json_t *entry;
+    json_array_foreach(found, i, entry)
+        if (strcmp(sw_field_text(entry, "backend"), backend) == 0 && strcmp(backend, "cpu") != 0)
+            json_array_append_new(gpus, json_pack("{so si}", "id",
+                                                  json_sprintf("%.0f", sw_field_number(entry, "index")),
+                                                  "slots", 1));
+    return json_pack("{s{si si} s[{so}]}", "version", "major", 1, "minor", 0, "local", "gpus", gpus);
+}
+
+static int run(const sw_args *args)
+{
+    static const sw_backend backends[] = { SW_CUDA, SW_HIP, SW_CPU };
+    json_t *found = json_array(), *absent = json_array();
+    for (size_t i = 0; i < SW_COUNT(backends); i++)
+        survey(backends[i], found, absent);
+    bool resources = sw_args_has(args, "ctest-resources");
+    const char *path =
+        args->operand_count ? args->operands[0] : sw_args_text(args, "json", resources ? "-" : NULL);
+    json_t *document =
+        resources ? ctest_resources(found) : json_pack("{sO sO}", "devices", found, "unavailable", absent);
+    sw_diag diag = { 0 };
+    sw_status status = SW_OK;
+    if (args->operand_count && !resources)
+        status = sw_fail(&diag, SW_ERR_INPUT, "a FILE goes only with --ctest-resources");
+    else if (!path || strcmp(path, "-") != 0)
+        print_devices(found, absent, stdout);
+    if (status == SW_OK && path)
+        status = sw_output_json(path, document, &diag);
+    json_decref(document);
+    json_decref(found);
+    json_decref(absent);
+    return sw_exit_for(status, &diag);
+}
+
+static const sw_option options[] = {
+    { "json", "FILE|-", "write the list as JSON" },
+    { "ctest-resources", NULL, "write CTest's resource specification, to FILE or standard output" },
+    { NULL, NULL, NULL },
+};
+
+const sw_command sw_command_devices = {
+    .name = "devices",
+    .operands = "[FILE]",
+    .max_operands = 1,
+    .summary = "List the devices, and say why a back end has none",
+    .options = options,
+    .run = run,
+};

@@ -1,0 +1,316 @@
+/* The cuda and hip back ends: a whole batch of trials is queued, counted on the device, and read back once.
+ */
+#include "device/compiler.h"
+#include "device/crew.h"
+#include "device/histogram.h"
+#include "device/inspect.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { POOLS = SW_MEMORY_MANAGED + 1, TABLE_BYTES = 32 << 20, COUNT_THREADS = 512 };
+
+typedef struct {
+    void *module, *kernel;
+    sw_host_code host;
+} loaded;
+
+typedef struct {
+    sw_device device;
+    sw_gpu *gpu;
+    sw_buffer pools[POOLS]; /* each is allocated when a test first needs it */
+    sw_buffer tables, staging, sighted;
+    void *count_kernel;
+    uint32_t serial;
+    loaded programs[SW_DEVICE_PROGRAMS];
+} gpu_device;
+
+/* A trial on its way through the device. */
+typedef struct {
+    gpu_device *device;
+    const sw_trial *trial;
+    const loaded *code;
+    sw_plan plan;
+    sw_plan host_plan; /* the same launch as host threads address it */
+    sw_counting tally;
+    size_t offset; /* of its table, in `tables` and `staging` */
+} flight;
+
+static sw_status load_counter(gpu_device *self, sw_diag *diag)
+{
+    const sw_gpu_driver *driver = self->gpu->driver;
+    sw_compiler compiler;
+    sw_text image = { 0 };
+    void *module = NULL;
+    sw_status status =
+        sw_compiler_open(&compiler, self->device.facts.backend, self->device.facts.arch, false, diag);
+    if (status == SW_OK)
+        status = sw_compile(&compiler, "#include \"emit/kernel/count.h\"\n", &image, diag);
+    if (status == SW_OK)
+        status = driver->load(self->gpu, image.data, &module, diag);
+    sw_text_close(&image);
+    return status == SW_OK ? driver->find(self->gpu, module, "sw_count", &self->count_kernel, diag) : status;
+}
+
+static sw_status start_up(gpu_device *self, sw_diag *diag)
+{
+    const sw_gpu_driver *driver = self->gpu->driver;
+    SW_TRY(driver->allocate(self->gpu, SW_MEMORY_DEVICE, TABLE_BYTES, &self->tables, diag));
+    SW_TRY(driver->allocate(self->gpu, SW_MEMORY_MAPPED, TABLE_BYTES, &self->staging, diag));
+    SW_TRY(
+        driver->allocate(self->gpu, SW_MEMORY_DEVICE, SW_PLAN_WARPS * sizeof(sw_u32), &self->sighted, diag));
+    memset(self->staging.host, 0, self->sighted.size);
+    SW_TRY(driver->upload(self->gpu, self->sighted.address, self->staging.host, self->sighted.size, diag));
+    SW_TRY(driver->wait(self->gpu, diag));
+    return load_counter(self, diag);
+}
+
+static sw_status load(gpu_device *self, const sw_program *program, sw_diag *diag)
+{
+    const sw_gpu_driver *driver = self->gpu->driver;
+    loaded *code = &self->programs[program->id];
+    for (sw_memory_kind kind = 0; kind <= SW_MEMORY_MANAGED; kind++)
+        if (!self->pools[kind].size && sw_plan_needs(&program->layout, kind))
+            SW_TRY(driver->allocate(self->gpu, kind, sw_pool_size(program->layout.backend, kind),
+                                    &self->pools[kind], diag));
+    if (program->kernel.size && !code->module) {
+        SW_TRY(driver->load(self->gpu, program->kernel.data, &code->module, diag));
+        SW_TRY(driver->find(self->gpu, code->module, "sw_run", &code->kernel, diag));
+    }
+    if (program->host_code.size && !code->host.library)
+        SW_TRY(sw_host_code_open(&program->host_code, &code->host, diag));
+    return SW_OK;
+}
+
+static void plan_over(const flight *f, const sw_stress *stress, const sw_pools *pools, sw_plan *plan)
+{
+    sw_plan_make(&f->trial->program->layout, stress, &f->device->device.facts, pools, f->trial->self_check,
+                 plan);
+    plan->launch.patience = f->trial->patience;
+}
+
+/* A role that waits for a block which is not resident would only time out, so the grid shrinks to what is. */
+static sw_status plan_flight(flight *f, sw_stress *stress, sw_diag *diag)
+{
+    gpu_device *self = f->device;
+    const sw_layout *layout = &f->trial->program->layout;
+    sw_pools on_device, on_host;
+    for (size_t i = 0; i < POOLS; i++) {
+        on_device.base[i] = self->pools[i].address;
+        on_host.base[i] = (uintptr_t)self->pools[i].host;
+    }
+    *stress = f->trial->stress;
+    plan_over(f, stress, &on_device, &f->plan);
+    unsigned resident = f->plan.grid.blocks;
+    if (f->code->kernel)
+        SW_TRY(self->gpu->driver->resident_blocks(self->gpu, f->code->kernel, f->plan.grid, &resident, diag));
+    if (resident < f->plan.grid.blocks) {
+        uint32_t team = layout->clusters * layout->cluster_size;
+        uint32_t teams = (uint32_t)((uint64_t)stress->blocks * resident / f->plan.grid.blocks / team);
+        stress->noise_blocks = stress->noise_blocks * resident / f->plan.grid.blocks / team * team;
+        stress->blocks = (teams ? teams : 1) * team;
+        plan_over(f, stress, &on_device, &f->plan);
+    }
+    if (layout->host_roles)
+        plan_over(f, stress, &on_host, &f->host_plan);
+    return SW_OK;
+}
+
+static sw_status queue_count(flight *f, bool only_reset, sw_diag *diag)
+{
+    const sw_facts *facts = &f->device->device.facts;
+    sw_counting tally = only_reset ? (sw_counting){ 0 } : f->tally;
+    unsigned blocks = (f->plan.launch.instances + COUNT_THREADS - 1) / COUNT_THREADS;
+    unsigned resident = facts->sms * (facts->threads_per_sm / COUNT_THREADS);
+    sw_grid grid = { blocks < resident ? blocks : resident, COUNT_THREADS, 0, 0 };
+    void *arguments[] = { &f->plan.launch, &tally };
+    return f->device->gpu->driver->launch(f->device->gpu, f->device->count_kernel, grid, arguments, diag);
+}
+
+static sw_status queue_kernel(void *context, sw_diag *diag)
+{
+    flight *f = context;
+    sw_gpu *gpu = f->device->gpu;
+    void *arguments[] = { &f->plan.launch };
+    if (f->plan.copy_bytes)
+        SW_TRY(gpu->driver->copy_aside(gpu, f->plan.copy_to, f->plan.copy_from, f->plan.copy_bytes, diag));
+    return f->code->kernel ? gpu->driver->launch(gpu, f->code->kernel, f->plan.grid, arguments, diag) : SW_OK;
+}
+
+/* Host threads start only once the reset is done, and have been joined before the count is queued. */
+static sw_status queue_test(flight *f, sw_diag *diag)
+{
+    const sw_layout *layout = &f->trial->program->layout;
+    f->plan.launch.serial = f->host_plan.launch.serial = ++f->device->serial;
+    if (!layout->host_roles)
+        return queue_kernel(f, diag);
+    SW_TRY(f->device->gpu->driver->wait(f->device->gpu, diag));
+    return sw_crew_run(&f->code->host, layout, &f->host_plan, queue_kernel, f, diag);
+}
+
+/* Bring the device's pool to the host, where `copy` addresses it. */
+static sw_status snapshot(const flight *f, const sw_pools *copy, sw_diag *diag)
+{
+    sw_gpu *gpu = f->device->gpu;
+    SW_TRY(gpu->driver->download(gpu, sw_host_pointer(copy->base[SW_MEMORY_DEVICE]),
+                                 f->device->pools[SW_MEMORY_DEVICE].address, f->plan.used[SW_MEMORY_DEVICE],
+                                 diag));
+    return gpu->driver->wait(gpu, diag);
+}
+
+static sw_status inspect_launch(flight *f, const sw_plan *seen, const sw_pools *copy, uint64_t *table,
+                                sw_diag *diag)
+{
+    const sw_layout *layout = &f->trial->program->layout;
+    sw_gpu *gpu = f->device->gpu;
+    SW_TRY(sw_inspect_overlap(layout, seen, copy, diag));
+    SW_TRY(snapshot(f, copy, diag));
+    SW_TRY(sw_inspect_reset(&seen->launch, diag));
+    void *trace = sw_host_pointer(seen->launch.trace);
+    memset(trace, 0, sw_trace_bytes(&seen->launch));
+    if (!layout->host_roles)
+        SW_TRY(gpu->driver->upload(gpu, f->plan.launch.trace, trace, sw_trace_bytes(&seen->launch), diag));
+
+    SW_TRY(queue_test(f, diag));
+    SW_TRY(snapshot(f, copy, diag));
+    SW_TRY(sw_inspect_trace(layout, &seen->launch, diag));
+    sw_histogram_count(f->trial, &seen->launch, table);
+
+    uint64_t *counted = (uint64_t *)f->device->staging.host + f->offset / sizeof *table;
+    SW_TRY(queue_count(f, false, diag));
+    SW_TRY(gpu->driver->download(gpu, counted, f->tally.table, sw_histogram_words(f->trial) * sizeof *table,
+                                 diag));
+    SW_TRY(snapshot(f, copy, diag));
+    if (!sw_histogram_equal(f->trial, table, counted))
+        return sw_fail(diag, SW_ERR_SYSTEM,
+                       "self-check failed: the device's histogram differs from the host's count");
+    return sw_inspect_reset(&seen->launch, diag);
+}
+
+static sw_status self_check(flight *f, const sw_stress *stress, sw_diag *diag)
+{
+    const sw_buffer *pools = f->device->pools;
+    void *memory = aligned_alloc(4096, f->plan.used[SW_MEMORY_DEVICE]);
+    uint64_t *table = calloc(sw_histogram_words(f->trial), sizeof *table);
+    const sw_pools copy = { { (uintptr_t)memory, (uintptr_t)pools[SW_MEMORY_MAPPED].host,
+                              (uintptr_t)pools[SW_MEMORY_MANAGED].host } };
+    sw_plan seen;
+    plan_over(f, stress, &copy, &seen);
+    sw_status status = memory && table ? inspect_launch(f, &seen, &copy, table, diag) : sw_fail_nomem(diag);
+    free(memory);
+    free(table);
+    return status;
+}
+
+/* Marks 2n + 1 and 2n + 2 enclose the launches of trial n; its reset comes after mark 2n. */
+static sw_status queue_trial(gpu_device *self, const sw_trial *trial, unsigned number, size_t offset,
+                             sw_diag *diag)
+{
+    flight f = {
+        .device = self, .trial = trial, .code = &self->programs[trial->program->id], .offset = offset
+    };
+    uint64_t table = self->tables.address + offset;
+    f.tally = (sw_counting){ table, table + sw_histogram_words(trial) * sizeof(uint64_t),
+                             self->sighted.address, trial->capacity };
+    sw_stress stress;
+    SW_TRY(plan_flight(&f, &stress, diag));
+    SW_TRY(queue_count(&f, true, diag));
+    SW_TRY(self->gpu->driver->mark(self->gpu, 2 * number + 1, diag));
+    if (trial->self_check)
+        SW_TRY(self_check(&f, &stress, diag));
+    for (uint32_t i = 0; !trial->self_check && i < trial->launches; i++) {
+        SW_TRY(queue_test(&f, diag));
+        SW_TRY(queue_count(&f, false, diag));
+    }
+    return self->gpu->driver->mark(self->gpu, 2 * number + 2, diag);
+}
+
+/* Stage an empty table and the question for as many trials as fit, and return how many. */
+static size_t stage(gpu_device *self, const sw_trial *trials, size_t count, size_t *offsets)
+{
+    offsets[0] = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t table = sw_histogram_words(&trials[i]) * sizeof(uint64_t);
+        size_t question = trials[i].program->layout.comparison_count * sizeof(sw_comparison);
+        offsets[i + 1] = offsets[i] + table + question;
+        if (offsets[i + 1] > TABLE_BYTES)
+            return i;
+        char *at = (char *)self->staging.host + offsets[i];
+        memset(at, 0, table);
+        memcpy(at + table, trials[i].program->question, question);
+    }
+    return count;
+}
+
+static sw_status run_staged(gpu_device *self, const sw_trial *trials, unsigned count, const size_t *offsets,
+                            sw_text *outcomes, sw_diag *diag)
+{
+    const sw_gpu_driver *driver = self->gpu->driver;
+    SW_TRY(driver->upload(self->gpu, self->tables.address, self->staging.host, offsets[count], diag));
+    SW_TRY(driver->mark(self->gpu, 0, diag));
+    for (unsigned i = 0; i < count; i++)
+        SW_TRY(queue_trial(self, &trials[i], i, offsets[i], diag));
+    SW_TRY(driver->download(self->gpu, self->staging.host, self->tables.address, offsets[count], diag));
+    SW_TRY(driver->wait(self->gpu, diag));
+    for (unsigned i = 0; i < count; i++) {
+        double setup, seconds;
+        SW_TRY(driver->elapsed(self->gpu, 2 * i, 2 * i + 1, &setup, diag));
+        SW_TRY(driver->elapsed(self->gpu, 2 * i + 1, 2 * i + 2, &seconds, diag));
+        sw_histogram_export(&trials[i], (const uint64_t *)self->staging.host + offsets[i] / sizeof(uint64_t),
+                            seconds, setup, outcomes);
+    }
+    return sw_text_status(outcomes, diag);
+}
+
+static sw_status gpu_run(sw_device *device, const sw_trial *trials, size_t count, sw_text *outcomes,
+                         sw_diag *diag)
+{
+    gpu_device *self = (gpu_device *)device;
+    if (!self->count_kernel)
+        SW_TRY(start_up(self, diag));
+    for (size_t i = 0; i < count; i++)
+        SW_TRY(load(self, trials[i].program, diag));
+    while (count) {
+        size_t offsets[SW_DEVICE_BATCH + 1], staged = stage(self, trials, count, offsets);
+        if (!staged)
+            return sw_fail(diag, SW_ERR_LIMIT, "the test has too many distinct states to count");
+        SW_TRY(run_staged(self, trials, (unsigned)staged, offsets, outcomes, diag));
+        trials += staged;
+        count -= staged;
+    }
+    return SW_OK;
+}
+
+static void gpu_forget(sw_device *device)
+{
+    gpu_device *self = (gpu_device *)device;
+    for (loaded *code = self->programs; code < self->programs + SW_DEVICE_PROGRAMS; code++) {
+        if (code->module)
+            self->gpu->driver->unload(self->gpu, code->module);
+        code->module = code->kernel = NULL;
+        sw_host_code_close(&code->host);
+    }
+}
+
+static void gpu_close(sw_device *device)
+{
+    gpu_forget(device);
+    sw_gpu_close(((gpu_device *)device)->gpu);
+    free(device);
+}
+
+sw_status sw_gpu_device_open(sw_backend backend, unsigned index, sw_device **out, sw_diag *diag)
+{
+    sw_gpu *gpu;
+    SW_TRY(sw_gpu_open(backend, index, &gpu, diag));
+    gpu_device *self = calloc(1, sizeof *self);
+    if (!self) {
+        sw_gpu_close(gpu);
+        return sw_fail_nomem(diag);
+    }
+    self->gpu = gpu;
+    self->device = (sw_device){ gpu->facts, gpu_run, gpu_forget, gpu_close };
+    self->device.facts.processors = sw_host_processors();
+    *out = &self->device;
+    return SW_OK;
+}

@@ -1,0 +1,295 @@
+#include "device/plan.h"
+
+#include <string.h>
+
+enum { MIB = 1 << 20, PAGE = 4096, NOISE_TICKS = 400000, POOLS = SW_MEMORY_MANAGED + 1 };
+
+/* Each pool ends in an area for noise, which no plane reaches. */
+static size_t noise_size(sw_backend backend, sw_memory_kind kind)
+{
+    static const size_t mib[POOLS] = { 128, 4, 0 };
+    return MIB * (backend == SW_CPU ? 16 : mib[kind]);
+}
+
+static size_t plane_room(sw_backend backend, sw_memory_kind kind)
+{
+    static const size_t mib[POOLS] = { 640, 60, 2 };
+    return MIB * (backend == SW_CPU ? 48 : mib[kind]);
+}
+
+size_t sw_pool_size(sw_backend backend, sw_memory_kind kind)
+{
+    return plane_room(backend, kind) + noise_size(backend, kind);
+}
+
+static sw_memory_kind pool_of(const sw_cell *cell)
+{
+    if (cell->space == SW_CELL_MAPPED)
+        return SW_MEMORY_MAPPED;
+    return cell->space == SW_CELL_MANAGED ? SW_MEMORY_MANAGED : SW_MEMORY_DEVICE;
+}
+
+/* Where the harness keeps its own words: every role must reach them. */
+static sw_memory_kind common_pool(const sw_layout *layout)
+{
+    return layout->host_roles && layout->backend != SW_CPU ? SW_MEMORY_MAPPED : SW_MEMORY_DEVICE;
+}
+
+bool sw_plan_needs(const sw_layout *layout, sw_memory_kind kind)
+{
+    for (uint32_t c = 0; c < layout->cell_count; c++)
+        if (pool_of(&layout->cells[c]) == kind)
+            return true;
+    return kind == SW_MEMORY_DEVICE || kind == common_pool(layout);
+}
+
+static uint32_t log2_up(uint64_t value)
+{
+    uint32_t bits = 0;
+    while (((uint64_t)1 << bits) < value)
+        bits++;
+    return bits;
+}
+
+static void plan_grid(const sw_layout *layout, const sw_stress *stress, const sw_facts *facts, sw_plan *plan)
+{
+    sw_launch *launch = &plan->launch;
+    launch->blocks = stress->blocks;
+    launch->warps = stress->warps;
+    launch->rounds = stress->rounds;
+    launch->chain = stress->chain;
+    launch->banded = stress->banded;
+    launch->clusters = layout->clusters;
+    launch->cluster_size = layout->cluster_size;
+    launch->role_warps = layout->role_warps;
+    launch->teams =
+        stress->chain ? stress->blocks : stress->blocks / (layout->clusters * layout->cluster_size);
+    launch->slots = stress->chain ? stress->warps : stress->warps / layout->role_warps;
+    launch->lane_bits = log2_up(facts->lanes / layout->members);
+    launch->instances = launch->teams * launch->slots * launch->rounds << launch->lane_bits;
+    plan->grid = (sw_grid){ stress->blocks + stress->noise_blocks,
+                            (stress->warps + stress->noise_warps) * facts->lanes, layout->cluster_size, 0 };
+    plan->host_threads = stress->host_threads;
+    uint32_t busy = layout->host_roles * stress->host_threads + (layout->backend != SW_CPU);
+    uint32_t idle = layout->host_roles && facts->processors > busy ? facts->processors - busy : 0;
+    plan->noise_threads = stress->noise_blocks < idle ? stress->noise_blocks : idle;
+}
+
+/* In a chain one warp is many roles, so roles that the test keeps apart must get different shifts. */
+static uint32_t distinct_shift(uint32_t shift, uint32_t places, uint32_t limit)
+{
+    for (uint32_t apart = 1; apart < places; apart++)
+        if (apart * shift % limit == 0)
+            return 1;
+    return shift;
+}
+
+static void plan_seats(const sw_layout *layout, const sw_stress *stress, sw_launch *launch)
+{
+    uint32_t block_shift = stress->block_shift, warp_shift = stress->warp_shift;
+    if (stress->chain) {
+        block_shift = distinct_shift(block_shift, layout->clusters, launch->teams);
+        warp_shift = distinct_shift(warp_shift, layout->role_warps, launch->slots);
+    }
+    for (uint32_t r = 0; r < layout->role_count; r++) {
+        const sw_role *role = &layout->roles[r];
+        sw_part *part = &launch->parts[r];
+        part->seat =
+            role->is_host ? UINT32_MAX : sw_seat_key(role->cluster, role->rank, role->warp, role->member);
+        part->team_shift = role->cluster * block_shift % launch->teams;
+        part->slot_shift = role->warp * warp_shift % launch->slots;
+
+        uint32_t place = 0;
+        for (uint32_t other = 0; other < layout->role_count; other++)
+            place +=
+                stress->roles[other].turn * SW_RUN_ROLES + other < stress->roles[r].turn * SW_RUN_ROLES + r;
+        launch->order[place] = (sw_u8)r;
+        launch->meet_roles |= (sw_u64)0xff << 8 * (r % 8);
+    }
+}
+
+static uint64_t take(sw_plan *plan, const sw_pools *pools, sw_memory_kind pool, uint64_t bytes)
+{
+    uint64_t address = pools->base[pool] + plan->used[pool];
+    plan->used[pool] += (bytes + PAGE - 1) / PAGE * PAGE;
+    return address;
+}
+
+/* Bytes that a leader takes from each stride: its cells, and a word beside them if a crowd goes there. */
+static uint32_t footprint(const sw_layout *layout, const sw_stress *stress, uint32_t leader)
+{
+    uint32_t span = layout->cells[leader].span;
+    for (uint32_t r = 0; r < layout->role_count; r++) {
+        uint32_t beside = stress->roles[r].crowd ? stress->roles[r].crowd_beside : 0;
+        if (beside && layout->cells[__builtin_ctz(beside)].leader == leader)
+            return 2 * (span < 4 ? 4 : span);
+    }
+    return span;
+}
+
+static bool is_leader_in(const sw_layout *layout, uint32_t c, sw_memory_kind pool)
+{
+    const sw_cell *cell = &layout->cells[c];
+    return cell->leader == c && cell->space < SW_CELL_SHARED && pool_of(cell) == pool;
+}
+
+static void plan_pool(const sw_layout *layout, const sw_stress *stress, const sw_pools *pools,
+                      sw_memory_kind pool, sw_plan *plan)
+{
+    uint32_t places = log2_up(plan->launch.instances), leaders = 0, widest = 0, common_stride = 0;
+    for (uint32_t c = 0; c < layout->cell_count; c++) {
+        if (!is_leader_in(layout, c, pool))
+            continue;
+        uint32_t least = log2_up(footprint(layout, stress, c));
+        widest = least > widest ? least : widest;
+        common_stride = leaders++ ? common_stride : stress->cells[c].stride;
+    }
+    uint32_t share = common_stride > widest + log2_up(leaders) ? common_stride - log2_up(leaders) : widest;
+    uint64_t next = 0;
+    if (stress->interleave && leaders)
+        next = take(plan, pools, pool, (uint64_t)1 << (places + share + log2_up(leaders)));
+
+    for (uint32_t c = 0; c < layout->cell_count; c++) {
+        if (!is_leader_in(layout, c, pool))
+            continue;
+        uint32_t stride = log2_up(footprint(layout, stress, c));
+        if (stress->interleave)
+            stride = share + log2_up(leaders);
+        else if (stress->cells[c].stride > stride)
+            stride = stress->cells[c].stride;
+        uint64_t bytes = (uint64_t)1 << (places + stride);
+        plan->launch.cells[c] =
+            (sw_plane){ stress->interleave ? next : take(plan, pools, pool, bytes),
+                        (2 * stress->cells[c].scatter + 1) << stride, (uint32_t)(bytes - 1) };
+        next += (uint64_t)1 << share;
+    }
+}
+
+static void plan_cells(const sw_layout *layout, const sw_stress *stress, const sw_pools *pools, sw_plan *plan)
+{
+    sw_launch *launch = &plan->launch;
+    for (sw_memory_kind pool = 0; pool <= SW_MEMORY_MANAGED; pool++)
+        plan_pool(layout, stress, pools, pool, plan);
+    uint32_t local_instances = ((launch->slots * launch->rounds << launch->lane_bits) + 15) / 16 * 16;
+    for (uint32_t c = 0; c < layout->cell_count; c++) {
+        const sw_cell *cell = &layout->cells[c];
+        if (cell->space == SW_CELL_SHARED && cell->leader == c) {
+            launch->cells[c] = (sw_plane){ plan->grid.shared_bytes, cell->span, UINT32_MAX };
+            plan->grid.shared_bytes += cell->span * local_instances;
+        }
+        launch->cells[c] = launch->cells[cell->leader];
+        launch->cells[c].base += cell->offset;
+        launch->cell_bytes[c] = cell->space < SW_CELL_SHARED ? cell->bytes : 0;
+        launch->cell_initial[c] = (sw_u64)cell->initial;
+    }
+}
+
+static void plan_bookkeeping(const sw_layout *layout, const sw_pools *pools, bool traced, sw_plan *plan)
+{
+    sw_launch *launch = &plan->launch;
+    sw_memory_kind pool = common_pool(layout);
+    uint32_t widest = 4;
+    for (uint32_t i = 0; i < layout->column_count; i++)
+        widest = layout->column_cell[i] == SW_NO_CELL && layout->column_bytes[i] > 4 ? 8 : widest;
+    memcpy(launch->column_cell, layout->column_cell, sizeof launch->column_cell);
+    memcpy(launch->column_bytes, layout->column_bytes, sizeof launch->column_bytes);
+    launch->report_pitch = (launch->instances * widest + PAGE - 1) / PAGE * PAGE;
+    launch->reports = take(plan, pools, pool, (uint64_t)launch->report_pitch * layout->column_count);
+    launch->meet =
+        take(plan, pools, pool, (uint64_t)(launch->instances >> launch->lane_bits) * SW_MEET_BYTES);
+    launch->finished = take(plan, pools, SW_MEMORY_DEVICE, launch->blocks * sizeof(sw_u32));
+    if (layout->loops)
+        launch->timeouts = take(plan, pools, pool, launch->instances);
+    if (traced)
+        launch->trace =
+            take(plan, pools, pool, (uint64_t)launch->instances * layout->role_count * sizeof(sw_u64));
+}
+
+static sw_plane noise_plane(const sw_layout *layout, const sw_stress *stress, const sw_pools *pools,
+                            sw_memory_kind pool)
+{
+    size_t span = (size_t)1 << stress->noise_span, room = noise_size(layout->backend, pool);
+    return (sw_plane){ pools->base[pool] + plane_room(layout->backend, pool), 1U << stress->noise_stride,
+                       (uint32_t)((span < room ? span : room) - 1) };
+}
+
+static void plan_stress(const sw_layout *layout, const sw_stress *stress, const sw_pools *pools,
+                        sw_plan *plan)
+{
+    sw_launch *launch = &plan->launch;
+    launch->meet_polls = stress->meet;
+    launch->align_mask = stress->align < 6 ? 0 : (1U << stress->align) - 1; /* no clock is finer than that */
+    launch->watch_polls = stress->watch_polls;
+    launch->watch_any = stress->watch_any;
+    launch->noise_at =
+        noise_plane(layout, stress, pools, stress->noise_mapped ? SW_MEMORY_MAPPED : SW_MEMORY_DEVICE);
+    plan->host_noise_at = noise_plane(layout, stress, pools, common_pool(layout));
+    launch->noise_kind = stress->noise_kind;
+    launch->noise_ticks = NOISE_TICKS;
+    plan->copy_bytes = (size_t)stress->copy_engine << 10;
+    plan->copy_from = pools->base[SW_MEMORY_DEVICE] + plane_room(layout->backend, SW_MEMORY_DEVICE);
+    plan->copy_to = plan->copy_from + noise_size(layout->backend, SW_MEMORY_DEVICE) / 2;
+
+    for (uint32_t r = 0; r < layout->role_count; r++) {
+        const sw_role_stress *role = &stress->roles[r];
+        sw_part *part = &launch->parts[r];
+        part->warm_near = role->warm_near;
+        part->warm_far = role->warm_far;
+        part->watch = role->watch ? (sw_u32)__builtin_ctz(role->watch) : SW_NO_CELL;
+        part->delay = role->delay;
+        part->jitter = role->jitter;
+        part->crowd = role->crowd;
+        part->crowd_kind = role->crowd_kind;
+        part->crowd_at = layout->roles[r].is_host ? plan->host_noise_at : launch->noise_at;
+        if (role->crowd && role->crowd_beside) {
+            uint32_t leader = layout->cells[__builtin_ctz(role->crowd_beside)].leader;
+            part->crowd_at = launch->cells[leader];
+            part->crowd_at.base += footprint(layout, stress, leader) / 2;
+        }
+    }
+}
+
+void sw_plan_make(const sw_layout *layout, const sw_stress *stress, const sw_facts *facts,
+                  const sw_pools *pools, bool traced, sw_plan *out)
+{
+    memset(out, 0, sizeof *out);
+    out->launch.role_count = layout->role_count;
+    out->launch.cell_count = layout->cell_count;
+    out->launch.column_count = layout->column_count;
+    plan_grid(layout, stress, facts, out);
+    plan_seats(layout, stress, &out->launch);
+    plan_cells(layout, stress, pools, out);
+    plan_bookkeeping(layout, pools, traced, out);
+    plan_stress(layout, stress, pools, out);
+}
+
+static bool fits(const sw_layout *layout, const sw_stress *stress, const sw_facts *facts)
+{
+    enum { GPU_INSTANCES = 1 << 22, HOST_INSTANCES = 1 << 16, MANAGED_INSTANCES = 1 << 10 };
+    const sw_pools pools = { { 0 } };
+    sw_plan plan;
+    sw_plan_make(layout, stress, facts, &pools, true, &plan);
+    for (sw_memory_kind pool = 0; pool <= SW_MEMORY_MANAGED; pool++)
+        if (plan.used[pool] > plane_room(layout->backend, pool))
+            return false;
+    uint32_t most =
+        sw_plan_needs(layout, SW_MEMORY_MAPPED) || layout->host_roles ? HOST_INSTANCES : GPU_INSTANCES;
+    return plan.launch.instances <= (layout->uses_managed ? MANAGED_INSTANCES : most) &&
+           plan.launch.teams * plan.launch.slots <= SW_PLAN_WARPS &&
+           plan.grid.shared_bytes <= SW_PLAN_SHARED_BYTES;
+}
+
+void sw_plan_fit_memory(sw_stress *stress, const sw_layout *layout, const sw_facts *facts)
+{
+    uint32_t team = layout->clusters * layout->cluster_size;
+    while (!fits(layout, stress, facts)) {
+        if (stress->rounds > 1)
+            stress->rounds -= (stress->rounds + 3) / 4;
+        else if (stress->blocks > team)
+            stress->blocks = stress->blocks / team / 2 * team;
+        else if (stress->warps > layout->role_warps)
+            stress->warps -= layout->role_warps;
+        else
+            return; /* one unit: at most 64 instances of 32 cells of 1 KiB, which every pool holds */
+    }
+}

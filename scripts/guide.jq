@@ -50,11 +50,28 @@ def pattern($name):
       + ([["c", "With <scopewise/sync.h>", $device.primitives], ["cuda", "In CUDA C++", $device.cuda],
           ["cpp", "In HIP", $device.hip]] | map("\n```\(.[0])\n// \(.[1])\n\(.[2])```\n") | add);
 
+def machine: "\(.name), driver \(.driver), \(.compiler)";
+
 def machines:
-    [$runs[].devices[] | "\(.name), driver \(.driver), \(.compiler)"] | unique
+    [$runs[].devices[] | machine] | unique
     | if . == [] then "There are no reference results yet.\n" else "The results are from: \(join("; ")).\n" end;
 
-def prices: "There are no reference prices yet.\n";
+def price($operation; $order; $scope; $placement):
+    [.costs[] | select([.operation, .order, .scope, .placement] == [$operation, $order, $scope, $placement]).ns | rough]
+    | .[0] // "not run";
+
+def prices:
+    [["block", "shared"], ["block", "global"], ["cluster", "global"], ["device", "global"], ["system", "global"],
+     ["system", "mapped"]] as $sites
+    | if $cost == [] then "There are no reference prices yet.\n"
+      else $cost[0] as $measured
+          | "Nanoseconds for one thread alone, from `scopewise cost` on \($measured.devices[0] | machine).\n\n"
+            + ([["store", "relaxed"], ["store", "release"], ["load", "relaxed"], ["load", "acquire"], ["add", "relaxed"],
+                ["add", "acq_rel"], ["fence", "acq_rel"], ["fence", "seq_cst"], ["semaphore", null], ["mutex", null]]
+               | map(. as [$operation, $order] | [map(values) | join(", ")]
+                     + [$sites[] as [$scope, $placement] | $measured | price($operation; $order; $scope; $placement)])
+               | table(["operation"] + ($sites | map("\(.[0]) scope, \(.[1])"))))
+      end;
 
 def section:
     if . == "sharing" then sharing elif . == "machines" then machines elif . == "prices" then prices

@@ -16,3 +16,9 @@ jq -nrj -f scripts/guide.jq --arg page '<!-- mp -->stale<!-- end -->' --argjson 
 has out "| \`st.release.gpu\` | **1 of 2 fail**; \`mp-across-global-a\` once in 1,200,000 | 1 \`held\` |"
 has out '| no failure in 1 form | not run |'
 lacks out stale
+
+jq -nrj -f scripts/guide.jq --arg page '<!-- prices --><!-- end -->' --argjson sharing '[]' --argjson least '[]' \
+    --argjson runs '[]' --argjson cost '[{"devices": [{"name": "card"}], "costs": [
+        {"operation": "mutex", "order": null, "scope": "block", "placement": "global", "ns": 1234},
+        {"operation": "mutex", "order": null, "scope": "block", "placement": "shared", "ns": 7.26}]}]' >"$work/out"
+has out '| mutex | 7.3 | 1,200 | not run |'

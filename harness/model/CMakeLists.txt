@@ -1,1 +1,1 @@
-sw_add_module(model USES base lang)
+sw_add_module(model USES base lang TESTS_USE suite)

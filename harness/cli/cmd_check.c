@@ -62,7 +62,7 @@ static void describe(const checker *c, const sw_test *test, const sw_allowed *al
         add_note(out, "hang", allowed->hang);
     } else {
         add_note(out, never ? "never terminates" : "may not terminate", allowed->hang);
-        add_note(out, "placement", allowed->separate);
+        add_note(out, "not synchronised", allowed->separate);
     }
     add_note(out, "undefined", allowed->undefined);
     add_note(out, "incomplete", allowed->incomplete);
@@ -179,7 +179,7 @@ static const sw_option options[] = {
     { "suite", "NAME", "check a built-in suite: core, standard or full" },
     { "filter", "GLOB", "only the tests whose names match" },
     { "json", "FILE|-", "write the results as JSON" },
-    { "expect", "safe", "exit 1 unless every target is forbidden, and nothing hangs or is undefined" },
+    { "expect", "safe", "exit 1 unless each test is shown to end and to forbid its target" },
     { NULL, NULL, NULL },
 };
 

@@ -62,12 +62,15 @@ static sw_status raise_floor(sw_analysis *analysis, sw_turns *graph, sw_diag *di
     sw_findings *found = &analysis->search.found;
     sw_livelock livelock;
     SW_TRY(sw_turns_explore(graph, 0, diag));
-    SW_TRY(sw_turns_results(graph, &found->states, &found->can_end, diag));
+    if (graph->has_results)
+        SW_TRY(sw_turns_results(graph, &found->states, &found->can_end, diag));
     SW_TRY(sw_turns_livelock(graph, &livelock, found->hangs ? NULL : &found->hang, diag));
     found->hangs |= livelock.hangs;
     found->barrier_hangs |= livelock.barrier_hangs;
-    if (is_sequential(graph))
-        settle_all(analysis);
+    if (is_sequential(graph)) {
+        analysis->all_states |= graph->has_results;
+        analysis->all_hangs = analysis->all_barrier_hangs = analysis->all_races = true;
+    }
     return SW_OK;
 }
 
@@ -96,7 +99,8 @@ static sw_status lower_ceiling(sw_analysis *analysis, sw_turns *graph, uint64_t 
 {
     sw_livelock livelock;
     SW_TRY(sw_turns_explore(graph, loose, diag));
-    SW_TRY(intersect(analysis, graph, diag));
+    if (graph->has_results)
+        SW_TRY(intersect(analysis, graph, diag));
     SW_TRY(sw_turns_livelock(graph, &livelock, NULL, diag));
     analysis->all_hangs |= !livelock.hangs;
     analysis->all_barrier_hangs |= !livelock.barrier_hangs;
@@ -116,15 +120,32 @@ static sw_status bound_by_graphs(sw_analysis *analysis, sw_turns *graph, sw_diag
     return SW_OK;
 }
 
+static void find_live(sw_program *program, bool for_results)
+{
+    for (int t = 0; t < program->test->thread_count; t++)
+        sw_program_find_live(program, t, for_results);
+}
+
+typedef enum {
+    IF_EXACT,
+    AS_BOUNDS,
+    FOR_HANGS, /* ignore the final state, so that a count of rounds does not make the graph endless */
+} graph_use;
+
 /* A graph that is too large, or cannot express the test, only leaves the analysis as it was. */
-static sw_status use_graphs(sw_analysis *analysis, bool only_if_exact, sw_diag *diag)
+static sw_status use_graphs(sw_analysis *analysis, graph_use use, sw_diag *diag)
 {
     sw_turns graph;
     analysis->program.work = GRAPH_WORK;
     sw_status status = sw_turns_open(&graph, &analysis->program, diag);
-    if (status == SW_OK && (!only_if_exact || is_sequential(&graph)))
+    graph.has_results = use != FOR_HANGS;
+    find_live(&analysis->program, graph.has_results);
+    if (status == SW_OK && (use != IF_EXACT || is_sequential(&graph)))
         status = bound_by_graphs(analysis, &graph, diag);
+    find_live(&analysis->program, true);
     sw_turns_close(&graph);
+    if (status == SW_ERR_LIMIT && use == AS_BOUNDS && !analysis->all_hangs && !analysis->search.found.hangs)
+        return use_graphs(analysis, FOR_HANGS, diag);
     return status == SW_ERR_NOMEM ? status : SW_OK;
 }
 
@@ -136,7 +157,7 @@ static sw_status search_first(sw_analysis *analysis, sw_diag *diag)
     sw_status status = search_to(analysis, 0, diag);
     if (status != SW_ERR_LIMIT)
         return status;
-    SW_TRY(use_graphs(analysis, true, diag));
+    SW_TRY(use_graphs(analysis, IF_EXACT, diag));
     if (sw_analysis_is_complete(analysis))
         return SW_OK;
     for (int t = 0; t < analysis->program.test->thread_count; t++)
@@ -150,10 +171,10 @@ static sw_status deepen(sw_analysis *analysis, sw_diag *diag)
     static const int bounds[] = { 1, 2, 3, 4, 6, 8, 12, 16, 24, 32 };
     enum { BEFORE_GRAPHS = 1 };
     sw_status status = SW_OK;
-    analysis->all_races = !sw_cell_may_race(&analysis->program, SW_NONE);
+    analysis->all_races |= !sw_cell_may_race(&analysis->program, SW_NONE);
     for (size_t i = 0; i < SW_COUNT(bounds) && !sw_analysis_is_complete(analysis); i++) {
         if (i == BEFORE_GRAPHS)
-            SW_TRY(use_graphs(analysis, false, diag));
+            SW_TRY(use_graphs(analysis, AS_BOUNDS, diag));
         if (i <= BEFORE_GRAPHS)
             analysis->program.work = DEEPER_WORK;
         if (status == SW_OK && !sw_analysis_is_complete(analysis))

@@ -5,9 +5,6 @@
 
 #include "model/search.h"
 
-/* Work is counted, not timed, so that a test gets the same answer on every machine. */
-enum { SW_SEARCH_WORK = 2000000000 };
-
 typedef struct {
     sw_program program;
     int bound;        /* the last loop bound that was searched in full */

@@ -174,7 +174,7 @@ static bool is_allowed(oracle *o)
         EACH(b) {
             bool rf = reads(o, b) && o->source[b] == a, fr = from_read(o, a, b);
             if ((is_fence(o, a) && must_order(o, a, b) && o->base[a][b] && o->base[b][a]) ||
-                (fr && o->strong[a][b] && o->co[b][a]) || ((rf || fr) && o->cause[b][a]))
+                (fr && o->strong[a][b] && o->co[b][a]) || (rf && o->base[b][a]) || (fr && o->cause[b][a]))
                 return false;
             per_location[a][b] =
                 (po(o, a, b) && overlap(o, a, b)) || (o->strong[a][b] && (rf || fr || o->co[a][b]));
@@ -205,6 +205,12 @@ static void add_states(oracle *o, sw_value *state, int column)
     }
 }
 
+/* The read of an atomic must be ordered too, and nothing observes a read. */
+static bool is_ordered(const oracle *o, int a, int b)
+{
+    return reads(o, a) && o->writes[b] ? o->base[a][b] : o->cause[a][b];
+}
+
 static void try_orders(oracle *o)
 {
     int pairs = 0;
@@ -220,7 +226,7 @@ static void try_orders(oracle *o)
         EACH(a)
             EACH(b)
                 o->racy |= a != b && o->writes[a] && overlap(o, a, b) && !o->strong[a][b] &&
-                           !o->cause[a][b] && !o->cause[b][a];
+                           !is_ordered(o, a, b) && !is_ordered(o, b, a);
     }
 }
 

@@ -219,13 +219,19 @@ void sw_execution_build(sw_execution *x)
     x->program->model->prepare(x);
 }
 
+static bool precedes(const sw_execution *x, int a, int b)
+{
+    bool read_matters = sw_has(x->reads, a) && sw_has(x->writes, b);
+    return sw_has(read_matters ? sw_caused_by_read(x, a) : x->cause[a], b);
+}
+
 bool sw_execution_race(const sw_execution *x, int *a, int *b)
 {
     if (!x->program->model->has_races)
         return false;
     SW_EACH(write, x->writes)
-        SW_EACH(other, x->same_cell[write] & x->accesses & ~x->strong[write] & ~x->cause[write])
-            if (!sw_has(x->cause[other], write)) {
+        SW_EACH(other, x->same_cell[write] & ~x->strong[write])
+            if (!precedes(x, write, other) && !precedes(x, other, write)) {
                 *a = write;
                 *b = other;
                 return true;

@@ -76,6 +76,13 @@ static inline sw_set sw_thread_events(const sw_execution *x, int t)
     return sw_below(x->first[t + 1]) & ~sw_below(x->first[t]);
 }
 
+/* The writes that the read precedes in x->cause. Observation order starts at a write (PTX ISA 8.9.2), so to
+ * observe an atomic orders what it wrote, and not what it read. */
+static inline sw_set sw_caused_by_read(const sw_execution *x, int read)
+{
+    return x->cause[read] & x->base[read];
+}
+
 /* The writes that follow `event` in coherence order. */
 static inline sw_set sw_coherence_after(const sw_execution *x, int event)
 {

@@ -108,9 +108,9 @@ static void check_pattern(const finder *f, int e, sw_set patterns, bool is_relea
     if (!is_release && sw_event_is_reduction(&x->events[e]))
         sw_text_put(f->out, " cannot acquire, even with a fence after it: only a load or atom can\n");
     else
-        sw_text_format(f->out, " is not %s %s, and no %s fence %s\n", is_release ? "a" : "an", kind, kind,
-                       is_release ? "comes between it and what it should publish"
-                                  : "comes between it and what it should protect");
+        sw_text_format(
+            f->out, " does not %s (it is %s), and no %s fence comes between it and what it should %s\n", kind,
+            sw_test_order_name(x->events[e].order), kind, is_release ? "publish" : "protect");
 }
 
 /* Steps `first` to `last` are a chain of reads-from that should carry an order from one thread to another. */

@@ -46,10 +46,12 @@ typedef struct {
 sw_status sw_model_check(sw_arena *arena, const sw_model *model, const sw_test *test, sw_machine machine,
                          sw_allowed *out, sw_diag *diag);
 
-/* What --expect safe asks for: the target is forbidden, and nothing hangs, is undefined or is unknown. */
+/* What --expect safe asks for: the target is forbidden, not just because threads have separate copies, and
+ * nothing hangs, is undefined or is unknown. */
 static inline bool sw_allowed_is_safe(const sw_allowed *allowed)
 {
-    return !allowed->target_allowed && allowed->terminates && !allowed->undefined && !allowed->incomplete;
+    return !allowed->target_allowed && allowed->terminates && !allowed->undefined && !allowed->incomplete &&
+           !allowed->separate;
 }
 
 bool sw_allowed_has(const sw_allowed *allowed, const sw_test *test, const sw_value *state);

@@ -54,6 +54,10 @@ static const row orders[] = {
     { "ptx", "forbidden", "# cta 0: atom.sys.inc r0, x, 9 # cta 1: atom.sys.inc r0, x, 9 # exists (x == 1)" },
     { "ptx", "allowed racy",
       "# cta 0: atom.cta.inc r0, x, 9 # cta 1: atom.gpu.inc r0, x, 9 # exists (x == 1)" },
+    /* To observe an atomic orders its write, and not its read. */
+    { "ptx", "allowed racy",
+      "# cta 0: atom.gpu.exch r0, x, 2 # cta 1: ld.relaxed.gpu r0, x; st.weak x, 1 # exists (P0:r0 == 1 /\\ "
+      "P1:r0 == 2)" },
     /* Writes that race are both last, whatever a reader saw. */
     { "ptx", "allowed racy",
       "# cta 0: st.weak x, 1 # cta 1: ld.weak r0, x; st.weak x, 2 # exists (P1:r0 == 1 /\\ x == 1)" },
@@ -115,6 +119,7 @@ static const row thin_air[] = {
 #define COUNT "ld.weak r1, c; add r1, r1, 1; st.weak c, r1; "
 #define LOCKED(scope) "lock." scope " m; " COUNT "unlock." scope " m "
 #define EXCHANGE_LOCK "L:; atom.acquire.gpu.exch r0, m, 1; bne r0, 0, L; " COUNT "st.release.gpu m, 0 "
+#define NARROW_LOCK "L:; atom.acquire.cta.exch r0, m, 1; bne r0, 0, L; " COUNT "st.release.cta m, 0 "
 #define CAS_LOCK "L:; atom.acquire.gpu.cas r0, m, 0, 1; bne r0, 0, L; " COUNT "st.release.gpu m, 0 "
 #define CAS_ADD                                                                                             \
     "ld.relaxed.gpu r0, c; L:; add r1, r0, 1; atom.gpu.cas r2, c, r0, r1; beq r2, r0, M; mov r0, r2; goto " \
@@ -140,6 +145,8 @@ static const row waits[] = {
     { "ptx", "forbidden", "# cta 0: " ADD_TIMES("4") "# cta 1: " ADD_TIMES("4") "# forall (c == 8)" },
     { "ptx", "forbidden", "# cta 0: " ADD_TIMES("100") "# cta 1: " ADD_TIMES("100") "# forall (c == 200)" },
     { "ptx", "forbidden hangs never", "# cta 0: L:; goto L " ANY },
+    { "ptx", "allowed racy hangs weak-waits",
+      "# cta 0: " NARROW_LOCK "# cta 1: " NARROW_LOCK "# forall (c == 2)" },
     /* Only a failed round has the race. */
     { "ptx", "forbidden racy",
       "# cta 0: st.weak d, 1; st.release.gpu f, 1 # cta 1: L:; ld.acquire.gpu r0, f; ld.weak r1, d; beq r0, "
@@ -156,8 +163,10 @@ static const row waits[] = {
     { "ptx", "allowed hangs",
       "# cta 0: L:; atom.relaxed.gpu.exch r0, x, 1; beq r0, 0, L # cta 1: L:; atom.relaxed.gpu.exch r0, x, "
       "0; beq r0, 1, L " ANY },
+    { "ptx", "allowed unknown incomplete",
+      "# cta 0: st.volatile f, 1 # cta 1: L:; red.sys.add n, 1; ld.volatile r0, f; beq r0, 0, L " ANY },
     /* A count of the rounds has no end of values, unless nobody looks at it. */
-    { "ptx", "undecided unknown incomplete",
+    { "ptx", "undecided incomplete",
       "# cta 0: st.volatile f, 1 # cta 1: L:; add r1, r1, 1; ld.volatile r0, f; beq r0, 0, L # exists (P1:r1 "
       "== 1000)" },
     { "ptx", "forbidden",

@@ -17,12 +17,13 @@ static uint64_t live_before(const sw_instruction *instruction, uint64_t after)
     return (after & ~result) | register_bit(instruction->a.reg) | register_bit(instruction->b.reg);
 }
 
-void sw_program_find_live(sw_program *program, int t)
+void sw_program_find_live(sw_program *program, int t, bool for_results)
 {
     const sw_test *test = program->test;
     sw_strand *strand = &program->strands[t];
     const sw_thread *thread = &test->threads[t];
-    for (int c = 0; c < test->column_count; c++)
+    memset(strand->live, 0, ((size_t)thread->code_count + 1) * sizeof *strand->live);
+    for (int c = 0; for_results && c < test->column_count; c++)
         if (test->columns[c].thread == t)
             strand->live[thread->code_count] |= register_bit(test->columns[c].index);
     for (bool changed = true; changed;) {
@@ -69,7 +70,7 @@ static bool open_strand(sw_program *program, int t)
         return false;
     find_loops(thread, strand);
     if (strand->has_loops)
-        sw_program_find_live(program, t);
+        sw_program_find_live(program, t, true);
     program->has_loops |= strand->has_loops;
     return true;
 }
@@ -144,6 +145,19 @@ bool sw_writes_alone(const sw_program *program, const sw_event *write)
     return true;
 }
 
+bool sw_writes_unobserved(const sw_program *program, const sw_event *write)
+{
+    if (!program->model->has_races || program->model->races_are_undefined)
+        return false; /* coherence order is total there, so every write is ordered with every other */
+    for (int i = 0; i < program->access_count; i++) {
+        const sw_event *other = &program->accesses[i];
+        if (other->cell == write->cell &&
+            (other->thread == write->thread) != sw_morally_strong(program->test, write, other))
+            return false;
+    }
+    return true;
+}
+
 static sw_op barrier_kind(const sw_event *event)
 {
     return event->instruction->op == SW_OP_BAR_ARRIVE ? SW_OP_BAR_SYNC : event->instruction->op;
@@ -180,6 +194,6 @@ unsigned sw_barrier_threads(const sw_program *program, const sw_event *arrival)
 sw_status sw_fail_work(sw_diag *diag)
 {
     return sw_fail(diag, SW_ERR_LIMIT,
-                   "too many executions: the model's limit is about a million; use fewer threads, or fewer "
-                   "accesses to each location");
+                   "too many executions: the model's limit is some hundreds of thousands; use fewer "
+                   "threads, or fewer accesses to each location");
 }

@@ -57,8 +57,9 @@ typedef struct {
 sw_status sw_program_open(sw_program *program, const sw_model *model, const sw_test *test, sw_diag *diag);
 void sw_program_close(sw_program *program);
 
-/* Fill in a thread's `live`, which opening does only for one with loops. */
-void sw_program_find_live(sw_program *program, int thread);
+/* Fill in a thread's `live`, which opening does only for one with loops. Unless `for_results`, it does not
+ * matter that the final state shows a register. */
+void sw_program_find_live(sw_program *program, int thread, bool for_results);
 
 /* Find each thread's paths on which loops go round at most `bound` times. Rounds that change nothing are left
  * out, and rounds that a counter bounds are free. */
@@ -72,6 +73,10 @@ bool sw_cell_may_race(const sw_program *program, int cell);
 
 /* Whether no other thread, and no bulk copy, writes the cell that `write` does. */
 bool sw_writes_alone(const sw_program *program, const sw_event *write);
+
+/* Whether it is morally strong with no access of another thread, so that only causality orders it with one.
+ */
+bool sw_writes_unobserved(const sw_program *program, const sw_event *write);
 
 /* Whether two barrier instructions, by those threads and with those numbers, name one barrier. */
 bool sw_same_barrier(const sw_test *test, const sw_event *a, const sw_event *b);

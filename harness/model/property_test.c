@@ -167,6 +167,7 @@ int main(void)
     try_samples(400, WITH_BRANCHES | WITH_SPINS, 4);
     try_samples(400, WITH_BRANCHES | WITH_SPINS | WITH_PRIMITIVES | WITH_BARRIERS, 5);
     try_samples(150, WITH_LOOPS | WITH_SPINS | WIDE_SCOPES, 3);
+    try_samples(100, WITH_LOOPS, 2);
     printf("%u race-free, %u strengthened (%u shrank), %u cycles, %u with more rounds\n", race_free,
            strengthened, shrunk, explained, deepened);
     EXPECT(race_free > 200 && shrunk > 50 && explained > 200 && deepened > 100);

@@ -119,7 +119,7 @@ static bool sc_per_location(const sw_execution *x, sw_breach *breach)
 static bool causality(const sw_execution *x, sw_breach *breach)
 {
     SW_EACH(read, x->reads) {
-        if (x->source[read] >= 0 && sw_has(x->cause[read], x->source[read]))
+        if (x->source[read] >= 0 && sw_has(sw_caused_by_read(x, read), x->source[read]))
             return sw_breach_at(breach, read, x->source[read]);
         SW_EACH(write, x->fr[read])
             if (sw_has(x->cause[write], read))

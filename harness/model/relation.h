@@ -29,6 +29,11 @@ static inline bool sw_has(sw_set set, int event)
     return (set & sw_only(event)) != 0;
 }
 
+static inline int sw_size(sw_set set)
+{
+    return __builtin_popcountll((uint64_t)set) + __builtin_popcountll((uint64_t)(set >> 64));
+}
+
 /* The lowest member of a set that has one. */
 static inline int sw_first(sw_set set)
 {

@@ -9,9 +9,15 @@ static void fail(sw_search *s, sw_status status)
     s->stopped = true;
 }
 
+/* A tenth of all the work has gone on less than a thousandth of these paths' choices. */
+static bool is_hopeless(const sw_search *s)
+{
+    return s->work_at_start - s->x.program->work > SW_SEARCH_WORK / 10 && s->done < 1e-3;
+}
+
 static bool judge(sw_search *s)
 {
-    if (!s->judged && s->x.program->work < 0)
+    if (!s->judged && (s->x.program->work < 0 || is_hopeless(s)))
         fail(s, sw_fail_work(s->diag));
     else if (!s->judged)
         s->judged = sw_execution_judge(&s->x, s->waived);
@@ -304,7 +310,7 @@ static sw_set find_sources(const sw_search *s, int read, bool *initial)
     if (s->waived)
         return writes;
     sw_set hidden = sw_preimage(x->chosen, writes, must_see_last(x, read) ? writes : seen);
-    return writes & ~hidden & ~x->cause[read];
+    return writes & ~hidden & ~sw_caused_by_read(x, read);
 }
 
 static void choose_sources(sw_search *s, sw_set open);
@@ -315,6 +321,7 @@ static void try_source(sw_search *s, sw_set open, int read, int source, size_t m
     if (s->stopped)
         return;
     sw_set last = x->last;
+    double share = s->share, done = s->done;
     x->source[read] = source;
     if (source >= 0) {
         x->rf[source] |= sw_only(read);
@@ -325,6 +332,8 @@ static void try_source(sw_search *s, sw_set open, int read, int source, size_t m
         return;
     if (source >= 0)
         x->rf[source] &= ~sw_only(read);
+    s->share = share;
+    s->done = done + share;
     x->source[read] = SW_UNCHOSEN;
     x->last = last;
     restore(s, mark);
@@ -352,6 +361,7 @@ static void choose_sources(sw_search *s, sw_set open)
     bool initial;
     sw_set sources = find_sources(s, read, &initial);
     size_t mark = save(s);
+    s->share /= sources ? sw_size(sources) + initial : 1;
     if (initial)
         try_source(s, open, read, SW_INITIAL, mark);
     SW_EACH(write, sources)
@@ -373,6 +383,9 @@ static void search_paths(sw_search *s)
         return;
     if (x->count <= SW_MAX_EVENTS) {
         x->program->work -= 200 + 4 * (int64_t)x->count * x->count;
+        s->work_at_start = x->program->work;
+        s->share = 1;
+        s->done = 0;
         sw_execution_build(x);
         choose_sources(s, x->reads);
     } else if (x->program->has_loops) {

@@ -8,6 +8,9 @@
 #include "model/rows.h"
 #include "model/values.h"
 
+/* Work is counted, not timed, so that a test gets the same answer on every machine. */
+enum { SW_SEARCH_WORK = 2000000000 };
+
 typedef enum {
     SW_SEEK_ALL,
     SW_SEEK_TARGET, /* these stop at the first, and leave it in `x` */
@@ -35,6 +38,8 @@ typedef struct {
     sw_text trail; /* a stack of saved orders */
     bool judged;   /* nothing has changed since `x` was judged to be allowed */
     bool only_races;
+    int64_t work_at_start; /* of the present paths */
+    double share, done; /* of their choices: the part below the present one, and the part already searched */
     sw_value state[SW_MAX_COLUMNS];
     uint64_t known; /* columns of `state` */
     sw_execution x;

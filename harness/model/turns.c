@@ -51,7 +51,7 @@ sw_status sw_turns_open(sw_turns *graph, sw_program *program, sw_diag *diag)
     const sw_test *test = program->test;
     *graph = (sw_turns){ .program = program };
     for (int t = 0; t < test->thread_count; t++) {
-        sw_program_find_live(program, t);
+
         for (int pc = 0; pc < test->threads[t].code_count; pc++)
             if (!is_plain(test, &test->threads[t].code[pc]))
                 return sw_fail(diag, SW_ERR_UNSUPPORTED,

@@ -36,7 +36,8 @@ typedef struct {
     sw_program *program;
     sw_cell cells[SW_MAX_CELLS];
     int cell_count;
-    uint64_t loose; /* cells */
+    uint64_t loose;   /* cells */
+    bool has_results; /* the registers that the final state shows are live */
 
     /* A state is each thread's pc and registers, then each cell's value: of a loose cell, for each thread,
      * the index of the value that it last wrote there, or SW_NONE. */
@@ -51,7 +52,8 @@ typedef struct {
 sw_status sw_turns_open(sw_turns *graph, sw_program *program, sw_diag *diag);
 void sw_turns_close(sw_turns *graph);
 
-/* Build the graph anew, until no loose cell gains a value. SW_ERR_LIMIT if it is too large. */
+/* The threads' live registers must be known. Build the graph anew, until no loose cell gains a value.
+ * SW_ERR_LIMIT if it is too large. */
 sw_status sw_turns_explore(sw_turns *graph, uint64_t loose, sw_diag *diag);
 
 /* Add the final states that pass the filter. *ends is set if there is any final state. */

@@ -12,6 +12,7 @@ enum {
     MAX_OPERATIONS = 1024, /* on values read, on a path: bounds the depth of evaluation */
     LOOK_BACK = 32,        /* earlier visits to loop heads that a visit is compared with */
     STEP_WORK = 100,
+    BYTE_WORK = 16, /* keeps the paths within about 130 MB */
 };
 
 typedef struct visit {
@@ -46,7 +47,7 @@ static void walk(walker *w, cursor *at);
 static void *keep(walker *w, const void *objects, int count, size_t size)
 {
     void *copy = sw_arena_copy(&w->program->arena, objects, (size_t)count, size);
-    w->program->work -= count * (int64_t)size;
+    w->program->work -= BYTE_WORK * (int64_t)size * count;
     if (!copy)
         w->status = sw_fail_nomem(w->diag);
     return copy;
@@ -197,22 +198,36 @@ static bool round_may_race(const walker *w, const cursor *at, int round)
     return false;
 }
 
-/* The value that the write `e` replaces, or NULL if it must count as a change. A plain store replaces a known
- * value only if its thread alone writes there, and did so last by the same instruction. */
-static sw_expr *replaced(const walker *w, int e)
+/* The value of the write that `e` may be merged with, or NULL. That is its thread's last write there, if it
+ * is by the same instruction and no write of another thread can be ordered between them. */
+static sw_expr *repeated(const walker *w, int e)
 {
     const sw_event *write = &w->events[e];
-    if (write->reads)
+    bool publishes = false;
+    while (--e >= 0 && !(w->events[e].writes && w->events[e].cell == write->cell))
+        publishes |= sw_event_releases(&w->events[e]) || sw_op_is_barrier(w->events[e].instruction->op);
+    if (e < 0 || w->events[e].instruction != write->instruction)
+        return NULL;
+    bool merges =
+        sw_writes_alone(w->program, write) || (!publishes && sw_writes_unobserved(w->program, write));
+    return merges ? w->events[e].stored : NULL;
+}
+
+/* The value that the write `e` replaces, or NULL if it must count as a change. An atomic that rewrites what
+ * it read can be taken out, with its readers moved to the write before it, only if coherence order is total
+ * there. Otherwise it may revive a value that another thread has replaced, and *must_stay is set. */
+static sw_expr *replaced(const walker *w, int e, bool *must_stay)
+{
+    const sw_event *write = &w->events[e];
+    if (write->reads && !sw_cell_may_race(w->program, write->cell))
         return write->loaded;
-    while (--e >= 0)
-        if (w->events[e].writes && w->events[e].cell == write->cell)
-            break;
-    bool repeats = e >= 0 && w->events[e].instruction == write->instruction;
-    return repeats && sw_writes_alone(w->program, write) ? w->events[e].stored : NULL;
+    sw_expr *old = repeated(w, e);
+    *must_stay |= !old;
+    return old ? old : write->loaded;
 }
 
 /* The condition under which nothing has changed since an earlier visit, or NULL if something has. */
-static sw_expr *idle_since(walker *w, cursor *at, const visit *then)
+static sw_expr *idle_since(walker *w, cursor *at, const visit *then, bool *must_stay)
 {
     sw_expr *idle = constant(w, 1);
     for (int r = 0; r < w->thread->register_count; r++)
@@ -225,7 +240,7 @@ static sw_expr *idle_since(walker *w, cursor *at, const visit *then)
             return NULL;
         if (!event->writes)
             continue;
-        sw_expr *old = replaced(w, e);
+        sw_expr *old = replaced(w, e, must_stay);
         if (!old)
             return NULL;
         idle = and_equal(w, at, idle, event->stored, old);
@@ -233,26 +248,17 @@ static sw_expr *idle_since(walker *w, cursor *at, const visit *then)
     return idle;
 }
 
-/* An atomic that rewrites what it read can be taken out, with its readers moved to the write before it, only
- * if coherence order is total there. Otherwise it may revive a value that another thread has replaced. */
-static bool round_can_go(const walker *w, const cursor *at, int round)
-{
-    for (int e = round; e < at->event_count; e++)
-        if (w->events[e].reads && w->events[e].writes && sw_cell_may_race(w->program, w->events[e].cell))
-            return false;
-    return true;
-}
-
 /* Fork off the paths on which the round since `then` was idle. False if there are no others. */
 static bool split_idle(walker *w, cursor *at, const visit *then)
 {
     cursor trial = *at;
-    sw_expr *idle = idle_since(w, &trial, then);
+    bool must_stay = false;
+    sw_expr *idle = idle_since(w, &trial, then, &must_stay);
     if (!idle || !assume(w, &trial, idle, true))
         return true;
     at->operations = trial.operations;
     finish(w, &trial, SW_PATH_SPINS, then->event_count);
-    if (!round_can_go(w, at, then->event_count))
+    if (must_stay)
         return true;
     if (!at->idles && round_may_race(w, at, then->event_count)) {
         trial.idles = true;

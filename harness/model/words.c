@@ -15,11 +15,16 @@ void sw_say_event(const sw_test *test, const sw_event *event, sw_text *out)
 const char *sw_event_noun(const sw_event *event)
 {
     static const char *const nouns[SW_OP_BRANCH + 1] = {
-        [SW_OP_LOAD] = "load",           [SW_OP_STORE] = "store",
-        [SW_OP_ATOM] = "atomic",         [SW_OP_CAS] = "compare-and-swap",
-        [SW_OP_RED] = "reduction",       [SW_OP_FENCE] = "fence",
-        [SW_OP_SEM_ACQUIRE] = "acquire", [SW_OP_SEM_RELEASE] = "release",
-        [SW_OP_LOCK] = "lock",           [SW_OP_UNLOCK] = "unlock",
+        [SW_OP_LOAD] = "load",
+        [SW_OP_STORE] = "store",
+        [SW_OP_ATOM] = "atomic",
+        [SW_OP_CAS] = "compare-and-swap",
+        [SW_OP_RED] = "reduction",
+        [SW_OP_FENCE] = "fence",
+        [SW_OP_SEM_ACQUIRE] = "sem.acquire",
+        [SW_OP_SEM_RELEASE] = "sem.release",
+        [SW_OP_LOCK] = "lock",
+        [SW_OP_UNLOCK] = "unlock",
         [SW_OP_BULK_COPY] = "bulk copy",
     };
     return nouns[event->instruction->op] ? nouns[event->instruction->op] : "barrier";

@@ -1,0 +1,66 @@
+#!/usr/bin/env bash
+# shellcheck source=harness/cli/testing.sh
+source harness/cli/testing.sh
+
+# says TEST TEXT...: the explanation of a file, or of a test of the full suite, has each text.
+says() {
+    if [ -f "$1" ]; then sw 0 explain "$1"; else sw 0 explain litmus --filter "$1"; fi
+    for text in "${@:2}"; do has out "$text"; done
+}
+
+says semaphore-global-block-across "P1's acquire has block scope, and P0 is in another block" 'Witness execution'
+says signal-host-broken "P0's fence has device scope, and P1 is on the host"
+lacks out "P1's acquire"
+says last-block-broken "P1's atomic on done does not acquire (it is relaxed)"
+lacks out "Missing link: P0"
+says sb-across-global-gpu-relacq 'P0 has no fence.sc between its store of x and its load of y'
+says sb-across-global-cta-scfence "P0's sc fence has block scope, and P1 is in another block"
+says leader-publishes-broken 'it takes a barrier'
+says async-store-after-write-nofence 'lacks a fence.proxy.async'
+says look-back-scan-fixed 'by the Causality axiom (PTX ISA 8.10.6)' 'synchronizes with' 'where the cycle began'
+says sb-across-global-gpu-scfence 'comes in Fence-SC order before'
+says barrier-reset-broken 'P1 waits for ever at' 'arrived stays 0'
+says semaphore-local-system 'P0 and P1 have separate copies of sem' 'No order or scope will help' 'never terminates'
+sw 0 explain litmus/field/rmw-order-fixed.litmus --model cxx
+has out 'by the Read coherence axiom (C++20 [intro.races])'
+has out 'The behaviour is undefined'
+
+cat >"$work/air.litmus" <<'END'
+PTX "]; x -> y [label="\N &amp; <b> \
+{ x=0; y=0; }
+ P0@cta 0,gpu 0       | P1@cta 1,gpu 0       ;
+ ld.relaxed.gpu r0, x | ld.relaxed.gpu r0, y ;
+ st.relaxed.gpu y, r0 | st.relaxed.gpu x, r0 ;
+exists (P0:r0 == 42)
+END
+says "$work/air.litmus" 'No Thin Air axiom (PTX ISA 8.10.4)' 'reads 42 from P1' 'decides the value'
+
+cat >"$work/crossed.litmus" <<'END'
+PTX crossed
+{ x=0; }
+ P0@cta 0,gpu 0 | P1@cta 0,gpu 0 ;
+ bar.cta.sync 0 | bar.cta.sync 1 ;
+ bar.cta.sync 1 | bar.cta.sync 0 ;
+exists (x == 0)
+END
+says "$work/crossed.litmus" 'for P1, which does not arrive' 'for P0, which does not arrive'
+
+sw 2 explain
+sw 2 explain "$work/absent.litmus"
+sw 2 explain litmus/field --dot -
+sw 77 explain litmus/async/async-mbarrier-wait.litmus --model cxx
+
+# The graph is alone on standard output, and a test's name stays text in it.
+sw 0 explain "$work/air.litmus" --dot "$work/air.dot"
+has out 'No Thin Air'
+sw 0 explain "$work/air.litmus" --dot -
+cmp "$work/out" "$work/air.dot" || fail 'the two graphs differ'
+command -v dot >/dev/null || skip 'Graphviz is absent, so no graph was rendered'
+dot -Tsvg "$work/air.dot" >"$work/air.svg"
+has air.svg '&quot;]; x &#45;&gt; y [label=&quot;\N &amp;amp; &lt;b&gt; '
+[ "$(grep -c 'class="node"' "$work/air.svg")" = 4 ] || fail 'the graph does not have one node an event'
+for file in litmus/field/*.litmus "$work/crossed.litmus"; do
+    sw 0 explain "$file" --dot -
+    cat "$work/out"
+done | dot -Tplain >"$work/plain" 2>"$work/warnings"
+[ ! -s "$work/warnings" ] || fail "dot complained: $(cat "$work/warnings")"

@@ -166,6 +166,7 @@ static int check_and_write(checker *c, const sw_suite *suite, const sw_args *arg
 static int run(const sw_args *args)
 {
     sw_diag diag = { 0 };
+    setvbuf(stderr, NULL, _IOLBF, BUFSIZ); /* under --json - it carries a line a test */
     checker c = { .stream = sw_args_stream(args) };
     sw_suite suite = { 0 };
     sw_status status = sw_open_model_and_tests(args, &c.model, &suite, &diag);

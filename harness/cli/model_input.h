@@ -7,6 +7,7 @@
 
 /* The model of --model, and the tests that the operands, --suite and --filter choose, which must choose some.
  * Start the suite as { 0 }, and close it whatever the result. */
-sw_status sw_open_model_and_tests(const sw_args *args, const sw_model **model, sw_suite *suite, sw_diag *diag);
+sw_status sw_open_model_and_tests(const sw_args *args, const sw_model **model, sw_suite *suite,
+                                  sw_diag *diag);
 
 #endif

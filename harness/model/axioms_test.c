@@ -20,7 +20,7 @@ typedef struct {
     bool racy;
 } oracle;
 
-#define EACH(e) for (int e = 0; e < o->count; e++)
+#define EACH(e) for (int(e) = 0; (e) < o->count; (e)++)
 
 static bool reads(const oracle *o, int e)
 {

@@ -97,34 +97,29 @@ static bool explanations_agree(sample *s, const char *model, const sw_allowed *a
     return held;
 }
 
-/* Giving each loop a counter makes it keep its idle rounds. Up to three tries must then add nothing. */
+/* Giving each loop a counter makes it keep its idle rounds. Those that it keeps must add nothing. */
 static bool idle_rounds_add_nothing(sample *s, const char *brief)
 {
     sw_text counted = { 0 };
+    int loops = 0;
     for (const char *at = brief; *at;) {
         size_t length = strcspn(at, ";");
         const char *label = memmem(at, length, ", LC", 4);
         char head[16] = "";
         if (label)
             snprintf(head, sizeof head, "%.*s:", (int)(at + length - label - 2), label + 2);
-        if (label && strstr(brief, head) < at)
-            sw_text_put(&counted, "add r40, r40, 1; blt r40, 5, LC99; LC98:; goto LC98; LC99:;");
+        if (label && strstr(brief, head) < at) {
+            sw_text_format(&counted, "add r40, r40, 1; blt r40, 5, On%d; Stop%d:; goto Stop%d; On%d:;", loops,
+                           loops, loops, loops);
+            loops++;
+        }
         length += at[length] != '\0';
         sw_text_append(&counted, at, length);
         at += length;
     }
-    sw_text unique = { 0 };
-    int copies = 0;
-    for (const char *at = counted.data; *at; at++) {
-        copies += strncmp(at, "add r40", 7) == 0;
-        sw_text_append(&unique, at, 1);
-        if (strncmp(at, "C9", 2) == 0 && (at[2] == '8' || at[2] == '9'))
-            sw_text_format(&unique, "%d", copies);
-    }
-    sw_allowed more = allowed_by(&s->arena, "ptx", parse_brief(&s->arena, unique.data));
-    deepened += copies > 0;
+    sw_allowed more = allowed_by(&s->arena, "ptx", parse_brief(&s->arena, sw_text_string(&counted)));
+    deepened += loops > 0;
     sw_text_close(&counted);
-    sw_text_close(&unique);
     return EXPECT(states_within(&more, &s->ptx, s->test)) && EXPECT(s->ptx.racy || !more.racy);
 }
 

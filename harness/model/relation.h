@@ -43,7 +43,7 @@ static inline int sw_first(sw_set set)
 /* Loop over the members that `set` has now, lowest first. Leave it by `return`: `break` does not. */
 #define SW_EACH(event, set)                                                           \
     for (sw_set event##_left = (set); event##_left; event##_left &= event##_left - 1) \
-        for (int event = sw_first(event##_left), event##_once = 1; event##_once; event##_once = 0)
+        for (int(event) = sw_first(event##_left), event##_once = 1; event##_once; event##_once = 0)
 
 static inline void sw_relation_clear(sw_set *relation, int count)
 {

@@ -2,7 +2,7 @@
 # shellcheck source=harness/cli/testing.sh
 source harness/cli/testing.sh
 
-# says TEST TEXT...: the explanation of a file, or of a test of the full suite, has each text.
+# says TEST TEXT...: the explanation of a file, or of a test in litmus/, has each text.
 says() {
     if [ -f "$1" ]; then sw 0 explain "$1"; else sw 0 explain litmus --filter "$1"; fi
     for text in "${@:2}"; do has out "$text"; done
@@ -34,6 +34,16 @@ PTX "]; x -> y [label="\N &amp; <b> \
 exists (P0:r0 == 42)
 END
 says "$work/air.litmus" 'No Thin Air axiom (PTX ISA 8.10.4)' 'reads 42 from P1' 'decides the value'
+
+cat >"$work/corr.litmus" <<'END'
+PTX corr
+{ x=0; }
+ P0@cta 0,gpu 0      | P1@cta 1,gpu 0       ;
+ st.relaxed.gpu x, 1 | ld.relaxed.gpu r0, x ;
+                     | ld.relaxed.gpu r1, x ;
+exists (P1:r0 == 1 /\ P1:r1 == 0)
+END
+says "$work/corr.litmus" 'Sequential Consistency Per Location axiom (PTX ISA 8.10.5)'
 
 cat >"$work/crossed.litmus" <<'END'
 PTX crossed

@@ -138,7 +138,10 @@ static void explain_allowed(explainer *e)
         say_state(e);
     sw_text_format(e->out, " is allowed under %s.\n", e->analysis.program.model->name);
     say_separate(e);
-    if (interleaving_allows(e))
+    if (!e->analysis.program.test->state_width)
+        sw_text_put(e->out,
+                    "The question names no register or location, so any execution that ends will do.\n");
+    else if (interleaving_allows(e))
         say_interleaving(e, found);
     else if (found)
         say_links(e);

@@ -74,8 +74,10 @@ static bool check_proxies(const finder *f, const sw_step *step)
     sw_text_put(f->out, " comes before ");
     say_owned(f, later);
     sw_text_put(f->out, ", but ");
-    if (!sw_say_not_strong(x->test, &x->events[earlier], &x->events[later], f->out))
+    if (sw_has(x->same_way[earlier], later))
         sw_text_put(f->out, "they are in different blocks");
+    else
+        sw_say_not_strong(x->test, &x->events[earlier], &x->events[later], f->out);
     sw_text_format(f->out, ", and the way between them lacks a fence.proxy.%s", sw_proxy_name(missing));
     if (missing != SW_PROXY_ALIAS)
         sw_text_format(f->out, " in the block of the %s access", sw_proxy_name(missing));

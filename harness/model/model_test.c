@@ -17,6 +17,11 @@ typedef struct {
 #define COPY_BACK "# cta 1: ld.relaxed.gpu r0, y; st.relaxed.gpu x, r0 "
 #define READ_X "# cta 0: ld.relaxed.gpu r0, x; "
 
+#define LONE_ADD(block) "# cta " block ": red.cta.add x, 1 "
+#define NARROW_HEAD                                                                          \
+    "# cta 0: st.relaxed.sys d, 1; fence.release.gpu; st.relaxed.cta f, 1 # cta 1: " CONSUME \
+    "# cta 0: red.relaxed.gpu.add f, 2 # exists (P1:r0 == 3 /\\ P1:r1 == 0)"
+
 static const row orders[] = {
     { "ptx", "forbidden", PUBLISH "# cta 1: " CONSUME STALE },
     { "ptx", "allowed racy", PUBLISH "# cta 1,gpu 1: " CONSUME STALE },
@@ -50,7 +55,13 @@ static const row orders[] = {
     { "ptx", "forbidden",
       PUBLISH "# cta 1: " CONSUME "# cta 2: red.relaxed.gpu.add f, 2 # cta 3: red.relaxed.gpu.add f, 4 "
               "# exists (P1:r0 == 7 /\\ P1:r1 == 0)" },
+    /* In C++ the write that heads the sequence must include the reader too. */
+    { "ptx", "forbidden racy", NARROW_HEAD },
+    { "cxx", "allowed racy undefined", NARROW_HEAD },
     /* 8.10.3 */
+    { "ptx", "allowed racy",
+      LONE_ADD("0") LONE_ADD("1") LONE_ADD("2") LONE_ADD("3") LONE_ADD("4")
+          LONE_ADD("5") "# exists (x == 1)" },
     { "ptx", "forbidden", "# cta 0: atom.sys.inc r0, x, 9 # cta 1: atom.sys.inc r0, x, 9 # exists (x == 1)" },
     { "ptx", "allowed racy",
       "# cta 0: atom.cta.inc r0, x, 9 # cta 1: atom.gpu.inc r0, x, 9 # exists (x == 1)" },
@@ -153,7 +164,13 @@ static const row waits[] = {
       "0, L " STALE },
     { "ptx", "allowed racy weak-waits",
       "# cta 0: st.weak f, 1 # cta 1: L:; ld.weak r0, f; beq r0, 0, L " ANY },
-    /* A loop that keeps storing. */
+    { "ptx", "allowed racy weak-waits",
+      "# cta 0: st.weak s, 0; sem.release.gpu s # cta 1: sem.acquire.gpu s " ANY },
+    /* A loop that keeps storing. Only a second round can follow P1's store. */
+    { "ptx", "allowed racy incomplete",
+      "# cta 0: L:; st.weak d, 1; st.release.gpu b, 1; ld.relaxed.gpu r0, f; beq r0, 0, L "
+      "# cta 1: L:; ld.acquire.gpu r0, b; beq r0, 0, L; st.weak d, 2; ld.weak r1, d; st.relaxed.gpu f, 1 # "
+      "exists (P1:r1 == 1)" },
     { "ptx", "forbidden",
       PUBLISH
       "# cta 1: L:; st.relaxed.gpu beat, 1; ld.acquire.gpu r0, f; beq r0, 0, L; ld.weak r1, d " STALE },
@@ -207,6 +224,7 @@ static const row barriers[] = {
       "n=2; # cta 0" WRITE_MEET("bar.cta.sync 3") "# cta 0" MEET_READ("ld.weak r1, n; bar.cta.sync r1") },
 };
 
+#define ALIASES "x=0; y @ generic aliases x; c @ constant aliases x; "
 #define OUT "t @ shared; # cta 0: st.weak t, 1; "
 #define GROUP "cp.async.bulk g, t; cp.async.bulk.commit_group; "
 #define IN "g=1; t @ shared; m @ shared; # cta 0: "
@@ -221,6 +239,19 @@ static const row copies[] = {
     { "ptx", "forbidden",
       "d @ shared; f @ shared; " PUBLISH "# cta 0: " CONSUME
       "# cta 1: st.relaxed.sys d, 1; st.release.gpu f, 1 # cta 1: " CONSUME STALE },
+    /* A proxy fence counts only in the block of the access, and in its turn. */
+    { "ptx", "forbidden racy",
+      ALIASES "# cta 0: st.weak x, 1; st.release.gpu f, 1 # cta 1: ld.acquire.gpu r0, f; "
+              "fence.proxy.constant; cold.weak r1, c " STALE },
+    { "ptx", "allowed racy",
+      ALIASES "# cta 0: st.weak x, 1; fence.proxy.constant; st.release.gpu f, 1 # cta 1: ld.acquire.gpu r0, "
+              "f; cold.weak r1, c " STALE },
+    { "ptx", "forbidden",
+      ALIASES "# cta 0: st.weak y, 1; fence.proxy.alias; fence.proxy.constant; cold.weak r0, c # exists "
+              "(P0:r0 == 0)" },
+    { "ptx", "allowed racy",
+      ALIASES "# cta 0: st.weak y, 1; fence.proxy.constant; fence.proxy.alias; cold.weak r0, c # exists "
+              "(P0:r0 == 0)" },
     /* The async proxy. A copy that nobody waits for is complete at the end. */
     { "ptx", "allowed racy", OUT "cp.async.bulk g, t # exists (g == 0)" },
     { "ptx", "forbidden", OUT "fence.proxy.async; cp.async.bulk g, t # exists (g == 0)" },

@@ -7,7 +7,9 @@ const sw_look sw_looks[SW_LOOKS] = {
     { SW_VERDICT_ERROR, "!", "#24292f", "#ffffff", "the compiler or the device failed" },
     { SW_VERDICT_SEEN, "●", "#f0932b", "#4a2500", "target allowed, and observed" },
     { SW_VERDICT_DEADLOCK, "∞", "#8d76b8", "#ffffff", "never ends, as the model predicts" },
-    { SW_VERDICT_UNDEFINED, "?", "#e4d9f2", "#4b3377", "the model promises nothing" },
+    [SW_LOOK_SEPARATE] = { SW_VERDICT_UNEXERCISED, "≠", "#e4d9f2", "#4b3377",
+                           "the threads have separate copies: nothing is synchronised" },
+    { SW_VERDICT_UNDEFINED, "?", "#e9d3cb", "#6b2d1a", "the model promises nothing" },
     { SW_VERDICT_UNSEEN, "○", "#fde6c4", "#8a4b00", "target allowed, not observed: not safe" },
     { SW_VERDICT_HELD, "✓", "#16808c", "#ffffff",
       "target forbidden; a weaker control showed it, this did not" },
@@ -19,8 +21,10 @@ const sw_look sw_looks[SW_LOOKS] = {
 unsigned sw_look_of(const json_t *test)
 {
     sw_verdict verdict = sw_results_verdict(test);
+    if (verdict == SW_VERDICT_UNEXERCISED && *sw_field_text(test, "separate"))
+        return SW_LOOK_SEPARATE;
     unsigned look = 0;
-    while (sw_looks[look].verdict != verdict)
+    while (sw_looks[look].verdict != verdict || look == SW_LOOK_SEPARATE)
         look++;
     return look;
 }
@@ -37,6 +41,7 @@ sw_tally sw_tally_tests(const json_t *tests)
     for (size_t i = 0; i < tally.tests; i++) {
         const json_t *test = json_array_get(tests, i);
         tally.of[sw_results_verdict(test)]++;
+        tally.by_look[sw_look_of(test)]++;
         tally.instances += sw_field_number(test, "instances");
         tally.seconds += sw_field_number(test, "seconds");
     }

@@ -13,7 +13,9 @@ typedef struct {
     const char *mark, *fill, *ink, *meaning;
 } sw_look;
 
-enum { SW_LOOKS = SW_VERDICT_COUNT + 1 };
+/* A look for each verdict, one for none, and a second for `unexercised`: a target that is forbidden only
+ * because the threads share nothing must not look like a guarantee. */
+enum { SW_LOOKS = SW_VERDICT_COUNT + 2, SW_LOOK_SEPARATE = 4 };
 
 /* The most alarming first. */
 extern const sw_look sw_looks[SW_LOOKS];
@@ -24,7 +26,9 @@ unsigned sw_look_of(const json_t *test);
 bool sw_test_failed(const json_t *test); /* a violation or an error */
 
 typedef struct {
-    size_t tests, of[SW_LOOKS]; /* by sw_verdict */
+    size_t tests;
+    size_t of[SW_VERDICT_COUNT + 1]; /* by sw_verdict */
+    size_t by_look[SW_LOOKS];
     double instances, seconds;
 } sw_tally;
 

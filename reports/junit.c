@@ -4,7 +4,7 @@
 #include "reports/describe.h"
 #include "reports/escape.h"
 
-static const char *const elements[SW_LOOKS] = {
+static const char *const elements[SW_VERDICT_COUNT + 1] = {
     [SW_VERDICT_VIOLATION] = "failure", [SW_VERDICT_ERROR] = "error",
     [SW_VERDICT_SKIPPED] = "skipped",   [SW_VERDICT_UNEXERCISED] = "skipped",
     [SW_VERDICT_UNDEFINED] = "skipped", [SW_VERDICT_COUNT] = "skipped",

@@ -45,9 +45,9 @@ static void put_counts(sw_text *out, const json_t *results)
     sw_tally tally = sw_tally_tests(json_object_get(results, "tests"));
     sw_text_put(out, "| verdict | tests | meaning |\n|---|--:|---|\n");
     for (const sw_look *look = sw_looks; look < sw_looks + SW_LOOKS; look++)
-        if (tally.of[look->verdict] || look->verdict == SW_VERDICT_VIOLATION)
+        if (tally.by_look[look - sw_looks] || look->verdict == SW_VERDICT_VIOLATION)
             sw_text_format(out, "| %s %s | %zu | %s |\n", look->mark, sw_verdict_name(look->verdict),
-                           tally.of[look->verdict], look->meaning);
+                           tally.by_look[look - sw_looks], look->meaning);
 }
 
 static void put_matrix(sw_text *out, const sw_matrix *matrix)

@@ -59,7 +59,7 @@ static void make_columns(const json_t *tests, sw_matrix *matrix, size_t column_a
 
 typedef struct {
     sw_matrix_row label;
-    size_t first_seen, family_seen, tests, guaranteed;
+    size_t first_seen, family_seen;
 } draft;
 
 /* Find each test's row, in order of appearance. False if there are too many and `by_orders` is set. */
@@ -85,21 +85,31 @@ static bool draft_rows(const json_t *tests, bool by_orders, draft *drafts, size_
             drafts[--row].label.family = "(all others)";
         else if (row == *count)
             drafts[(*count)++] = (draft){ .label = label, .first_seen = row, .family_seen = family_seen };
-        drafts[row].tests++;
-        drafts[row].guaranteed += json_is_false(json_object_get(test, "target_allowed"));
+
         row_of[i] = row;
     }
     return true;
 }
 
-/* Within a shape, the orders that guarantee least come first. */
+/* Weakest first. */
+static size_t rank_orders(const char *orders)
+{
+    static const char *const known[] = { "weak",         "relaxed",         "acquire only",
+                                         "release only", "release/acquire", "one fence",
+                                         "fence",        "one sc fence",    "sc fence" };
+    size_t rank = 0;
+    while (rank < SW_COUNT(known) && strcmp(known[rank], orders) != 0)
+        rank++;
+    return rank;
+}
+
 static int compare_drafts(const void *left, const void *right)
 {
     const draft *a = left, *b = right;
     if (a->family_seen != b->family_seen)
         return a->family_seen < b->family_seen ? -1 : 1;
-    if (a->guaranteed * b->tests != b->guaranteed * a->tests)
-        return a->guaranteed * b->tests < b->guaranteed * a->tests ? -1 : 1;
+    if (rank_orders(a->label.orders) != rank_orders(b->label.orders))
+        return rank_orders(a->label.orders) < rank_orders(b->label.orders) ? -1 : 1;
     return strcmp(a->label.orders, b->label.orders);
 }
 

@@ -133,11 +133,11 @@ static size_t number_device(sw_merge *merge, const json_t *device)
 /* Of two attempts: a violation, then one that ran to a verdict, then the longer. */
 static bool is_better(const json_t *test, const json_t *earlier)
 {
-    static const int worth[SW_LOOKS] = { [SW_VERDICT_VIOLATION] = 2,
-                                         [SW_VERDICT_SEEN] = 1,
-                                         [SW_VERDICT_HELD] = 1,
-                                         [SW_VERDICT_ERROR] = -1,
-                                         [SW_VERDICT_SKIPPED] = -2 };
+    static const int worth[SW_VERDICT_COUNT + 1] = { [SW_VERDICT_VIOLATION] = 2,
+                                                     [SW_VERDICT_SEEN] = 1,
+                                                     [SW_VERDICT_HELD] = 1,
+                                                     [SW_VERDICT_ERROR] = -1,
+                                                     [SW_VERDICT_SKIPPED] = -2 };
     int lead = worth[sw_results_verdict(test)] - worth[sw_results_verdict(earlier)];
     return lead ? lead > 0 : sw_field_number(test, "instances") > sw_field_number(earlier, "instances");
 }

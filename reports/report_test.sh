@@ -34,6 +34,11 @@ sleep 0.1
 sw 0 report base.json --out twice
 wait $! || fail 'a second report in the folder broke the first'
 
+vary copies 'edit(held; unexercise | .separate = "P0 and P1 have separate copies")'
+sw 0 report copies.json --out copies --no-plots
+has copies/report.md '| mp | rel-acq | – | – | – | ● | ≠ | ✓ |'
+has copies/report.md '| ≠ unexercised | 1 |'
+
 vary cut 'cards(2) | .complete = false | edit(held; violate)'
 sw 0 report cut.json --out cut --no-plots
 has cut/report.md INCOMPLETE

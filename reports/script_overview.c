@@ -156,7 +156,7 @@ static size_t list_legend(const sw_tally *tally, unsigned looks[SW_LOOKS])
 {
     size_t count = 0;
     for (unsigned look = 0; look < SW_LOOKS; look++)
-        if (tally->of[sw_looks[look].verdict] || sw_looks[look].verdict == SW_VERDICT_VIOLATION)
+        if (tally->by_look[look] || sw_looks[look].verdict == SW_VERDICT_VIOLATION)
             looks[count++] = look;
     return count;
 }
@@ -167,8 +167,7 @@ static void draw_legend_entry(sw_text *out, double x, double y, unsigned look, c
     sample.of[look] = 1;
     draw_cell(out, x, y, 24, &sample);
     char name[64];
-    snprintf(name, sizeof name, "%zu %s", tally->of[sw_looks[look].verdict],
-             sw_verdict_name(sw_looks[look].verdict));
+    snprintf(name, sizeof name, "%zu %s", tally->by_look[look], sw_verdict_name(sw_looks[look].verdict));
     sw_script_label(out, x + 32, y + 11, (sw_pen){ "left", 11, SW_INK, true, sizeof name }, name);
     sw_script_label(out, x + 152, y + 11, (sw_pen){ "left", 11, SW_FAINT_INK, false, 80 },
                     sw_looks[look].meaning);

@@ -115,9 +115,11 @@ static void print_family_row(printer *p, const char *label, const sw_tally *row,
     for (const sw_look *look = sw_looks; look < sw_looks + SW_LOOKS; look++) {
         const char *name = sw_verdict_name(look->verdict);
         int width = (int)strlen(name) + 3;
-        if (total->of[look->verdict] && row && row->of[look->verdict])
+        if (!total->of[look->verdict] || look == &sw_looks[SW_LOOK_SEPARATE])
+            continue;
+        if (row && row->of[look->verdict])
             sw_text_format(&p->out, "%*zu", width, row->of[look->verdict]);
-        else if (total->of[look->verdict])
+        else
             sw_text_format(&p->out, "%*s", width, row ? "." : name);
     }
     sw_text_put(&p->out, "\n");
@@ -162,7 +164,7 @@ static size_t count_unexercised_in_block(const json_t *tests)
     json_t *test;
     json_array_foreach(tests, i, test) {
         const char *relation = sw_field_text(test, "relation");
-        count += sw_results_verdict(test) == SW_VERDICT_UNEXERCISED &&
+        count += sw_results_verdict(test) == SW_VERDICT_UNEXERCISED && sw_look_of(test) != SW_LOOK_SEPARATE &&
                  (strcmp(relation, "block") == 0 || strcmp(relation, "warp") == 0);
     }
     return count;
@@ -172,12 +174,15 @@ static void print_counts(printer *p, const sw_tally *total)
 {
     size_t in_block = count_unexercised_in_block(p->tests);
     for (const sw_look *look = sw_looks; look < sw_looks + SW_LOOKS; look++) {
-        if (!total->of[look->verdict])
+        if (!total->of[look->verdict] || look == &sw_looks[SW_LOOK_SEPARATE])
             continue;
         sw_text_format(&p->out, "  %5zu %-11s  %s\n", total->of[look->verdict],
                        sw_verdict_name(look->verdict), look->meaning);
         if (look->verdict == SW_VERDICT_UNEXERCISED && in_block)
             sw_text_format(&p->out, "%23s%zu inside one block, where this is normal\n", "", in_block);
+        if (look->verdict == SW_VERDICT_UNEXERCISED && total->by_look[SW_LOOK_SEPARATE])
+            sw_text_format(&p->out, "%23s%zu because %s\n", "", total->by_look[SW_LOOK_SEPARATE],
+                           sw_looks[SW_LOOK_SEPARATE].meaning);
         if (look->verdict == SW_VERDICT_SKIPPED && total->tests > MAX_LISTED)
             print_skip_reasons(p);
     }

@@ -87,6 +87,7 @@ static const field test_fields[] = {
     FIELD("placement", TEXT),
     FIELD("relation", TEXT),
     FIELD("orders", TEXT),
+    FIELD("separate", TEXT),
     END,
 };
 

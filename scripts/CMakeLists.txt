@@ -35,7 +35,7 @@ add_custom_command(OUTPUT scopewise.1 VERBATIM DEPENDS scopewise package/Manual.
     COMMAND "${CMAKE_COMMAND}" -DCOMMAND=$<TARGET_FILE:scopewise> -DVERSION=${PROJECT_VERSION} -DOUTPUT=scopewise.1
             "-DTEMPLATE=${CMAKE_CURRENT_SOURCE_DIR}/package/scopewise.1.in"
             -P "${CMAKE_CURRENT_SOURCE_DIR}/package/Manual.cmake")
-add_custom_target(sw_manual ALL DEPENDS scopewise.1)
+add_custom_target(sw_command ALL DEPENDS scopewise.1) # all that is installed, without the tests
 
 # The CTest folder finds the rest by relative paths, so that the tarball works wherever it is unpacked.
 set(data "${CMAKE_INSTALL_DATADIR}/scopewise")

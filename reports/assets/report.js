@@ -249,7 +249,7 @@ function drawDevices() {
 
 const followAddress = () => setFilters(Object.fromEntries(new URLSearchParams(location.hash.slice(1))), location.hash.length > 1);
 
-paint(byId("banner"), index.looks.find(look => look.name === index.outcome));
+paint(byId("banner"), index.looks.findLast(look => look.name === index.outcome));
 drawVerdicts();
 drawMatrix();
 drawDevices();

@@ -42,6 +42,24 @@ cp -r "$prefix/share/scopewise/ctest" copy
 PATH=$prefix/bin:$PATH SCOPEWISE_REQUIRE_GPU=1 fails ctest --test-dir copy -R gpu.mp
 has out 'gpu.mp (Failed)'
 
+# A stand-in for the command on a machine with two GPUs, which fails if a GPU is used twice at once.
+cp -r "$prefix" mock
+cat >mock/bin/scopewise <<'MOCK'
+#!/usr/bin/env bash
+set -eu
+if [ "$1" = devices ]; then
+    echo '{"version": {"major": 1, "minor": 0}, "local": [{"gpus": [{"id": "0"}, {"id": "1"}]}]}'
+    exit
+fi
+mkdir "$CTEST_RESOURCE_GROUP_0_GPUS"
+sleep 0.1
+rmdir "$CTEST_RESOURCE_GROUP_0_GPUS"
+echo "$CTEST_RESOURCE_GROUP_0_GPUS" >>used
+MOCK
+quietly ctest --test-dir mock/share/scopewise/ctest -L gpu -j 8
+lacks out Skipped
+[ "$(sort -u mock/share/scopewise/ctest/used | xargs)" = 'id:0,slots:1 id:1,slots:1' ] || fail 'both GPUs should be used'
+
 mkdir -p user/good user/bad
 cp "$prefix/share/scopewise/litmus/mp/mp-across-global-gpu-relacq.litmus" user/good
 cp "$prefix/share/scopewise/litmus/mp/mp-across-global-cta-relacq.litmus" user/bad

@@ -202,6 +202,26 @@ sw_status sw_campaign_run(const sw_campaign *campaign, const sw_job *jobs, size_
     return status;
 }
 
+static sw_status keep_latest(void *context, json_t *test, sw_diag *diag)
+{
+    json_t **entry = context;
+    (void)diag;
+    json_decref(*entry);
+    *entry = test;
+    return SW_OK;
+}
+
+sw_status sw_campaign_run_one(const sw_campaign *campaign, const sw_suite_entry *test, json_t **entry,
+                              sw_diag *diag)
+{
+    sw_campaign single = *campaign;
+    single.finish = keep_latest;
+    single.progress = NULL;
+    single.context = entry;
+    *entry = NULL;
+    return sw_campaign_run(&single, &(sw_job){ test, 0 }, 1, diag);
+}
+
 double sw_campaign_usual_seconds(size_t tests)
 {
     return fmin(fmax(round((double)tests / 9), 2), 60);

@@ -43,6 +43,10 @@ typedef struct {
 /* Device faults and compiler failures are verdicts, not failures of this call. */
 sw_status sw_campaign_run(const sw_campaign *campaign, const sw_job *jobs, size_t count, sw_diag *diag);
 
+/* Run one test, and hand back its entry in place of calling `finish`. The caller releases *entry. */
+sw_status sw_campaign_run_one(const sw_campaign *campaign, const sw_suite_entry *test, json_t **entry,
+                              sw_diag *diag);
+
 /* How long a run of that many tests takes unless the user says. */
 double sw_campaign_usual_seconds(size_t tests);
 

@@ -6,7 +6,7 @@
 
 enum {
     PATIENCE = 2048,
-    LONGER_PATIENCE = 32 * PATIENCE,
+    LONGER_PATIENCE = 128 * PATIENCE,
     MOST_LAUNCHES = 64,
     PASSES = 6,           /* over the subjects, for one batch: the search learns only between batches */
     OPENING_TRIALS = 12,  /* before relatives decide how much a subject gets */
@@ -92,12 +92,19 @@ static double weigh(const sw_schedule *schedule, sw_subject *subject)
     return observed ? 0.7 : subject->control_count ? 0.15 : 0.3;
 }
 
+/* A wait that must end costs nothing to be patient with. One that may not end costs its whole bound. */
+uint32_t sw_schedule_patience(const sw_subject *subject)
+{
+    return subject->allowed.terminates && subject->allowed.strong_waits ? 8 * PATIENCE : PATIENCE;
+}
+
 static void add_trial(sw_schedule *schedule, sw_batch *batch, sw_subject *subject, const sw_stress *stress,
                       uint32_t launches, double launch_seconds)
 {
     bool self_check = schedule->campaign->self_check;
-    batch->trials[batch->count] = (sw_trial){ &subject->program, *stress,           self_check ? 1 : launches,
-                                              PATIENCE,          subject->capacity, self_check };
+    batch->trials[batch->count] =
+        (sw_trial){ &subject->program, *stress,   self_check ? 1 : launches, sw_schedule_patience(subject),
+                    subject->capacity, self_check };
     batch->tickets[batch->count] = (sw_ticket){ subject, NULL };
     batch->estimates[batch->count] = launch_seconds > 0 ? launches * launch_seconds : schedule->usual_trial;
     subject->credit -= batch->estimates[batch->count++];

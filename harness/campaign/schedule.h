@@ -32,6 +32,9 @@ void sw_schedule_fill(sw_schedule *schedule, sw_batch *batch, bool *over);
 /* Charge trial `index` of the batch what it really took. */
 void sw_schedule_charge(sw_schedule *schedule, const sw_batch *batch, size_t index, double seconds);
 
+/* How many turns of a loop an instance gets, at first. */
+uint32_t sw_schedule_patience(const sw_subject *subject);
+
 /* Whether more running is unlikely to change the test's verdict, so that it can be written down. */
 bool sw_schedule_settled(const sw_schedule *schedule, const sw_subject *subject);
 

@@ -170,13 +170,8 @@ static int status_of_results(const session *s)
     if (too_few)
         fprintf(sw_args_stream(s->args), "--min-held: %zu held, fewer than %zu\n", tally.of[SW_VERDICT_HELD],
                 (size_t)s->min_held);
-    if (tally.of[SW_VERDICT_VIOLATION])
-        return SW_EXIT_VIOLATION;
-    if (tally.of[SW_VERDICT_ERROR] || too_few || interrupted)
-        return SW_EXIT_ERROR;
-    if (s->suite.bad_files)
-        return SW_EXIT_USAGE;
-    return tally.of[SW_VERDICT_SKIPPED] == tally.tests ? SW_EXIT_SKIP : SW_EXIT_OK;
+    int status = too_few || interrupted ? SW_EXIT_ERROR : s->suite.bad_files ? SW_EXIT_USAGE : SW_EXIT_OK;
+    return sw_exit_first(status, sw_exit_for_verdicts(s->ledger.results));
 }
 
 static int run_and_record(session *s)

@@ -1,6 +1,7 @@
 #include "cli/hardware.h"
 
 #include "campaign/campaign.h"
+#include "reports/describe.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -73,6 +74,16 @@ sw_status sw_hardware_choose(const sw_args *args, sw_hardware *out, sw_diag *dia
 sw_status sw_hardware_model(const sw_args *args, sw_backend backend, const sw_model **out, sw_diag *diag)
 {
     return sw_model_find(sw_args_text(args, "model", backend == SW_HIP ? "cxx" : "ptx"), out, diag);
+}
+
+int sw_exit_for_verdicts(const json_t *results)
+{
+    sw_tally tally = sw_tally_tests(json_object_get(results, "tests"));
+    if (tally.of[SW_VERDICT_VIOLATION])
+        return SW_EXIT_VIOLATION;
+    if (tally.of[SW_VERDICT_ERROR])
+        return SW_EXIT_ERROR;
+    return tally.of[SW_VERDICT_SKIPPED] == tally.tests ? SW_EXIT_SKIP : SW_EXIT_OK;
 }
 
 sw_status sw_args_seed(const sw_args *args, uint64_t *out, sw_diag *diag)

@@ -7,7 +7,7 @@
 #include "device/gpu.h"
 #include "device/stress.h"
 
-enum { SW_PLAN_SHARED_BYTES = 48 << 10, SW_PLAN_WARPS = 1 << 16 };
+enum { SW_PLAN_SHARED_BYTES = 44 << 10, SW_PLAN_WARPS = 1 << 16 };
 
 /* A back end's memory for tests, indexed by sw_memory_kind. The cpu back end has only the first. */
 typedef struct {

@@ -8,7 +8,7 @@
 #include "reports/describe.h"
 
 /* Past this many rows the orders of a shape share one, and then the last shapes do. */
-enum { SW_MATRIX_MAX_ROWS = 72 };
+enum { SW_MATRIX_MAX_ROWS = 96 };
 
 typedef struct {
     const char *family, *orders;

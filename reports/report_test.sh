@@ -49,7 +49,7 @@ xpath cut/junit.xml 'concat(count(//testsuite), " ", count(//error))' '3 1'
 vary bare 'del(.run, .complete) | .tests |= map(select(.name == held) | {name, hash, source, model, allowed, observed, verdict})'
 sw 0 report bare.json --out bare
 has bare/plots/mp-rel-acq-gpu-global-device.svg 'forbidden, not seen (target)'
-for filter in '.tests |= map({name, allowed})[:80]' '.tests = []' '.tests |= .[:1] | .tests[0].allowed = [range(300) | {x: .}]'; do
+for filter in '.tests |= map({name, allowed})[:100]' '.tests = []' '.tests |= .[:1] | .tests[0].allowed = [range(300) | {x: .}]'; do
     vary odd "$filter"
     sw 0 report odd.json --out odd
     xmllint --noout odd/junit.xml odd/overview.svg

@@ -65,8 +65,8 @@ static sw_status raise_floor(sw_analysis *analysis, sw_turns *graph, sw_diag *di
     if (graph->has_results)
         SW_TRY(sw_turns_results(graph, &found->states, &found->can_end, diag));
     SW_TRY(sw_turns_livelock(graph, &livelock, found->hangs ? NULL : &found->hang, diag));
-    found->hangs |= livelock.hangs;
-    found->barrier_hangs |= livelock.barrier_hangs;
+    found->hangs |= livelock.unending != 0;
+    found->barrier_hangs |= livelock.blocked != 0;
     if (is_sequential(graph)) {
         analysis->all_states |= graph->has_results;
         analysis->all_hangs = analysis->all_barrier_hangs = analysis->all_races = true;
@@ -102,8 +102,9 @@ static sw_status lower_ceiling(sw_analysis *analysis, sw_turns *graph, uint64_t 
     if (graph->has_results)
         SW_TRY(intersect(analysis, graph, diag));
     SW_TRY(sw_turns_livelock(graph, &livelock, NULL, diag));
-    analysis->all_hangs |= !livelock.hangs;
-    analysis->all_barrier_hangs |= !livelock.barrier_hangs;
+    analysis->ending |= ~livelock.unending; /* each graph may vouch for different threads */
+    analysis->all_hangs |= !~analysis->ending;
+    analysis->all_barrier_hangs |= !(livelock.blocked & ~analysis->ending);
     return SW_OK;
 }
 

@@ -10,6 +10,7 @@ typedef struct {
     int bound;        /* the last loop bound that was searched in full */
     bool is_unrolled; /* the program's paths are those of that bound */
     bool all_states, all_hangs, all_barrier_hangs, all_races; /* nothing of that kind remains to be found */
+    unsigned ending; /* the threads, as bits, that are known to end in every fair execution */
     bool has_ceiling;
     sw_rows ceiling; /* no allowed final state lies outside these */
     sw_search search;

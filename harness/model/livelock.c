@@ -140,10 +140,10 @@ static void judge_component(const analyser *a, uint32_t component, sw_livelock *
     }
     if (!moving && !blocked)
         return;
-    if (words && !out->hangs)
+    if (words && !out->unending)
         say_livelock(a, component, words);
-    out->hangs = true;
-    out->barrier_hangs |= blocked != 0;
+    out->unending |= moving | blocked;
+    out->blocked |= blocked;
 }
 
 static sw_status analyse(analyser *a, sw_livelock *out, sw_text *words, sw_diag *diag)

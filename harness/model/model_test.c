@@ -182,6 +182,14 @@ static const row waits[] = {
       "0; beq r0, 1, L " ANY },
     { "ptx", "allowed unknown incomplete",
       "# cta 0: st.volatile f, 1 # cta 1: L:; red.sys.add n, 1; ld.volatile r0, f; beq r0, 0, L " ANY },
+    /* Each location shows that another thread ends. */
+    { "ptx", "allowed",
+      "# cta 0: L:; atom.gpu.exch r0, x, 1; beq r0, 1, L # cta 1: L:; atom.gpu.exch r0, y, 0; beq r0, 0, L "
+      "# cta 2: L:; st.relaxed.gpu y, 1; ld.relaxed.gpu r0, x; beq r0, 0, L " ANY },
+    /* This ends if threads take turns, but P0 may go on reading its own weak store. */
+    { "ptx", "allowed racy unknown weak-waits incomplete",
+      "# cta 0: st.weak x, 1; L:; st.weak y, 1; st.weak y, 2; ld.weak r0, x; beq r0, 1, L "
+      "# cta 1: L:; ld.weak r0, x; bne r0, 1, L; st.weak x, 2 " ANY },
     /* A count of the rounds has no end of values, unless nobody looks at it. */
     { "ptx", "undecided incomplete",
       "# cta 0: st.volatile f, 1 # cta 1: L:; add r1, r1, 1; ld.volatile r0, f; beq r0, 0, L # exists (P1:r1 "

@@ -69,7 +69,7 @@ bool sw_turns_blocked(const sw_turns *graph, size_t state, int thread);
 unsigned sw_turns_last_values(const sw_turns *graph, size_t state, int cell);
 
 typedef struct {
-    bool hangs, barrier_hangs;
+    unsigned unending, blocked; /* the threads, as bits, that some fair execution never ends; and blocks */
 } sw_livelock;
 
 /* Find whether some fair execution stays in the graph for ever, and if `words` is not NULL, say how. In

@@ -131,6 +131,7 @@ const sw_model sw_model_cxx = {
     .derive = derive,
     .axioms = axioms,
     .axiom_count = SW_COUNT(axioms),
-    .thin_air = { "No out-of-thin-air values", "C++20 [atomics.order]",
-                  "a value cannot depend on its own computation" },
+    .thin_air = { .name = "No out-of-thin-air values",
+                  .source = "C++20 [atomics.order]",
+                  .rule = "a value cannot depend on its own computation" },
 };

@@ -152,5 +152,7 @@ const sw_model sw_model_ptx = {
     .derive = derive,
     .axioms = axioms,
     .axiom_count = SW_COUNT(axioms),
-    .thin_air = { "No Thin Air", "PTX ISA 8.10.4", "a value cannot be the cause of itself" },
+    .thin_air = { .name = "No Thin Air",
+                  .source = "PTX ISA 8.10.4",
+                  .rule = "a value cannot be the cause of itself" },
 };

@@ -38,5 +38,7 @@ const sw_model sw_model_sc = {
     .derive = derive,
     .axioms = axioms,
     .axiom_count = SW_COUNT(axioms),
-    .thin_air = { "Sequential consistency", "Lamport 1979", "a value cannot be read before it is written" },
+    .thin_air = { .name = "Sequential consistency",
+                  .source = "Lamport 1979",
+                  .rule = "a value cannot be read before it is written" },
 };

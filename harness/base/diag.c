@@ -66,9 +66,12 @@ void sw_diag_locate(sw_diag *diag, const char *file, const char *text, size_t si
 
 void sw_print_plain(const char *text, FILE *stream)
 {
-    for (; *text; text++) {
-        unsigned char byte = (unsigned char)*text;
-        fputc((byte < ' ' && byte != '\n') || byte == 0x7f ? '?' : byte, stream);
+    while (*text) { /* in runs, since standard error has no buffer */
+        size_t run = 0;
+        while (text[run] == '\n' || ((unsigned char)text[run] >= ' ' && text[run] != 0x7f))
+            run++;
+        fwrite(run ? text : "?", 1, run ? run : 1, stream);
+        text += run ? run : 1;
     }
 }
 

@@ -6,13 +6,17 @@ typedef struct {
     unsigned scopes[2];        /* sets of scopes: of relaxed operations, and of ordered ones */
     unsigned fences, accesses; /* sets of orders */
     bool barriers, strong;
+    bool lopsided; /* a thread makes several accesses and orders none of them */
 } survey;
 
 static survey survey_test(const sw_test *test)
 {
     survey found = { 0 };
     for (const sw_thread *thread = test->threads; thread < test->threads + test->thread_count; thread++) {
+        unsigned accesses = 0, orders = 0;
         for (const sw_instruction *at = thread->code; at < thread->code + thread->code_count; at++) {
+            accesses += at->location != SW_NONE;
+            orders += at->order > SW_ORDER_RELAXED;
             found.barriers |= sw_op_is_barrier(at->op);
             if (at->order == SW_ORDER_WEAK)
                 continue;
@@ -20,6 +24,7 @@ static survey survey_test(const sw_test *test)
             found.scopes[at->order != SW_ORDER_RELAXED] |= (unsigned)!thread->is_host << at->scope;
             *(at->op == SW_OP_FENCE ? &found.fences : &found.accesses) |= 1U << at->order;
         }
+        found.lopsided |= accesses > 1 && !orders;
     }
     return found;
 }
@@ -30,9 +35,9 @@ static const char *name_orders(const survey *found)
     bool acquires = all & (1U << SW_ORDER_ACQUIRE | 1U << SW_ORDER_ACQ_REL);
     bool releases = all & (1U << SW_ORDER_RELEASE | 1U << SW_ORDER_ACQ_REL);
     if (found->fences & 1U << SW_ORDER_SC)
-        return "sc fence";
+        return found->lopsided ? "one sc fence" : "sc fence";
     if (found->fences)
-        return "fence";
+        return found->lopsided ? "one fence" : "fence";
     if (acquires || releases)
         return !acquires ? "release only" : !releases ? "acquire only" : "release/acquire";
     return found->barriers ? "barrier" : found->strong ? "relaxed" : "weak";

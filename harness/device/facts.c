@@ -2,7 +2,6 @@
 
 #include "base/diag.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static const char *const backend_names[] = { [SW_CPU] = "cpu", [SW_CUDA] = "cuda", [SW_HIP] = "hip" };
@@ -21,9 +20,4 @@ bool sw_backend_find(const char *name, sw_backend *out)
         }
     }
     return false;
-}
-
-unsigned sw_arch_sm(const char *arch)
-{
-    return strncmp(arch, "sm_", 3) == 0 ? (unsigned)strtoul(arch + 3, NULL, 10) : 0;
 }

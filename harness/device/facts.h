@@ -3,6 +3,8 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
 
 typedef enum { SW_CPU, SW_CUDA, SW_HIP } sw_backend;
 
@@ -27,6 +29,9 @@ typedef struct {
 } sw_facts;
 
 /* The 90 of "sm_90"; 0 for any other kind of architecture. */
-unsigned sw_arch_sm(const char *arch);
+static inline unsigned sw_arch_sm(const char *arch)
+{
+    return strncmp(arch, "sm_", 3) == 0 ? (unsigned)strtoul(arch + 3, NULL, 10) : 0;
+}
 
 #endif

@@ -102,7 +102,7 @@ uint32_t sw_layout_open_cells(const sw_layout *layout)
 
 static sw_status append_cell(sw_layout *layout, sw_cell cell, sw_diag *diag)
 {
-    if (layout->cell_count == SW_RUN_CELLS)
+    if (layout->cell_count >= SW_RUN_CELLS)
         return refuse(diag, "run handles at most %d locations, counting each copy", SW_RUN_CELLS);
     cell.leader = (uint8_t)layout->cell_count;
     cell.span = cell.bytes;

@@ -1,0 +1,155 @@
+/* Seeded random settings over varied layouts: a walk of the whole grid, with the kernel's own arithmetic,
+ * must pass every self-check. Then each self-check is shown a fault, and must report it. */
+#include "base/expect.h"
+#include "base/random.h"
+#include "device/histogram.h"
+#include "device/inspect.h"
+#include "lang/parse.h"
+
+#include <stdlib.h>
+
+static const char *const sources[] = {
+    "PTX a\n{x=0;y=5;}\nP0@cta 0,gpu 0|P1@cta 1,gpu 0;\nst x,1|ld r0,y;\nst y,1|ld r1,x;\nexists (P1:r0==1)",
+    "PTX b\n{x=0;y=0;}\nP0@cta 0,gpu 0|P1@cta 1,gpu 0|P2@cta 0,gpu 0|P3@cta 2,gpu 0;\n"
+    "st x,1|ld r0,y|st y,1|ld r0,x;\nexists (x==1)",
+    "PTX c\n{x=0;s=0;s @ shared cta 1;}\nP0@cta 0,cluster 0,gpu 0|P1@cta 1,cluster 0,gpu 0|P2@cta 2,cluster "
+    "1,gpu 0;\n"
+    "st s,1|ld r0,s|st x,1;\nexists (s==1)",
+    "PTX d\n{x=0;}\nP0@warp 0,cta 0,gpu 0|P1@warp 0,cta 0,gpu 0|P2@warp 0,cta 0,gpu 0|P3@warp 1,cta 0,gpu "
+    "0;\n"
+    "st x,1|ld r0,x|ld r0,x|sem.acquire.cta x;\nexists (x==1)",
+    "PTX e\n{a=1;b=2;w=-3;b @ after a;}\nP0@cta 0,gpu 0|P1@cta 1,gpu 0;\nst.b8 a,1|st.b8 b,1;\n"
+    "st.b128 w,1|ld.b128 r0,w;\nexists (a==1 /\\ P1:r0==1)",
+    "PTX f\n{x=0;y=0;}\nP0@cta 0,gpu 0|P1@cta 0,gpu 0;\nbar.cta.sync 1|bar.cta.sync 1;\nbar.cta.sync "
+    "4|bar.cta.sync 4;\n"
+    "st x,1|ld r0,x;\nexists (P1:r0==1)",
+};
+
+static const sw_facts card = {
+    .backend = SW_CUDA, .arch = "sm_90", .sms = 3, .lanes = 32, .threads_per_sm = 1024, .processors = 4
+};
+
+static void draw(sw_random *random, const sw_layout *layout, sw_stress *stress)
+{
+    memset(stress, 0, sizeof *stress);
+    for (const sw_knob *knob = sw_knobs; knob->name; knob++)
+        for (uint32_t i = 0; i < sw_knob_count(knob, layout); i++)
+            *sw_knob_value(stress, knob, i) =
+                (uint32_t)sw_random_next(random) >> (20 + sw_random_below(random, 12));
+    stress->rounds %= 4;
+    stress->chain %= 2;
+    stress->banded %= 2;
+    stress->interleave %= 2;
+}
+
+/* Do what the kernel's threads do to the trace. */
+static void walk(const sw_plan *plan)
+{
+    const sw_launch *launch = &plan->launch;
+    uint64_t *trace = memset(sw_host_pointer(launch->trace), 0, sw_trace_bytes(launch));
+    for (uint32_t thread = 0; thread < launch->blocks * launch->warps * 32; thread++) {
+        uint32_t block = thread / 32 / launch->warps, warp = thread / 32 % launch->warps;
+        uint64_t place = (uint64_t)(block / plan->grid.cluster) << SW_TRACE_CLUSTER |
+                         block << SW_TRACE_BLOCK | warp << SW_TRACE_WARP | thread % 32;
+        sw_seat home = sw_seat_home(launch, block, warp, thread % 32);
+        for (uint32_t i = 0; home.role != SW_NO_ROLE && i < launch->rounds * sw_seat_steps(launch); i++) {
+            sw_seat seat = sw_seat_at(launch, home, i % sw_seat_steps(launch));
+            size_t instance = sw_seat_instance(launch, seat, i / sw_seat_steps(launch));
+            trace[instance * launch->role_count + seat.role] += place << SW_TRACE_PLACE | 1;
+        }
+    }
+}
+
+static void check_settings(const sw_layout *layout, sw_stress *stress, const sw_pools *pools, sw_plan *plan)
+{
+    sw_diag diag = { 0 };
+    sw_stress_fit(stress, layout, &card);
+    sw_stress again = *stress, read;
+    sw_stress_fit(&again, layout, &card);
+    EXPECT(memcmp(&again, stress, sizeof again) == 0);
+    json_t *json = sw_stress_to_json(stress, layout);
+    EXPECT(sw_stress_from_json(json, &read) && memcmp(&read, stress, sizeof read) == 0);
+    json_decref(json);
+
+    sw_plan_make(layout, stress, &card, pools, true, plan);
+    EXPECT(plan->grid.threads <= 1024 && plan->grid.blocks % plan->grid.cluster == 0);
+    EXPECT(plan->grid.shared_bytes <= SW_PLAN_SHARED_BYTES && plan->launch.slots * layout->barrier_ids <= 15);
+    sw_inspect_overlap(layout, plan, pools, &diag);
+    sw_launch_reset(&plan->launch);
+    sw_inspect_reset(&plan->launch, &diag);
+    walk(plan);
+    sw_inspect_trace(layout, &plan->launch, &diag);
+    EXPECT_STRING(diag.message, "");
+}
+
+static void check_faults_are_reported(const sw_layout *layout, const sw_pools *pools)
+{
+    sw_stress stress = { .blocks = 4, .warps = 2, .rounds = 2, .chain = 1 };
+    sw_plan good, bad;
+    sw_diag diag = { 0 };
+    check_settings(layout, &stress, pools, &good);
+
+    bad = good;
+    bad.launch.cells[1].step *= 2;
+    sw_inspect_overlap(layout, &bad, pools, &diag);
+    EXPECT_CONTAINS(diag.message, "overlap");
+
+    sw_value_write(sw_host_pointer(sw_plane_address(&good.launch.cells[1], 77)), 4, 0);
+    sw_inspect_reset(&good.launch, &diag);
+    EXPECT_CONTAINS(diag.message, "cell 1 of instance 77 was not reset");
+
+    bad = good;
+    bad.launch.parts[1].team_shift = 0;
+    bad.launch.parts[1].slot_shift = 1;
+    walk(&bad);
+    sw_inspect_trace(layout, &bad.launch, &diag);
+    EXPECT_CONTAINS(diag.message, "did not sit where");
+
+    bad = good;
+    bad.launch.order[1] = 0;
+    walk(&bad);
+    sw_inspect_trace(layout, &bad.launch, &diag);
+    EXPECT_CONTAINS(diag.message, "P0 ran 2 times");
+}
+
+static void check_histograms_compare_whole(const sw_layout *layout)
+{
+    const sw_program program = { .layout = *layout };
+    const sw_trial trial = { .program = &program, .capacity = 2 };
+    uint64_t a[] = { 1, 0, 0, /**/ 9, 5, 1, /**/ 8, 6, 0 }, b[] = { 1, 0, 0, /**/ 1, 6, 0, /**/ 1, 5, 1 };
+    EXPECT(sw_histogram_words(&trial) == SW_COUNT(a) && sw_histogram_equal(&trial, a, b));
+    for (size_t i = 0; i < SW_COUNT(a); i++) {
+        a[i] += 16;
+        EXPECT(sw_histogram_equal(&trial, a, b) == (i == 3 || i == 6)); /* keys are each side's own */
+        a[i] -= 16;
+    }
+}
+
+int main(void)
+{
+    void *memory = aligned_alloc(4096, sw_pool_size(SW_CUDA, SW_MEMORY_DEVICE));
+    const sw_pools pools = { { (uintptr_t)memory } };
+    sw_random random = { 1 };
+    for (size_t i = 0; memory && i < SW_COUNT(sources); i++) {
+        sw_arena arena = { 0 };
+        sw_diag diag = { 0 };
+        const sw_test *test;
+        sw_layout layout;
+        bool ready = sw_test_parse(&arena, "test", sources[i], strlen(sources[i]), &test, &diag) == SW_OK &&
+                     sw_layout_make(test, SW_CUDA, card.arch, &layout, &diag) == SW_OK;
+        EXPECT_STRING(diag.message, "");
+        for (int round = 0; ready && round < 60; round++) {
+            sw_stress stress;
+            sw_plan plan;
+            draw(&random, &layout, &stress);
+            check_settings(&layout, &stress, &pools, &plan);
+        }
+        if (ready && i == 0) {
+            check_faults_are_reported(&layout, &pools);
+            check_histograms_compare_whole(&layout);
+        }
+        sw_arena_close(&arena);
+    }
+    free(memory);
+    return sw_expect_status();
+}

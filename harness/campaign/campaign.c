@@ -188,7 +188,7 @@ sw_status sw_campaign_run(const sw_campaign *campaign, const sw_job *jobs, size_
         return sw_fail_nomem(diag);
     run->campaign = campaign;
     run->progress.tests = count;
-    sw_compilers_open(&run->compilers, &campaign->device->facts, campaign->jit);
+    sw_compilers_open(&run->compilers, &campaign->device->facts, campaign->jit, campaign->via);
     sw_lore_open(&run->lore, &campaign->device->facts, campaign->fresh);
     run->search.random.state = campaign->seed;
     run->search.facts = &campaign->device->facts;

@@ -5,6 +5,7 @@
  */
 
 #include "campaign/search.h"
+#include "emit/lowering.h"
 #include "suite/suite.h"
 
 #include <signal.h>
@@ -26,6 +27,7 @@ typedef struct {
     double seconds; /* of device time */
     uint64_t seed;
     double confidence; /* a test that reaches it stops; 0 for never */
+    sw_lowering via;
     bool jit;
     bool fresh;      /* ignore what earlier runs learnt */
     bool self_check; /* inspect the harness in every trial: slow */

@@ -15,13 +15,15 @@ enum { FEW_TESTS = 256, MOST_COMPILERS = 64 };
 
 _Static_assert(SW_WINDOW_TESTS *(1 + SW_CONTROLS) <= SW_DEVICE_PROGRAMS, "a window must fit a device");
 
-void sw_compilers_open(sw_compilers *compilers, const sw_facts *facts, bool jit)
+void sw_compilers_open(sw_compilers *compilers, const sw_facts *facts, bool jit, sw_lowering via)
 {
     const size_t kernel = SW_SIDE_OF_KERNEL, host = SW_SIDE_OF_HOST;
     memset(compilers, 0, sizeof *compilers);
     if (facts->backend != SW_CPU)
         compilers->status[kernel] = sw_compiler_open(&compilers->of[kernel], facts->backend, facts->arch, jit,
                                                      &compilers->why[kernel]);
+    if (facts->backend == SW_CUDA && via == SW_THROUGH_LIBCU && compilers->status[kernel] == SW_OK)
+        compilers->status[kernel] = sw_compiler_use_libcu(&compilers->of[kernel], &compilers->why[kernel]);
     compilers->status[host] =
         sw_compiler_open(&compilers->of[host], SW_CPU, "host", false, &compilers->why[host]);
 }
@@ -39,6 +41,11 @@ static sw_status open_subject(sw_window *window, const sw_test *test, sw_subject
 {
     const sw_campaign *campaign = window->campaign;
     SW_TRY(sw_subject_open(&window->arena, subject, test, campaign->model, &campaign->device->facts, diag));
+    if (!subject->skipped &&
+        sw_lowering_apply(test, campaign->via, campaign->device->facts.arch, &subject->program.layout,
+                          diag) != SW_OK &&
+        !(subject->skipped = sw_arena_format(&window->arena, "%s", diag->message)))
+        return sw_fail_nomem(diag);
     for (sw_emit_side side = 0; side <= SW_SIDE_OF_HOST && !subject->skipped; side++)
         if (sw_emit_has(&subject->program.layout, side) &&
             window->compilers->status[side] == SW_ERR_UNSUPPORTED)

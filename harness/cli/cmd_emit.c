@@ -1,6 +1,7 @@
 #include "base/flatten.h"
 #include "cli/command.h"
 #include "emit/emit.h"
+#include "emit/lowering.h"
 #include "lang/parse.h"
 
 #include <stdlib.h>
@@ -49,14 +50,17 @@ static sw_status choose_arch(const sw_args *args, sw_backend backend, const char
 
 static sw_status emit(const sw_args *args, sw_arena *arena, sw_text *out, sw_diag *diag)
 {
-    sw_backend backend = SW_CUDA;
-    sw_backend_find(sw_args_text(args, "backend", "cuda"), &backend);
+    sw_lowering via = sw_lowering_named(sw_args_text(args, "via", "primitives"));
+    sw_backend backend = via == SW_THROUGH_HIP ? SW_HIP : SW_CUDA;
+    sw_backend_find(sw_args_text(args, "backend", ""), &backend);
     const char *arch;
     const sw_test *test;
     sw_layout layout;
     SW_TRY(choose_arch(args, backend, &arch, diag));
     SW_TRY(sw_test_load(arena, args->operands[0], &test, diag));
     sw_status status = sw_layout_make(test, backend, arch, &layout, diag);
+    if (status == SW_OK)
+        status = sw_lowering_apply(test, via, arch, &layout, diag);
     if (status != SW_OK) {
         sw_diag_file(diag, args->operands[0]);
         return status;
@@ -77,7 +81,8 @@ static int run(const sw_args *args)
 }
 
 static const sw_option options[] = {
-    { "backend", "cuda|hip|cpu", "which back end's source (default cuda)" },
+    { "backend", "cuda|hip|cpu", "which back end's source (default cuda; hip under --via hip)" },
+    { "via", SW_VIA_CHOICES, "what the test's operations are written with (default primitives)" },
     { "arch", "ARCH", "the target, such as sm_80 or gfx1100 (default sm_90, or gfx942)" },
     { "bodies", NULL, "print only what is made for this test, with #include lines for the rest" },
     { NULL, NULL, NULL },
@@ -89,7 +94,7 @@ const sw_command sw_command_emit = {
     .min_operands = 1,
     .max_operands = 1,
     .summary = "Print the source that run compiles for a test",
-    .details = "The source is complete: it compiles with no include path.",
+    .details = "The source is complete: it includes nothing of scopewise's.",
     .options = options,
     .run = run,
 };

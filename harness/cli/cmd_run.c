@@ -59,6 +59,7 @@ static sw_status read_options(session *s, sw_diag *diag)
     SW_TRY(sw_args_count(args, "min-held", 0, UINT32_MAX, &s->min_held, diag));
     SW_TRY(sw_args_seed(args, &s->campaign.seed, diag));
     s->campaign.jit = sw_args_has(args, "jit");
+    s->campaign.via = sw_lowering_named(sw_args_text(args, "via", "primitives"));
     s->campaign.fresh = sw_args_has(args, "fresh");
     s->campaign.self_check = sw_args_has(args, "self-check");
     sw_selection selection = { args->operands, args->operand_count, sw_args_text(args, "suite", NULL),
@@ -226,7 +227,7 @@ static int run(const sw_args *args)
 static const sw_option options[] = {
     SW_OPTION_BACKEND,
     { "device", "N|all", "which device, from 0; all takes each in turn" },
-    { "model", "ptx|cxx|sc", "the model to judge by (default ptx; cxx on hip)" },
+    { "model", "ptx|cxx|sc", "the model to judge by (default ptx; cxx on hip, and via libcu++ or hip)" },
     { "suite", "NAME", "a built-in suite: core (default), standard or full" },
     { "filter", "GLOB", "only the tests whose names match" },
     { "shard", "I/N", "only every N-th test, from test I; I counts from 0" },
@@ -234,7 +235,7 @@ static const sw_option options[] = {
     { "confidence", "P", "stop a test once it has held with this confidence, or is well seen" },
     { "seed", "N", "seed of the search for stress settings (default: a new one)" },
     { "fresh", NULL, "ignore the settings that earlier runs learnt" },
-    { "via", "primitives", "what the tests' operations are written with" },
+    { "via", SW_VIA_CHOICES, "what the tests' operations are written with (default primitives)" },
     SW_OPTION_JIT,
     { "self-check", NULL, "check the harness itself in every launch; slow" },
     { "json", "FILE|-", "write the results here; with no --out, make no plots" },

@@ -73,7 +73,8 @@ sw_status sw_hardware_choose(const sw_args *args, sw_hardware *out, sw_diag *dia
 
 sw_status sw_hardware_model(const sw_args *args, sw_backend backend, const sw_model **out, sw_diag *diag)
 {
-    return sw_model_find(sw_args_text(args, "model", backend == SW_HIP ? "cxx" : "ptx"), out, diag);
+    sw_lowering via = sw_lowering_named(sw_args_text(args, "via", "primitives"));
+    return sw_model_find(sw_args_text(args, "model", sw_lowering_model(via, backend)), out, diag);
 }
 
 int sw_exit_for_verdicts(const json_t *results)

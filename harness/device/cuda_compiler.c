@@ -9,8 +9,9 @@
 #define FUNCTIONS(X)                                                                              \
     X(nvrtcVersion)                                                                               \
     X(nvrtcGetErrorString)                                                                        \
-    X(nvrtcCreateProgram) X(nvrtcDestroyProgram) X(nvrtcCompileProgram) X(nvrtcGetProgramLogSize) \
-        X(nvrtcGetProgramLog) X(nvrtcGetPTXSize) X(nvrtcGetPTX) X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN)
+    X(nvrtcCreateProgram)                                                                         \
+    X(nvrtcDestroyProgram) X(nvrtcCompileProgram) X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog) \
+        X(nvrtcGetPTXSize) X(nvrtcGetPTX) X(nvrtcGetCUBINSize) X(nvrtcGetCUBIN)
 #define AS_SLOT(function) SW_SYMBOL_SLOT(function);
 #define AS_SYMBOL(function) SW_SYMBOL(api, function),
 
@@ -79,8 +80,10 @@ static sw_status nvrtc_compile(const sw_compiler *compiler, const char *source, 
         snprintf(arch, sizeof arch, "-arch=compute_%u", sw_arch_sm(compiler->arch));
     else
         snprintf(arch, sizeof arch, "-arch=%s", compiler->arch);
-    const char *options[4] = { arch };
-    int count = 1;
+    char include[sizeof compiler->headers + 2];
+    snprintf(include, sizeof include, "-I%s", compiler->headers);
+    const char *options[4] = { arch, include };
+    int count = *compiler->headers ? 2 : 1;
     if (compiler->release >= 1204)
         options[count++] = "-minimal"; /* no texture and runtime declarations to parse */
     if (compiler->release >= 1209)

@@ -12,6 +12,9 @@ static const struct {
 #ifdef SW_WITH_CUDA
     [SW_CUDA] = { &sw_cuda_driver, &sw_nvrtc_toolchain },
 #endif
+#ifdef SW_WITH_HIP
+    [SW_HIP] = { &sw_hip_driver, &sw_hiprtc_toolchain },
+#endif
 };
 
 static sw_status not_built(sw_backend backend, sw_diag *diag)

@@ -16,8 +16,8 @@ typedef struct {
     const char *options; /* changes whenever `compile` would pass other options: part of the cache key */
 } sw_toolchain;
 
-extern const sw_gpu_driver sw_cuda_driver;
-extern const sw_toolchain sw_nvrtc_toolchain, sw_cc_toolchain;
+extern const sw_gpu_driver sw_cuda_driver, sw_hip_driver;
+extern const sw_toolchain sw_nvrtc_toolchain, sw_hiprtc_toolchain, sw_cc_toolchain;
 
 sw_status sw_toolchain_find(sw_backend backend, const sw_toolchain **out, sw_diag *diag);
 

@@ -1,6 +1,7 @@
 #include "emit/emit.h"
 
 #include "emit/barrier.h"
+#include "emit/lowering.h"
 #include "emit/statement.h"
 
 static bool is_on(const sw_layout *layout, int role, sw_emit_side side)
@@ -35,6 +36,11 @@ static bool is_async(sw_op op)
     return op == SW_OP_PROXY_FENCE || (op >= SW_OP_BULK_COPY && op <= SW_OP_MBARRIER_WAIT);
 }
 
+static bool is_semaphore(sw_op op)
+{
+    return op == SW_OP_SEM_ACQUIRE || op == SW_OP_SEM_RELEASE;
+}
+
 static void put_preamble(const sw_test *test, const sw_layout *layout, sw_emit_side side, sw_text *out)
 {
     bool kernel = side == SW_SIDE_OF_KERNEL, clusters = kernel && layout->cluster_size > 1;
@@ -55,8 +61,13 @@ static void put_preamble(const sw_test *test, const sw_layout *layout, sw_emit_s
     sw_text_format(out, "#define SW_TEST_REACH %s\n\n", layout->host_roles ? "SW_SYSTEM" : "SW_DEVICE");
     if (is_all_32_bits(test) && !uses(test, sw_op_is_barrier) && !clusters)
         sw_text_put(out, "#define SW_ATOMIC_MINIMAL\n");
+    const sw_dialect *dialect = kernel ? sw_lowering_dialect(layout->via) : NULL;
+    if (dialect) {
+        bool semaphores = dialect->semaphore_header && uses(test, is_semaphore);
+        sw_text_format(out, "#include %s\n", semaphores ? dialect->semaphore_header : dialect->header);
+    }
     sw_text_put(out, "#include \"emit/kernel/body.h\"\n");
-    if (uses(test, sw_op_is_primitive))
+    if (!dialect && uses(test, sw_op_is_primitive))
         sw_text_put(out, "#include <scopewise/handoff.h>\n#include <scopewise/mutex.h>\n#include "
                          "<scopewise/semaphore.h>\n");
     if (kernel && uses(test, is_async))

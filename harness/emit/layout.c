@@ -369,5 +369,5 @@ sw_status sw_layout_make(const sw_test *test, sw_backend backend, const char *ar
         if (out->cells[c].space == SW_CELL_SHARED && out->cells[c].leader == c)
             out->shared_bytes += out->cells[c].span;
     }
-    return SW_OK;
+    return backend == SW_HIP ? sw_target_fit_hip(test, arch, out, diag) : SW_OK;
 }

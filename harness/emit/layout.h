@@ -45,8 +45,12 @@ typedef struct {
     uint32_t reads, writes;              /* sets of cells */
 } sw_role;
 
+/* What the test's operations are written with: see lowering.h. */
+typedef enum { SW_THROUGH_PRIMITIVES, SW_THROUGH_LIBCU, SW_THROUGH_HIP, SW_THROUGH_LEGACY } sw_lowering;
+
 typedef struct {
     sw_backend backend;
+    sw_lowering via;
     uint32_t role_count, cell_count, column_count, comparison_count;
     sw_role roles[SW_RUN_ROLES];
     sw_cell cells[SW_RUN_CELLS];

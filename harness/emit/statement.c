@@ -1,6 +1,7 @@
 #include "emit/statement.h"
 
 #include "emit/barrier.h"
+#include "emit/lowering.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -64,9 +65,26 @@ static int cell_of(const sw_emitter *e, int location)
     return sw_layout_cell(e->layout, e->test, location, e->thread);
 }
 
+/* NULL if the thread is written with primitives/. */
+static const sw_dialect *dialect_of(const sw_emitter *e)
+{
+    return e->layout->roles[e->thread].is_host ? NULL : sw_lowering_dialect(e->layout->via);
+}
+
+static const char *word_for(const sw_emitter *e, const sw_instruction *instruction, char field)
+{
+    const sw_dialect *dialect = dialect_of(e);
+    if (field == 'o')
+        return dialect ? dialect->orders[instruction->order] : order_names[instruction->order];
+    if (field == 's')
+        return dialect ? dialect->scopes[instruction->scope] : scope_names[instruction->scope];
+    return dialect ? dialect->updates[instruction->alu] : "";
+}
+
 /* Append `form` with these filled in from the instruction:
  *   $l $f $m  its location, source and mbarrier     $a $b  its operands, as `type`
- *   $o $s     its order and scope                   $t     `type`; $T, without the sw_ */
+ *   $o $s     its order and scope                   $t     `type`; $T, without the sw_
+ *   $p        its location, as a pointer to `type`  $u     the name of its update in a vendor's library */
 static void put_form(const sw_emitter *e, const sw_instruction *instruction, const char *type,
                      const char *form)
 {
@@ -76,15 +94,16 @@ static void put_form(const sw_emitter *e, const sw_instruction *instruction, con
             continue;
         }
         char field = *++form;
-        if (field == 'l')
+        if (field == 'p' && strcmp(type, sw_emit_type(instruction->width)) != 0)
+            sw_text_format(e->out, "(%s *)", type);
+        if (field == 'l' || field == 'p')
             sw_emit_cell_name(e, cell_of(e, instruction->location));
         else if (field == 'f' || field == 'm')
             sw_emit_cell_name(e, cell_of(e, field == 'f' ? instruction->source : instruction->mbarrier));
         else if (field == 'a' || field == 'b')
             put_operand(e, field == 'a' ? instruction->a : instruction->b, type);
-        else if (field == 'o' || field == 's')
-            sw_text_put(e->out,
-                        field == 'o' ? order_names[instruction->order] : scope_names[instruction->scope]);
+        else if (field == 'o' || field == 's' || field == 'u')
+            sw_text_put(e->out, word_for(e, instruction, field));
         else
             sw_text_put(e->out, field == 't' ? type : type + strlen("sw_"));
     }
@@ -207,7 +226,8 @@ static void put_barrier(const sw_emitter *e, int at)
             sw_text_format(e->out, ", %d",
                            __builtin_popcount(threads) * sw_barrier_uses(e->test, key, e->thread, at + 1));
         sw_text_put(e->out, ");");
-    } else if (barrier->op == SW_OP_BAR_CLUSTER) {
+    } else if (barrier->op == SW_OP_BAR_CLUSTER ||
+               (e->layout->backend == SW_HIP && barrier->op == SW_OP_BAR_SYNC)) {
         sw_text_put(e->out, "sw_cluster_sync();");
     } else if (barrier->op == SW_OP_BAR_WARP) {
         sw_text_put(e->out, "sw_warp_sync(");
@@ -250,9 +270,104 @@ static const char *plain_form(const sw_instruction *instruction)
     }
 }
 
+/* ---- Through a vendor's library */
+
+static void put_vendor_fence(const sw_emitter *e, const sw_dialect *dialect,
+                             const sw_instruction *instruction)
+{
+    put_form(e, instruction, "", dialect->fences[instruction->scope]);
+    sw_text_put(e->out, ";");
+}
+
+static void put_vendor_update(const sw_emitter *e, const sw_dialect *dialect, sw_instruction update)
+{
+    bool is_signed = (update.alu == SW_ALU_MIN || update.alu == SW_ALU_MAX) && !update.is_unsigned;
+    const char *type = is_signed ? value_type(update.width, false) : sw_emit_type(update.width);
+    const char *operand = strstr(dialect->update, "$a"), *sign = "";
+    if (!dialect->updates[update.alu]) { /* a subtraction */
+        update.alu = SW_ALU_ADD;
+        sign = "0 - ($t)";
+    }
+    char form[128];
+    snprintf(form, sizeof form, "%.*s%s%s", (int)(operand - dialect->update), dialect->update, sign, operand);
+    put_expression(e, &update, type, form);
+}
+
+/* Where the library has no such object, it is made of the library's atomics. A failed attempt writes nothing.
+ */
+static void put_vendor_wait(const sw_emitter *e, const sw_dialect *dialect, const sw_instruction *wait)
+{
+    const int seen = e->test->threads[e->thread].register_count, wanted = seen + 1;
+    bool locks = wait->op == SW_OP_LOCK;
+    sw_instruction look = *wait, claim = *wait;
+    look.order = SW_ORDER_RELAXED;
+    claim.a = (sw_operand){ seen, 0 };
+    claim.b = (sw_operand){ wanted, 0 };
+    sw_text_format(e->out, "do {\n        sw_u32 r%d = ", seen);
+    put_form(e, &look, "sw_u32", dialect->load);
+    sw_text_format(e->out, ", r%d = r%d %c 1;\n        if (r%d %s 0 && ", wanted, seen, locks ? '+' : '-',
+                   seen, locks ? "==" : "!=");
+    put_form(e, &claim, "sw_u32", dialect->compare_exchange);
+    sw_text_format(e->out, " == r%d)\n            break;\n    } while (sw_may_go_on(in));", seen);
+}
+
+static void put_vendor_primitive(const sw_emitter *e, const sw_dialect *dialect, sw_instruction at)
+{
+    bool own = dialect->try_acquire && at.order != SW_ORDER_RELAXED &&
+               e->layout->cells[cell_of(e, at.location)].count_kind == SW_COUNT_BINARY;
+    at.alu = SW_ALU_ADD;
+    at.a = (sw_operand){ SW_NONE, at.op == SW_OP_SEM_RELEASE };
+    if (at.op == SW_OP_SEM_ACQUIRE && own) {
+        sw_text_put(e->out, "while (!");
+        put_form(e, &at, "", dialect->try_acquire);
+        sw_text_put(e->out, " && sw_may_go_on(in))\n        continue;");
+    } else if (at.op == SW_OP_SEM_RELEASE) {
+        put_expression(e, &at, "sw_u32", own ? dialect->release : dialect->update);
+    } else if (at.op == SW_OP_UNLOCK) {
+        put_expression(e, &at, "sw_u32", dialect->store);
+    } else {
+        put_vendor_wait(e, dialect, &at);
+    }
+}
+
+static const char *vendor_form(const sw_dialect *dialect, const sw_instruction *access, bool plain)
+{
+    bool loads = access->op == SW_OP_LOAD;
+    if (access->op == SW_OP_CAS)
+        return dialect->compare_exchange;
+    if (plain || access->order == SW_ORDER_WEAK)
+        return loads ? "*$l" : "*$l = $a";
+    if (access->is_volatile)
+        return loads ? "*(volatile $t *)$l" : "*(volatile $t *)$l = $a";
+    return loads ? dialect->load : dialect->store;
+}
+
+static void put_vendor_operation(const sw_emitter *e, const sw_dialect *dialect, int at)
+{
+    const sw_instruction *instruction = &e->test->threads[e->thread].code[at];
+    sw_test_order order = dialect->fences_order ? instruction->order : SW_ORDER_RELAXED;
+    if (order == SW_ORDER_RELEASE || order == SW_ORDER_ACQ_REL) {
+        put_vendor_fence(e, dialect, instruction);
+        sw_text_put(e->out, "\n    ");
+    }
+    if (sw_op_is_primitive(instruction->op))
+        put_vendor_primitive(e, dialect, *instruction);
+    else if (instruction->op == SW_OP_ATOM || instruction->op == SW_OP_RED)
+        put_vendor_update(e, dialect, *instruction);
+    else
+        put_expression(
+            e, instruction, sw_emit_type(instruction->width),
+            vendor_form(dialect, instruction, sw_lowering_is_plain(e->test, e->layout->via, e->thread, at)));
+    if (order == SW_ORDER_ACQUIRE || order == SW_ORDER_ACQ_REL) {
+        sw_text_put(e->out, "\n    ");
+        put_vendor_fence(e, dialect, instruction);
+    }
+}
+
 void sw_emit_statement(const sw_emitter *e, int at)
 {
     const sw_instruction *instruction = &e->test->threads[e->thread].code[at];
+    const sw_dialect *dialect = dialect_of(e);
     sw_op op = instruction->op;
     sw_text_put(e->out, op == SW_OP_LABEL ? "" : "    ");
     if (op == SW_OP_LABEL)
@@ -261,6 +376,10 @@ void sw_emit_statement(const sw_emitter *e, int at)
         put_branch(e, at);
     else if (op == SW_OP_COMPUTE)
         put_computation(e, instruction);
+    else if (dialect && op == SW_OP_FENCE)
+        put_vendor_fence(e, dialect, instruction);
+    else if (dialect && (sw_op_is_access(op) || sw_op_is_primitive(op)))
+        put_vendor_operation(e, dialect, at);
     else if (op == SW_OP_ATOM || op == SW_OP_RED)
         put_update(e, instruction);
     else if (sw_op_is_primitive(op))

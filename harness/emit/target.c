@@ -1,6 +1,8 @@
 /* Which features of the test language each target can run. */
 #include "emit/target.h"
 
+#include <string.h>
+
 typedef enum {
     DEVICE_THREADS,
     CLUSTERS,
@@ -8,7 +10,7 @@ typedef enum {
     OTHER_PROXIES,
     WIDE_ACCESSES,
     ODD_ATOMICS,
-    NAMED_BARRIERS,
+    ARRIVALS,
     SPLIT_WARPS,
     FEATURE_COUNT,
 } feature;
@@ -27,7 +29,7 @@ static const struct {
     [WIDE_ACCESSES] = { "128-bit accesses", 90, false, false },
     [ODD_ATOMICS] = { "an atomic operation that PTX has no instruction for at that width", NEVER, false,
                       false },
-    [NAMED_BARRIERS] = { "barriers among some of a block's warps", 70, true, false },
+    [ARRIVALS] = { "arrival at a barrier without waiting", 70, true, false },
     [SPLIT_WARPS] = { "lanes of one warp that make progress on their own", 70, true, false },
 };
 
@@ -53,7 +55,7 @@ static unsigned features_of(const sw_instruction *instruction)
            (unsigned)(instruction->width == 128 && instruction->location != SW_NONE) << WIDE_ACCESSES |
            (unsigned)((atomic && !has_atomic(instruction)) || (primitive && instruction->width != 32))
                << ODD_ATOMICS |
-           (unsigned)(op == SW_OP_BAR_SYNC || op == SW_OP_BAR_ARRIVE) << NAMED_BARRIERS;
+           (unsigned)(op == SW_OP_BAR_ARRIVE) << ARRIVALS;
 }
 
 static unsigned thread_features(const sw_test *test, int t)
@@ -95,4 +97,49 @@ sw_status sw_target_check(const sw_test *test, sw_backend backend, const char *a
                 SW_TRY(check_feature(which, test->threads[t].is_host ? SW_CPU : backend, arch, diag));
     }
     return SW_OK;
+}
+
+/* HIP has one barrier a block, which all its waves must pass. The skeleton does that for a cluster's barrier,
+ * and where there are no clusters a block is one. */
+static sw_status widen_barriers(const sw_test *test, sw_layout *layout, sw_diag *diag)
+{
+    for (int t = 0; t < test->thread_count; t++) {
+        const sw_thread *thread = &test->threads[t];
+        uint32_t passes = 0;
+        for (int i = 0; i < thread->code_count; i++)
+            passes += thread->code[i].op == SW_OP_BAR_SYNC;
+        if (thread->is_host)
+            continue;
+        if (layout->barrier_ids > 1 || !passes ||
+            (layout->cluster_barriers && layout->cluster_barriers != passes))
+            return sw_fail(
+                diag, SW_ERR_UNSUPPORTED,
+                "HIP has one barrier a block, so all device threads must pass one barrier equally often");
+        layout->cluster_barriers = passes;
+    }
+    layout->barrier_ids = 0;
+    return SW_OK;
+}
+
+static bool waits(const sw_thread *thread)
+{
+    for (int i = 0; i < thread->code_count; i++) {
+        sw_op op = thread->code[i].op;
+        if (op == SW_OP_SEM_ACQUIRE || op == SW_OP_LOCK ||
+            (op == SW_OP_BRANCH && sw_branch_goes_back(thread, i)))
+            return true;
+    }
+    return false;
+}
+
+/* A lane that has finished a wait stands still until its whole wave has. If two waves can each hold what
+ * lanes of the other wait for, they would stop each other, so such a test gets one instance a wave. */
+sw_status sw_target_fit_hip(const sw_test *test, const char *arch, sw_layout *layout, sw_diag *diag)
+{
+    int waiters = 0;
+    for (int t = 0; t < test->thread_count; t++)
+        waiters += waits(&test->threads[t]);
+    if (waiters > 1 && !sw_arch_sm(arch))
+        layout->members = strncmp(arch, "gfx9", 4) == 0 ? 64 : 32;
+    return layout->barrier_ids ? widen_barriers(test, layout, diag) : SW_OK;
 }

@@ -17,6 +17,7 @@ for text in 'P1:r0=1 P1:r1=0' 'forbidden, not seen (target)' 'allowed, not seen'
     has 'a folder/plots/sb-rel-acq-gpu-global-device.svg' "$text"
 done
 has 'a folder/plots/sb-relaxed-gpu-global-device.svg' 'allowed, seen (target)'
+has 'a folder/plots/sb-relaxed-gpu-shared-device.svg' '700M of 700M instances timed out'
 has 'a folder/report.md' '| **violation** | mp-rel-acq-gpu-global-device | forbidden state P1:r0=1 P1:r1=0 in 3 of'
 has 'a folder/report.md' '| sb | rel-acq | – | – | – | ● | ✓ | ✓ | – | – | – | ∞ | ∞ | ∞ |'
 xpath 'a folder/junit.xml' 'concat(count(//testcase), " ", count(//failure), " ", count(//error), " ", count(//skipped))' '108 1 1 35'

@@ -132,11 +132,17 @@ static void draw(sw_text *out, const json_t *results, const json_t *test, const 
     draw_titles(out, results, test, width);
     for (size_t i = 0; i < states.count; i++)
         draw_row_text(out, &states.rows[i], i, left);
-    char note[80];
+    char note[96];
     snprintf(note, sizeof note, "and %zu rarer states: see the JSON or the report", hidden);
     sw_pen faint = { "left", 11, SW_FAINT_INK, false, sizeof note };
     if (hidden)
         sw_script_label(out, margin, height - 14, faint, note);
+    snprintf(note, sizeof note, "%s of %s instances timed out, and are in no state",
+             sw_amount_of(sw_field_number(test, "timeouts")).text,
+             sw_amount_of(sw_field_number(test, "instances")).text);
+    if (sw_field_number(test, "timeouts") > 0)
+        sw_script_label(out, width - margin, height - 14, (sw_pen){ "right", 11, SW_INK, true, sizeof note },
+                        note);
     if (!states.count)
         sw_script_label(out, margin, plot_top + row_height / 2, faint, "no final state");
     draw_axis(out, left, rows, most);

@@ -6,6 +6,15 @@ export CUDA_VISIBLE_DEVICES='' HIP_VISIBLE_DEVICES=''
 quick=(--backend cpu --seconds 0.2)
 sb=litmus/sb/sb-across-global-gpu-relaxed.litmus
 
+# Repeat a command until it succeeds, for at most a minute.
+await() {
+    for _ in $(seq 1200); do
+        "$@" && return
+        sleep 0.05
+    done
+    fail "never came true: $*"
+}
+
 # The emitted code computes what the model does, and the harness passes its own checks.
 sw 0 run harness/emit/testdata litmus/field/semaphore-{local-system,shared-system-across,global-device-across}.litmus \
     litmus/field/{warp-handoff-fixed,barrier-reset-fixed}.litmus "${quick[@]}" --self-check --json -
@@ -55,7 +64,7 @@ has err 'without saving to the cache'
 # A worker that stops answering costs one test, and the other goes on.
 two=("$sb" litmus/mp/mp-across-global-gpu-relaxed.litmus)
 SCOPEWISE_WATCHDOG=1 "$scopewise" run "${two[@]}" --backend cpu --seconds 3 --json "$work/r.json" >"$work/out" 2>"$work/err" &
-for _ in $(seq 600); do grep -q Running "$work/err" && break || sleep 0.05; done
+await grep -q Running "$work/err"
 pkill -STOP -P $! -f internal-worker
 wait $! && fail "a stuck device passed"
 json r.json '.complete and ([.tests[] | select(.verdict == "error" and (.reason | test("no answer")))] | length == 1)'
@@ -64,7 +73,7 @@ json r.json '[.tests[] | select(.verdict != "error" and .instances > 0)] | lengt
 # SIGTERM keeps what is settled, and --resume adds the rest, but only to the same run.
 three=(litmus/field/semaphore-local-system.litmus "${two[@]}" --backend cpu --json "$work/t.json")
 "$scopewise" run "${three[@]}" --seconds 600 >"$work/out" 2>"$work/err" &
-for _ in $(seq 600); do grep -qs deadlock "$work"/t.json* && break || sleep 0.05; done
+await grep -qs deadlock "$work"/t.json{,.journal}
 kill -TERM $!
 wait $! && fail "an interrupted run passed"
 json t.json '.complete == false and .tests[0].verdict == "deadlock"'

@@ -11,17 +11,16 @@
 #undef cuEventElapsedTime
 CUresult CUDAAPI cuEventElapsedTime(float *pMilliseconds, CUevent hStart, CUevent hEnd);
 
-#define FUNCTIONS(X)                                                                                        \
-    X(cuInit)                                                                                               \
-    X(cuGetErrorName)                                                                                       \
-    X(cuGetErrorString) X(cuDeviceGetCount) X(cuDeviceGet) X(cuDeviceGetName) X(cuDeviceGetUuid)            \
-        X(cuDeviceGetAttribute) X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxRelease) X(cuCtxSetCurrent) \
-            X(cuStreamCreate) X(cuStreamSynchronize) X(cuMemAlloc) X(cuMemHostAlloc)                        \
-                X(cuMemHostGetDevicePointer) X(cuMemAllocManaged) X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) \
-                    X(cuMemcpyAsync) X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction)           \
-                        X(cuLaunchKernelEx) X(cuOccupancyMaxActiveBlocksPerMultiprocessor)                  \
-                            X(cuOccupancyMaxActiveClusters) X(cuEventCreate) X(cuEventRecord)               \
-                                X(cuEventElapsedTime)
+/* clang-format off */
+#define FUNCTIONS(X) \
+    X(cuInit) X(cuGetErrorName) X(cuGetErrorString) X(cuDeviceGetCount) X(cuDeviceGet) \
+    X(cuDeviceGetName) X(cuDeviceGetUuid) X(cuDeviceGetAttribute) X(cuDevicePrimaryCtxRetain) \
+    X(cuDevicePrimaryCtxRelease) X(cuCtxSetCurrent) X(cuStreamCreate) X(cuStreamSynchronize) \
+    X(cuMemAlloc) X(cuMemHostAlloc) X(cuMemHostGetDevicePointer) X(cuMemAllocManaged) \
+    X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuMemcpyAsync) X(cuModuleLoadData) X(cuModuleUnload) \
+    X(cuModuleGetFunction) X(cuLaunchKernelEx) X(cuOccupancyMaxActiveBlocksPerMultiprocessor) \
+    X(cuOccupancyMaxActiveClusters) X(cuEventCreate) X(cuEventRecord) X(cuEventElapsedTime)
+/* clang-format on */
 #define AS_SLOT(function) SW_SYMBOL_SLOT(function);
 #define AS_SYMBOL(function) SW_SYMBOL(api, function),
 

@@ -119,7 +119,9 @@ static sw_status plan_flight(flight *f, sw_stress *stress, sw_diag *diag)
 static sw_status queue_count(flight *f, bool only_reset, sw_diag *diag)
 {
     const sw_facts *facts = &f->device->device.facts;
-    sw_counting tally = only_reset ? (sw_counting){ 0 } : f->tally;
+    sw_counting tally = f->tally;
+    if (only_reset)
+        tally.table = 0;
     unsigned blocks = (f->plan.launch.instances + COUNT_THREADS - 1) / COUNT_THREADS;
     unsigned resident = facts->sms * (facts->threads_per_sm / COUNT_THREADS);
     sw_grid grid = { blocks < resident ? blocks : resident, COUNT_THREADS, 0, 0 };

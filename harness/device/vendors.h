@@ -33,6 +33,7 @@ typedef struct {
     {                                               \
         SW_SYMBOL_NAME(function), &(table).function \
     }
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it is a declaration */
 #define SW_SYMBOL_SLOT(function) __typeof__(function) *(function)
 
 /* Load the first of `names` (ended by NULL) that the system's search path or one of `folders` (likewise) has,

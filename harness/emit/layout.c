@@ -255,7 +255,7 @@ static sw_status place_instruction(const sw_test *test, int t, int at, sw_layout
     }
     if (instruction->location != SW_NONE) {
         SW_TRY(need_cell(test, instruction->location, t, layout, &cell, diag));
-        uint32_t bit = 1U << (cell - layout->cells);
+        uint32_t bit = 1U << (size_t)(cell - layout->cells) % SW_RUN_CELLS;
         layout->roles[t].reads |= op != SW_OP_STORE && op != SW_OP_BULK_COPY ? bit : 0;
         layout->roles[t].writes |= op != SW_OP_LOAD ? bit : 0;
     }

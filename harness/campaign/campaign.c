@@ -38,7 +38,7 @@ static sw_status absorb(runner *run, size_t first, size_t count, sw_diag *diag)
         sw_yield yield;
         SW_TRY(sw_subject_absorb(&run->schedule.window->arena, ticket->subject, outcome, trial->launches,
                                  &yield, diag));
-        sw_search_learn(&run->search, ticket->subject, &trial->stress, &yield);
+        sw_search_learn(&run->search, ticket->subject, &trial->stress, ticket->challenges, &yield);
         if (ticket->control)
             sw_control_weigh(ticket->control, &previous, &yield);
         sw_schedule_charge(&run->schedule, &run->batch, i, outcome->seconds + outcome->setup_seconds);

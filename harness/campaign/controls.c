@@ -2,13 +2,13 @@
 
 #include "lang/weaken.h"
 
-enum { NO_SC = 1, NARROW = 2, RELAX = 4, TO_DEVICE = 8, EVERY_THREAD = -1 };
+enum { NO_SC = 1, NARROW = 2, RELAX = 4, TO_DEVICE = 8 };
 
 /* False if the instruction goes. */
-static bool weaken(sw_instruction *instruction, unsigned steps, bool on_host, bool all_threads)
+static bool weaken(sw_instruction *instruction, unsigned steps, bool on_host, bool drop_barriers)
 {
     bool is_fence = instruction->op == SW_OP_FENCE || instruction->op == SW_OP_PROXY_FENCE;
-    if (steps & RELAX && (is_fence || (all_threads && sw_op_is_barrier(instruction->op))))
+    if (steps & RELAX && (is_fence || (drop_barriers && sw_op_is_barrier(instruction->op))))
         return false;
     if (instruction->order == SW_ORDER_WEAK)
         return true;
@@ -26,20 +26,31 @@ static bool weaken(sw_instruction *instruction, unsigned steps, bool on_host, bo
     return true;
 }
 
-static sw_test *apply(sw_arena *arena, const sw_test *test, unsigned steps, int only)
+static sw_test *apply(sw_arena *arena, const sw_test *test, unsigned all, int chosen, unsigned one)
 {
     sw_test *copy = sw_test_clone(arena, test);
     for (int t = 0; copy && t < copy->thread_count; t++) {
         sw_thread *thread = &copy->threads[t];
-        if (only != EVERY_THREAD && only != t)
-            continue;
+        unsigned steps = all | (t == chosen ? one : 0);
         int kept = 0;
         for (int i = 0; i < thread->code_count; i++)
-            if (weaken(&thread->code[i], steps, thread->is_host, only == EVERY_THREAD))
+            if (weaken(&thread->code[i], steps, thread->is_host, all & RELAX))
                 thread->code[kept++] = thread->code[i];
         thread->code_count = kept;
     }
     return copy;
+}
+
+/* Threads of one block share a cache, so a stale copy needs one reader that uses it beside one that does not.
+ */
+static bool reads_beside_a_neighbour(const sw_test *test, int t)
+{
+    const sw_thread *thread = &test->threads[t];
+    int neighbours = 0;
+    for (int u = 0; u < test->thread_count; u++)
+        neighbours += sw_scope_includes(test, SW_SCOPE_CTA, t, u);
+    bool reads_last = thread->code_count && thread->code[thread->code_count - 1].op == SW_OP_LOAD;
+    return reads_last && neighbours > 1 && neighbours < test->thread_count;
 }
 
 sw_status sw_weakening_make(sw_arena *arena, const sw_test *test, int number, sw_weakening *out,
@@ -47,24 +58,29 @@ sw_status sw_weakening_make(sw_arena *arena, const sw_test *test, int number, sw
 {
     static const struct {
         const char *how;
-        unsigned steps;
-    } wholes[] = {
-        { "device-scope", TO_DEVICE }, { "no-sc", NO_SC }, /* then each thread relaxed alone */
-        { "block-scope", NARROW },     { "relaxed", RELAX }, { "relaxed-block-scope", RELAX | NARROW },
+        unsigned all, one; /* the steps for every thread, and for each thread in turn */
+        bool is_slight;
+    } kinds[] = {
+        { "device-scope", TO_DEVICE, 0, true },
+        { "no-sc", NO_SC, 0, true },
+        { "relaxed", 0, RELAX, true },
+        { "block-scope", NARROW, 0, false },
+        { "relaxed", RELAX, 0, false },
+        { "block-scope-all-relaxed", RELAX, NARROW, false },
+        { "relaxed-block-scope", RELAX | NARROW, 0, false },
     };
-    enum { SLIGHT = 2 };
-    int thread = number - SLIGHT;
-    bool one_thread = thread >= 0 && thread < SW_MAX_THREADS;
-    *out = (sw_weakening){ .is_slight = thread < SW_MAX_THREADS };
-    if (one_thread && thread >= test->thread_count)
+    _Static_assert(SW_COUNT(kinds) * SW_MAX_THREADS == SW_WEAKENINGS, "a number for each kind and thread");
+    int kind = number / SW_MAX_THREADS, thread = number % SW_MAX_THREADS;
+    *out = (sw_weakening){ .is_slight = kinds[kind].is_slight };
+    if (thread >= (kinds[kind].one ? test->thread_count : 1) ||
+        (kinds[kind].one == NARROW && !reads_beside_a_neighbour(test, thread)))
         return SW_OK;
-    int whole = thread < 0 ? number : number - SW_MAX_THREADS;
-    out->how = one_thread ? sw_arena_format(arena, "P%d-relaxed", thread) : wholes[whole].how;
-    sw_test *copy = one_thread ? apply(arena, test, RELAX, thread)
-                               : apply(arena, test, wholes[whole].steps, EVERY_THREAD);
-    if (!copy || !out->how || !(copy->name = sw_arena_format(arena, "%.150s~%s", test->name, out->how)))
+    sw_test *copy = apply(arena, test, kinds[kind].all, thread, kinds[kind].one);
+    if (!copy)
         return sw_fail_nomem(diag);
+    copy->name = kinds[kind].one ? sw_arena_format(arena, "%s~P%d-%s", test->name, thread, kinds[kind].how)
+                                 : sw_arena_format(arena, "%s~%s", test->name, kinds[kind].how);
     copy->description = "";
     out->test = copy;
-    return SW_OK;
+    return copy->name ? SW_OK : sw_fail_nomem(diag);
 }

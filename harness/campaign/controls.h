@@ -7,12 +7,11 @@
 
 #include "lang/test.h"
 
-enum { SW_WEAKENINGS = 3 + SW_MAX_THREADS + 2 };
+enum { SW_WEAKENINGS = 7 * SW_MAX_THREADS };
 
 typedef struct {
     const sw_test *test; /* NULL if this step does not apply */
-    const char *how;
-    bool is_slight; /* of these, the first that allows the target is enough */
+    bool is_slight;      /* of these, the first that allows the target is enough */
 } sw_weakening;
 
 /* Candidate `number`, below SW_WEAKENINGS, in `arena`. The strongest come first. */

@@ -162,6 +162,7 @@ static sw_status write_source(writer *w, sw_diag *diag)
         "host.\n * The test's threads are sw_thread_p0, sw_thread_p1, ...; main is at the end. */\n"
         "#if defined(__CUDACC__) || defined(__HIP__)\n");
     if (layout->backend != SW_CPU) {
+        sw_text_put(&w->part, "#include <scopewise/atomic.h>\n"); /* whole, for the count */
         sw_emit(w->subject.test, layout, SW_SIDE_OF_KERNEL, &w->part);
         sw_text_put(&w->part, "#include \"emit/kernel/count.h\"\n");
     }
@@ -196,14 +197,15 @@ static sw_status write_script(writer *w, const char *recorded, sw_diag *diag)
 static sw_status write_machine_code(writer *w, const char *recorded, sw_diag *diag)
 {
     sw_backend backend = w->facts->backend;
-    sw_compiler compiler;
+    sw_compilers compilers;
+    sw_emit_side side = backend == SW_CPU ? SW_SIDE_OF_HOST : SW_SIDE_OF_KERNEL;
     sw_text image = { 0 };
-    sw_emit(w->subject.test, &w->subject.program.layout,
-            backend == SW_CPU ? SW_SIDE_OF_HOST : SW_SIDE_OF_KERNEL, &w->part);
-    sw_status status = sw_compiler_open(&compiler, backend, backend == SW_CPU ? "host" : w->facts->arch,
-                                        w->campaign->jit, diag);
+    sw_emit(w->subject.test, &w->subject.program.layout, side, &w->part);
+    sw_compilers_open(&compilers, w->facts, w->campaign->jit, w->campaign->via);
+    sw_status status = compilers.status[side];
+    *diag = compilers.why[side];
     if (status == SW_OK)
-        status = sw_compile(&compiler, sw_text_string(&w->part), &image, diag);
+        status = sw_compile(&compilers.of[side], sw_text_string(&w->part), &image, diag);
     sw_text_append(&w->text, image.data, image.size);
     sw_text_close(&image);
     SW_TRY(status);
@@ -217,7 +219,8 @@ static sw_status write_machine_code(writer *w, const char *recorded, sw_diag *di
 
 static sw_status write_all(writer *w, const sw_test *test, const json_t *facts, sw_diag *diag)
 {
-    SW_TRY(sw_subject_open(&w->arena, &w->subject, test, w->campaign->model, w->facts, diag));
+    SW_TRY(
+        sw_subject_open(&w->arena, &w->subject, test, w->campaign->model, w->campaign->via, w->facts, diag));
     if (w->subject.skipped)
         return sw_fail(diag, SW_ERR_UNSUPPORTED, "no reproducer: %.900s", w->subject.skipped);
     const char *recorded =

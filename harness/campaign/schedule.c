@@ -105,15 +105,18 @@ static void add_trial(sw_schedule *schedule, sw_batch *batch, sw_subject *subjec
     batch->trials[batch->count] =
         (sw_trial){ &subject->program, *stress,   self_check ? 1 : launches, sw_schedule_patience(subject),
                     subject->capacity, self_check };
-    batch->tickets[batch->count] = (sw_ticket){ subject, NULL };
+    batch->tickets[batch->count] = (sw_ticket){ subject, NULL, false };
     batch->estimates[batch->count] = launch_seconds > 0 ? launches * launch_seconds : schedule->usual_trial;
     subject->credit -= batch->estimates[batch->count++];
 }
 
 /* Long enough to measure, and short enough for a few hundred trials a subject. */
-static uint32_t launches_for(const sw_schedule *schedule, double launch_seconds)
+static uint32_t launches_for(const sw_schedule *schedule, const sw_subject *subject, double launch_seconds)
 {
     double slice = fmin(fmax(fair_share(schedule) / 300, 1e-4), 1e-3);
+    const sw_yield *best = &subject->elites[0].yield;
+    if (!schedule->campaign->settings && best->sightings) /* a frequent target is measured sooner */
+        slice = fmin(slice, fmax(ENOUGH_SIGHTINGS * best->seconds / (double)best->sightings, 1e-4));
     return launch_seconds > 0 ? (uint32_t)fmin(ceil(slice / launch_seconds), MOST_LAUNCHES) : 1;
 }
 
@@ -141,7 +144,7 @@ static bool add_pair(sw_schedule *schedule, sw_batch *batch, sw_subject *subject
     of_control = stress;
     sw_stress_fit(&of_control, &control->subject->program.layout, schedule->search->facts);
     double seconds = sw_elite_launch_seconds(elite);
-    uint32_t launches = launches_for(schedule, seconds);
+    uint32_t launches = launches_for(schedule, subject, seconds);
     add_trial(schedule, batch, control->subject, &of_control, launches, seconds);
     add_trial(schedule, batch, subject, &stress, launches < MOST_LAUNCHES / 3 ? 3 * launches : MOST_LAUNCHES,
               seconds);
@@ -154,20 +157,22 @@ static void add_turn(sw_schedule *schedule, sw_batch *batch, sw_subject *subject
     sw_control *control = pick_control(schedule, subject);
     if (control && add_pair(schedule, batch, subject, control))
         return;
-    sw_stress stress = { .blocks = 1, .meet = 256 }; /* the least that can be launched */
+    sw_proposal next = { .stress = { .blocks = 1, .meet = 256 } }; /* the least that can be launched */
     bool longer = sw_judge_stalled(subject) && !subject->tried_longer;
-    double seconds = 0;
     if (schedule->campaign->settings && !longer) {
-        stress = *schedule->campaign->settings;
-        seconds = subject->total.launches ? subject->total.seconds / (double)subject->total.launches : 0;
-        subject->proposals++;
-    } else if (longer || never_ends(subject)) {
+        next.stress = *schedule->campaign->settings;
+        next.launch_seconds =
+            subject->total.launches ? subject->total.seconds / (double)subject->total.launches : 0;
+    }
+    if (schedule->campaign->settings || longer || never_ends(subject)) {
+        sw_stress_fit(&next.stress, &subject->program.layout, schedule->search->facts);
         subject->proposals++;
     } else {
-        seconds = sw_search_propose(schedule->search, subject, &stress);
+        sw_search_propose(schedule->search, subject, &next);
     }
-    sw_stress_fit(&stress, &subject->program.layout, schedule->search->facts);
-    add_trial(schedule, batch, subject, &stress, longer ? 4 : launches_for(schedule, seconds), seconds);
+    uint32_t launches = longer ? 4 : launches_for(schedule, subject, next.launch_seconds);
+    add_trial(schedule, batch, subject, &next.stress, launches, next.launch_seconds);
+    batch->tickets[batch->count - 1].challenges = next.challenges;
     if (longer) {
         batch->trials[batch->count - 1].patience = LONGER_PATIENCE;
         subject->tried_longer = true;

@@ -8,6 +8,7 @@
 typedef struct {
     sw_subject *subject;
     sw_control *control; /* if set, the trial before this one ran that control under the same settings */
+    bool challenges;     /* as its proposal said */
 } sw_ticket;
 
 typedef struct {

@@ -93,7 +93,7 @@ static bool make_move(sw_search *search, sw_subject *subject, move kind, sw_stre
     if (kind == OTHER_SHAPE)
         sw_vary_stage(random, subject, out);
     if (kind == MUTATE_OWN || kind == MUTATE_BORROWED)
-        sw_vary_mutate(random, subject, out);
+        sw_vary_mutate(random, subject, search->facts, out);
     return true;
 }
 
@@ -113,14 +113,36 @@ static move draw_move(sw_search *search, const sw_subject *subject)
     return kind;
 }
 
-double sw_search_propose(sw_search *search, sw_subject *subject, sw_stress *out)
+/* Varying the best settings finds only the top of their own hill, and another may be far higher. So once a
+ * subject has had its first climb, half its trials go to a line that starts afresh whenever it stops gaining.
+ */
+static bool challenge(sw_search *search, sw_subject *subject, sw_proposal *out)
 {
-    double seconds = 0;
-    bool made = subject->proposals++ == 0 && sw_lore_recall(search->lore, subject->identity, 0, out);
+    enum { FIRST_CLIMB = 200, FRESH_STARTS = 32, STALL = 60 };
+    if (subject->proposals < FIRST_CLIMB || !subject->total.sightings || sw_random_below(&search->random, 2))
+        return false;
+    if (subject->challenger_trials > subject->challenger_improved_at + STALL) {
+        subject->challenger = (sw_elite){ .score = 0 };
+        subject->challenger_trials = subject->challenger_improved_at = 0;
+    }
+    if (subject->challenger_trials++ < FRESH_STARTS || !subject->challenger.yield.launches)
+        return make_move(search, subject, sw_random_below(&search->random, 4) ? FRESH : OTHER_SHAPE,
+                         &out->stress, &out->launch_seconds);
+    out->stress = subject->challenger.stress;
+    out->launch_seconds = sw_elite_launch_seconds(&subject->challenger);
+    sw_vary_mutate(&search->random, subject, search->facts, &out->stress);
+    return true;
+}
+
+void sw_search_propose(sw_search *search, sw_subject *subject, sw_proposal *out)
+{
+    out->launch_seconds = 0;
+    out->challenges = challenge(search, subject, out);
+    bool made = subject->proposals++ ? out->challenges
+                                     : sw_lore_recall(search->lore, subject->identity, 0, &out->stress);
     while (!made)
-        made = make_move(search, subject, draw_move(search, subject), out, &seconds);
-    sw_stress_fit(out, &subject->program.layout, search->facts);
-    return seconds;
+        made = make_move(search, subject, draw_move(search, subject), &out->stress, &out->launch_seconds);
+    sw_stress_fit(&out->stress, &subject->program.layout, search->facts);
 }
 
 /* Any sighting outranks any nearness, and a forbidden state outranks both. A few sightings may be luck, so
@@ -148,8 +170,15 @@ static void sort_elites(sw_subject *subject)
     }
 }
 
-void sw_search_learn(sw_search *search, sw_subject *subject, const sw_stress *stress, const sw_yield *yield)
+void sw_search_learn(sw_search *search, sw_subject *subject, const sw_stress *stress, bool challenges,
+                     const sw_yield *yield)
 {
+    double alone = score(search, subject, yield);
+    if (challenges && alone > 1.2 * subject->challenger.score)
+        subject->challenger_improved_at = subject->challenger_trials;
+    if (challenges && alone > subject->challenger.score)
+        subject->challenger = (sw_elite){ *stress, *yield, alone };
+
     size_t at = 0;
     while (at < subject->elite_count && memcmp(&subject->elites[at].stress, stress, sizeof *stress) != 0)
         at++;

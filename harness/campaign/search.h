@@ -20,11 +20,15 @@ typedef struct {
     size_t pooled;
 } sw_search;
 
-/* The next settings to try, fitted. Returns the seconds that one launch is likely to take, or 0 if unknown.
- */
-double sw_search_propose(sw_search *search, sw_subject *subject, sw_stress *out);
+typedef struct {
+    sw_stress stress;      /* fitted */
+    double launch_seconds; /* what one launch is likely to take; 0 if unknown */
+    bool challenges;       /* it belongs to the challenger's line */
+} sw_proposal;
 
-void sw_search_learn(sw_search *search, sw_subject *subject, const sw_stress *stress, const sw_yield *yield);
+void sw_search_propose(sw_search *search, sw_subject *subject, sw_proposal *out);
+void sw_search_learn(sw_search *search, sw_subject *subject, const sw_stress *stress, bool challenges,
+                     const sw_yield *yield);
 
 /* One of the subject's best settings that showed its target, or NULL if none has. */
 const sw_elite *sw_search_proven(sw_search *search, const sw_subject *subject);

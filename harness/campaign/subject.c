@@ -82,8 +82,8 @@ static sw_status find_targets(sw_arena *arena, sw_subject *subject, sw_diag *dia
     return SW_OK;
 }
 
-static sw_status analyse(sw_arena *arena, sw_subject *subject, const sw_model *model, const sw_facts *facts,
-                         sw_diag *diag)
+static sw_status analyse(sw_arena *arena, sw_subject *subject, const sw_model *model, sw_lowering via,
+                         const sw_facts *facts, sw_diag *diag)
 {
     const sw_test *test = subject->test;
     sw_layout *layout = &subject->program.layout;
@@ -97,6 +97,7 @@ static sw_status analyse(sw_arena *arena, sw_subject *subject, const sw_model *m
     }
     SW_TRY(find_targets(arena, subject, diag));
     SW_TRY(sw_layout_make(test, facts->backend, facts->arch, layout, diag));
+    SW_TRY(sw_lowering_apply(test, via, facts->arch, layout, diag));
     if (subject->allowed.barrier_can_hang)
         return sw_fail(diag, SW_ERR_UNSUPPORTED,
                        "a thread can wait at a barrier for ever, and a barrier cannot time out%s%s",
@@ -111,11 +112,11 @@ static sw_status analyse(sw_arena *arena, sw_subject *subject, const sw_model *m
 }
 
 sw_status sw_subject_open(sw_arena *arena, sw_subject *subject, const sw_test *test, const sw_model *model,
-                          const sw_facts *facts, sw_diag *diag)
+                          sw_lowering via, const sw_facts *facts, sw_diag *diag)
 {
     subject->test = test;
     subject->hash = sw_test_hash(test);
-    sw_status status = analyse(arena, subject, model, facts, diag);
+    sw_status status = analyse(arena, subject, model, via, facts, diag);
     subject->capacity = test->filter ? 512 : 32;
     while (subject->capacity < 4 * subject->allowed.state_count && subject->capacity < MOST_ROWS)
         subject->capacity *= 2;

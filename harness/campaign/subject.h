@@ -6,11 +6,12 @@
 
 #include "base/hash.h"
 #include "device/device.h"
+#include "emit/lowering.h"
 #include "model/model.h"
 
 #include <stdatomic.h>
 
-enum { SW_ELITES = 4, SW_CONTROLS = 4, SW_RELATIVES = 24, SW_TRAITS = 128, SW_FORBIDDEN_TARGETS = 16 };
+enum { SW_ELITES = 4, SW_CONTROLS = 6, SW_RELATIVES = 24, SW_TRAITS = 128, SW_FORBIDDEN_TARGETS = 16 };
 
 typedef struct sw_subject sw_subject;
 
@@ -38,7 +39,6 @@ typedef struct {
 
 typedef struct {
     sw_subject *subject;
-    const char *how; /* "relaxed": what was weakened */
     uint64_t offers; /* trials of the guarded test under settings that had exposed this control */
     uint64_t pairs;  /* those of them in which instances ended */
     double log_miss; /* the logarithm of the chance that they would all miss a fault as frequent */
@@ -80,6 +80,8 @@ struct sw_subject {
     uint32_t proposals;
     uint32_t borrowed[SW_RELATIVES]; /* each relative's `improvements` when its best was last tried here */
     uint32_t improvements;
+    sw_elite challenger; /* the best of a line that climbs on its own, from a fresh start */
+    uint32_t challenger_trials, challenger_improved_at;
 
     double credit, spent; /* seconds */
     double wanted;        /* as a control: the most weight that a test it guards asks for */
@@ -87,7 +89,7 @@ struct sw_subject {
 
 /* Ask the model and lay the test out, in `arena`. What cannot be judged or run is marked `skipped`. */
 sw_status sw_subject_open(sw_arena *arena, sw_subject *subject, const sw_test *test, const sw_model *model,
-                          const sw_facts *facts, sw_diag *diag);
+                          sw_lowering via, const sw_facts *facts, sw_diag *diag);
 void sw_subject_close(sw_subject *subject);
 
 /* Make the subject an error, unless it is one already. */

@@ -54,6 +54,30 @@ static uint32_t nudge(sw_random *random, const sw_knob *knob, const sw_layout *l
     }
 }
 
+/* Changes that pay only when made together, and that single steps would not reach. */
+static void leap(sw_random *random, const sw_layout *layout, const sw_facts *facts, sw_stress *stress)
+{
+    uint32_t kind = sw_random_below(random, 4);
+    if (kind == 0 && !layout->host_roles) { /* fill the machine */
+        stress->warps = draw_scale(random, 4, 32);
+        stress->blocks = facts->sms * (facts->threads_per_sm / facts->lanes / stress->warps);
+        stress->rounds = draw_scale(random, 2, 16);
+    } else if (kind == 1) {
+        stress->roles[sw_random_below(random, layout->role_count)] = (sw_role_stress){ 0 };
+    } else if (kind == 2) { /* drop what costs time */
+        stress->noise_blocks = stress->noise_warps = stress->copy_engine = 0;
+        for (uint32_t r = 0; r < layout->role_count; r++)
+            stress->roles[r].crowd = 0;
+    } else { /* one slow cell among fast ones */
+        uint32_t slow = sw_random_below(random, layout->cell_count);
+        stress->interleave = 0;
+        for (uint32_t c = 0; c < SW_RUN_CELLS; c++)
+            stress->cells[c] = (sw_cell_stress){ 0 };
+        stress->cells[slow] =
+            (sw_cell_stress){ draw_scale(random, 2, 6), chance(random, 50) ? 0 : draw_scale(random, 1, 64) };
+    }
+}
+
 void sw_vary_fresh(sw_random *random, const sw_subject *subject, const sw_facts *facts, sw_stress *out)
 {
     const sw_layout *layout = &subject->program.layout;
@@ -72,6 +96,8 @@ void sw_vary_fresh(sw_random *random, const sw_subject *subject, const sw_facts 
         out->warps = draw_scale(random, 2, 32);
         out->rounds = draw_scale(random, 1, 8);
     }
+    while (chance(random, 55))
+        leap(random, layout, facts, out);
 }
 
 /* Whether a change to the knob could matter, given the others. */
@@ -107,8 +133,13 @@ static void mutate_one(sw_random *random, const sw_layout *layout, sw_stress *st
     }
 }
 
-void sw_vary_mutate(sw_random *random, const sw_subject *subject, sw_stress *stress)
+void sw_vary_mutate(sw_random *random, const sw_subject *subject, const sw_facts *facts, sw_stress *stress)
 {
+    if (chance(random, 12)) {
+        leap(random, &subject->program.layout, facts, stress);
+        if (chance(random, 50))
+            return;
+    }
     do
         mutate_one(random, &subject->program.layout, stress);
     while (chance(random, 55));

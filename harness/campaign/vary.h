@@ -9,7 +9,7 @@
 void sw_vary_fresh(sw_random *random, const sw_subject *subject, const sw_facts *facts, sw_stress *out);
 
 /* Change a few settings. */
-void sw_vary_mutate(sw_random *random, const sw_subject *subject, sw_stress *stress);
+void sw_vary_mutate(sw_random *random, const sw_subject *subject, const sw_facts *facts, sw_stress *stress);
 
 /* Take the settings of some roles and cells from `other`. */
 void sw_vary_cross(sw_random *random, const sw_subject *subject, const sw_stress *other, sw_stress *stress);

@@ -2,6 +2,7 @@
 
 #include "campaign/controls.h"
 #include "campaign/kin.h"
+#include "device/link.h"
 #include "emit/emit.h"
 #include "lang/print.h"
 
@@ -40,12 +41,8 @@ static sw_subject *find_subject(const sw_window *window, const sw_test *test)
 static sw_status open_subject(sw_window *window, const sw_test *test, sw_subject *subject, sw_diag *diag)
 {
     const sw_campaign *campaign = window->campaign;
-    SW_TRY(sw_subject_open(&window->arena, subject, test, campaign->model, &campaign->device->facts, diag));
-    if (!subject->skipped &&
-        sw_lowering_apply(test, campaign->via, campaign->device->facts.arch, &subject->program.layout,
-                          diag) != SW_OK &&
-        !(subject->skipped = sw_arena_format(&window->arena, "%s", diag->message)))
-        return sw_fail_nomem(diag);
+    SW_TRY(sw_subject_open(&window->arena, subject, test, campaign->model, campaign->via,
+                           &campaign->device->facts, diag));
     for (sw_emit_side side = 0; side <= SW_SIDE_OF_HOST && !subject->skipped; side++)
         if (sw_emit_has(&subject->program.layout, side) &&
             window->compilers->status[side] == SW_ERR_UNSUPPORTED)
@@ -86,8 +83,7 @@ static sw_status add_controls(sw_window *window, sw_subject *guarded, sw_diag *d
                 SW_TRY(adopt(window, &opened, &control, diag));
         }
         if (control && can_control(guarded, control))
-            guarded->controls[guarded->control_count++] =
-                (sw_control){ .subject = control, .how = weakening.how };
+            guarded->controls[guarded->control_count++] = (sw_control){ .subject = control };
     }
     return SW_OK;
 }
@@ -119,7 +115,7 @@ static sw_status analyse(sw_window *window, sw_diag *diag)
     return SW_OK;
 }
 
-static void build(const sw_window *window, sw_subject *subject)
+static void build(const sw_window *window, sw_link *link, sw_subject *subject)
 {
     sw_program *program = &subject->program;
     for (sw_emit_side side = 0; side <= SW_SIDE_OF_HOST && !subject->skipped; side++) {
@@ -127,9 +123,11 @@ static void build(const sw_window *window, sw_subject *subject)
             continue;
         sw_text source = { 0 }, *image = side == SW_SIDE_OF_HOST ? &program->host_code : &program->kernel;
         sw_diag diag = window->compilers->why[side];
+        sw_compiler compiler = window->compilers->of[side];
+        compiler.apart = side == SW_SIDE_OF_KERNEL ? link : NULL;
         sw_emit(subject->test, &program->layout, side, &source);
         if (window->compilers->status[side] != SW_OK || sw_text_status(&source, &diag) != SW_OK ||
-            sw_compile(&window->compilers->of[side], source.data, image, &diag) != SW_OK)
+            sw_compile(&compiler, source.data, image, &diag) != SW_OK)
             sw_subject_fail(subject, diag.message);
         sw_text_close(&source);
     }
@@ -138,14 +136,16 @@ static void build(const sw_window *window, sw_subject *subject)
 static void *build_subjects(void *argument)
 {
     sw_window *window = argument;
+    sw_link link = { .what = "the compiler" };
     setpriority(PRIO_PROCESS, (id_t)gettid(),
                 getpriority(PRIO_PROCESS, 0) + 5); /* feeding the device comes first */
     for (size_t i; !atomic_load(&window->abandoned) &&
                    (i = atomic_fetch_add(&window->claimed, 1)) < window->subject_count;) {
-        build(window, window->subjects[i]);
+        build(window, &link, window->subjects[i]);
         atomic_store(&window->subjects[i]->built, true);
         atomic_fetch_add(&window->built, 1);
     }
+    sw_link_stop(&link);
     return NULL;
 }
 

@@ -88,6 +88,7 @@ static sw_status replay_test(replay *r, const char *name, sw_diag *diag)
                              .jit = json_is_true(json_object_get(run, "jit")),
                              .fresh = true,
                              .settings = &settings };
+    campaign.via = sw_lowering_named(sw_field_text(run, "via"));
     SW_TRY(sw_test_parse(&r->arena, "the recorded source", source, strlen(source), &entry.test, diag));
     SW_TRY(sw_model_find(sw_field_text(before, "model"), &campaign.model, diag));
     if (!sw_stress_from_json(json_object_get(before, "stress"), &settings) || !settings.blocks)

@@ -2,7 +2,10 @@
 
 #include "base/cache.h"
 #include "base/flatten.h"
+#include "device/link.h"
 #include "device/vendors.h"
+
+#include <string.h>
 
 sw_status sw_compiler_open(sw_compiler *compiler, sw_backend backend, const char *arch, bool to_ptx,
                            sw_diag *diag)
@@ -12,6 +15,33 @@ sw_status sw_compiler_open(sw_compiler *compiler, sw_backend backend, const char
     snprintf(compiler->arch, sizeof compiler->arch, "%s", arch);
     SW_TRY(sw_toolchain_find(backend, &toolchain, diag));
     return toolchain->open(compiler, diag);
+}
+
+static sw_status compile_apart(const sw_compiler *compiler, const char *source, sw_text *image, sw_diag *diag)
+{
+    if (!compiler->apart->pid)
+        SW_TRY(sw_link_start(compiler->apart, diag));
+    sw_text request = { 0 };
+    sw_text_append(&request, compiler, sizeof *compiler);
+    sw_text_put(&request, source);
+    sw_status status = sw_text_status(&request, diag);
+    if (status == SW_OK)
+        status = sw_link_ask(compiler->apart, SW_WIRE_COMPILE, request.data, request.size, image, diag);
+    sw_text_close(&request);
+    return status;
+}
+
+sw_status sw_compile_request(const sw_text *request, sw_text *image, sw_diag *diag)
+{
+    static sw_compiler opened; /* for its side effect: the library is then loaded */
+    const sw_toolchain *toolchain;
+    sw_compiler compiler;
+    memcpy(&compiler, request->data, sizeof compiler);
+    SW_TRY(sw_toolchain_find(compiler.backend, &toolchain, diag));
+    if (!opened.version[0])
+        SW_TRY(sw_compiler_open(&opened, compiler.backend, compiler.arch, compiler.to_ptx, diag));
+    SW_TRY(toolchain->compile(&compiler, request->data + sizeof compiler, image, diag));
+    return sw_text_status(image, diag);
 }
 
 static sw_status compile_flat(const sw_compiler *compiler, const char *source, sw_text *image, sw_diag *diag)
@@ -29,7 +59,7 @@ static sw_status compile_flat(const sw_compiler *compiler, const char *source, s
     sw_hash_string(&key, source);
     if (sw_cache_get("kernels", key, image))
         return SW_OK;
-    SW_TRY(toolchain->compile(compiler, source, image, diag));
+    SW_TRY((compiler->apart ? compile_apart : toolchain->compile)(compiler, source, image, diag));
     SW_TRY(sw_text_status(image, diag));
     sw_cache_put("kernels", key, image);
     return SW_OK;

@@ -17,6 +17,9 @@ typedef struct {
     char headers[1024]; /* a folder that sources may include from, or empty */
     sw_hash headers_stamp;
     const char *flags[SW_COMPILER_FLAGS]; /* further options for hipRTC, up to the first NULL; borrowed */
+    /* If set, compile in this worker process, started when first needed: NVRTC lets only a few threads of one
+     * process work at a time, and can loop for ever. One thread a link, and no `flags`. */
+    struct sw_link *apart;
 } sw_compiler;
 
 /* SW_ERR_UNSUPPORTED, with the cause, if the compiler is not installed. There is nothing to close. */
@@ -31,5 +34,8 @@ sw_status sw_compiler_use_libcu(sw_compiler *compiler, sw_diag *diag);
  * include <scopewise/...> and the files of kernel folders, by their path below harness/. Threads may call it
  * at once. A source that does not compile gives SW_ERR_SYSTEM and the start of the compiler's log. */
 sw_status sw_compile(const sw_compiler *compiler, const char *source, sw_text *image, sw_diag *diag);
+
+/* The worker's half of `apart`. */
+sw_status sw_compile_request(const sw_text *request, sw_text *image, sw_diag *diag);
 
 #endif

@@ -9,9 +9,10 @@ typedef enum {
     SW_WIRE_OPEN,    /* sw_wire_open; the reply carries sw_facts */
     SW_WIRE_PROGRAM, /* sw_program, its question and its two images; no reply */
     SW_WIRE_RUN, /* sw_trial[], each with its program's id in `program`'s place; the reply carries outcomes */
-    SW_WIRE_FORGET, /* no reply */
-    SW_WIRE_DONE,   /* a reply */
-    SW_WIRE_FAILED, /* a reply: sw_wire_failure */
+    SW_WIRE_FORGET,  /* no reply */
+    SW_WIRE_COMPILE, /* sw_compiler, then the source; the reply carries the image */
+    SW_WIRE_DONE,    /* a reply */
+    SW_WIRE_FAILED,  /* a reply: sw_wire_failure */
 } sw_wire_kind;
 
 enum { SW_WIRE_FD = 3 }; /* the worker's end */

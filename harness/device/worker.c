@@ -1,7 +1,9 @@
-/* The process that holds a device. A GPU fault spoils the whole process, so the run itself stays out of it.
- */
+/* The process that holds a device or a compiler. A GPU fault spoils the whole process, so the run itself
+ * stays out of it. */
+#include "device/compiler.h"
 #include "device/wire.h"
 
+#include <malloc.h>
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -63,8 +65,22 @@ static bool run_trials(worker *self, sw_text *message)
     return alive;
 }
 
+static bool compile(const sw_text *request)
+{
+    enum { KEPT_BYTES = 32 << 20 };
+    mallopt(M_TOP_PAD, KEPT_BYTES); /* else each kernel gives back the memory that the next must fault in */
+    sw_text image = { 0 };
+    sw_diag diag = { 0 };
+    sw_status status = sw_compile_request(request, &image, &diag);
+    bool alive = reply(status, &diag, image.data, image.size);
+    sw_text_close(&image);
+    return alive;
+}
+
 static bool serve(worker *self, sw_wire_kind kind, sw_text *message)
 {
+    if (kind == SW_WIRE_COMPILE)
+        return compile(message);
     if (!self->device)
         return kind == SW_WIRE_OPEN && open_device(self, (const void *)message->data);
     if (kind == SW_WIRE_PROGRAM)

@@ -41,18 +41,6 @@ static sw_test *apply(sw_arena *arena, const sw_test *test, unsigned all, int ch
     return copy;
 }
 
-/* Threads of one block share a cache, so a stale copy needs one reader that uses it beside one that does not.
- */
-static bool reads_beside_a_neighbour(const sw_test *test, int t)
-{
-    const sw_thread *thread = &test->threads[t];
-    int neighbours = 0;
-    for (int u = 0; u < test->thread_count; u++)
-        neighbours += sw_scope_includes(test, SW_SCOPE_CTA, t, u);
-    bool reads_last = thread->code_count && thread->code[thread->code_count - 1].op == SW_OP_LOAD;
-    return reads_last && neighbours > 1 && neighbours < test->thread_count;
-}
-
 sw_status sw_weakening_make(sw_arena *arena, const sw_test *test, int number, sw_weakening *out,
                             sw_diag *diag)
 {
@@ -61,19 +49,14 @@ sw_status sw_weakening_make(sw_arena *arena, const sw_test *test, int number, sw
         unsigned all, one; /* the steps for every thread, and for each thread in turn */
         bool is_slight;
     } kinds[] = {
-        { "device-scope", TO_DEVICE, 0, true },
-        { "no-sc", NO_SC, 0, true },
-        { "relaxed", 0, RELAX, true },
-        { "block-scope", NARROW, 0, false },
-        { "relaxed", RELAX, 0, false },
-        { "block-scope-all-relaxed", RELAX, NARROW, false },
-        { "relaxed-block-scope", RELAX | NARROW, 0, false },
+        { "device-scope", TO_DEVICE, 0, true }, { "no-sc", NO_SC, 0, true },
+        { "relaxed", 0, RELAX, true },          { "block-scope", NARROW, 0, false },
+        { "relaxed", RELAX, 0, false },         { "relaxed-block-scope", RELAX | NARROW, 0, false },
     };
     _Static_assert(SW_COUNT(kinds) * SW_MAX_THREADS == SW_WEAKENINGS, "a number for each kind and thread");
     int kind = number / SW_MAX_THREADS, thread = number % SW_MAX_THREADS;
     *out = (sw_weakening){ .is_slight = kinds[kind].is_slight };
-    if (thread >= (kinds[kind].one ? test->thread_count : 1) ||
-        (kinds[kind].one == NARROW && !reads_beside_a_neighbour(test, thread)))
+    if (thread >= (kinds[kind].one ? test->thread_count : 1))
         return SW_OK;
     sw_test *copy = apply(arena, test, kinds[kind].all, thread, kinds[kind].one);
     if (!copy)

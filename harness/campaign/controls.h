@@ -7,7 +7,7 @@
 
 #include "lang/test.h"
 
-enum { SW_WEAKENINGS = 7 * SW_MAX_THREADS };
+enum { SW_WEAKENINGS = 6 * SW_MAX_THREADS };
 
 typedef struct {
     const sw_test *test; /* NULL if this step does not apply */

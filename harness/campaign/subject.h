@@ -11,7 +11,7 @@
 
 #include <stdatomic.h>
 
-enum { SW_ELITES = 4, SW_CONTROLS = 6, SW_RELATIVES = 24, SW_TRAITS = 128, SW_FORBIDDEN_TARGETS = 16 };
+enum { SW_ELITES = 4, SW_CONTROLS = 4, SW_RELATIVES = 24, SW_TRAITS = 128, SW_FORBIDDEN_TARGETS = 16 };
 
 typedef struct sw_subject sw_subject;
 

@@ -11,6 +11,10 @@ if(PROJECT_IS_TOP_LEVEL)
     foreach(family IN LISTS families)
         scopewise_add_tests(NAME gpu.${family} PATHS "${PROJECT_SOURCE_DIR}/litmus/${family}" SECONDS ${family_seconds})
     endforeach()
+    scopewise_add_tests(NAME gpu.self-check SECONDS 2 ARGS --self-check PATHS "${PROJECT_SOURCE_DIR}/harness/emit/testdata"
+        "${PROJECT_SOURCE_DIR}/litmus/field/cluster-mailbox-fixed.litmus"
+        "${PROJECT_SOURCE_DIR}/litmus/field/signal-host-fixed.litmus"
+        "${PROJECT_SOURCE_DIR}/litmus/field/warp-handoff-fixed.litmus")
     file(CONFIGURE OUTPUT resources.cmake CONTENT [[
 set(scopewise "${PROJECT_BINARY_DIR}/scopewise")
 set(results "${PROJECT_BINARY_DIR}/scopewise-results")

@@ -64,6 +64,9 @@ static double hunter_weight(const sw_subject *subject)
         return subject->trials < OPENING_TRIALS ? 1 : 0.05 + 1.5 * sw_search_hope(subject);
     if (subject->trials < subject->trials_to_first_sighting + CLIMBING_TRIALS)
         return 1;
+    if (subject->total.sightings <
+        ENOUGH_SIGHTINGS) /* rare: better settings for it may open up its relatives */
+        return 1.5;
     return subject->elites[0].yield.sightings < ENOUGH_SIGHTINGS ? 0.5 : 0.15;
 }
 

@@ -5,16 +5,27 @@
 #include <math.h>
 #include <string.h>
 
-typedef enum { FRESH, REPEAT, MUTATE_OWN, CROSS, BORROW, MUTATE_BORROWED, RECALL, OTHER_SHAPE, MOVES } move;
+typedef enum {
+    FRESH,
+    REPEAT,
+    MUTATE_OWN,
+    CROSS,
+    BORROW,
+    MUTATE_BORROWED,
+    RECALL,
+    OTHER_SHAPE,
+    SIEGE,
+    MOVES
+} move;
 
 /* In percent. A move that has nothing to work from is drawn again. */
 static const uint32_t odds_while_unseen[MOVES] = {
-    [FRESH] = 16,           [MUTATE_OWN] = 18, [CROSS] = 8,      [BORROW] = 18,
-    [MUTATE_BORROWED] = 28, [RECALL] = 4,      [OTHER_SHAPE] = 8
+    [FRESH] = 14,           [MUTATE_OWN] = 12, [CROSS] = 6,        [BORROW] = 18,
+    [MUTATE_BORROWED] = 26, [RECALL] = 4,      [OTHER_SHAPE] = 10, [SIEGE] = 10
 };
 static const uint32_t odds_once_seen[MOVES] = {
-    [FRESH] = 6,  [REPEAT] = 12,         [MUTATE_OWN] = 62, [CROSS] = 6,
-    [BORROW] = 6, [MUTATE_BORROWED] = 4, [RECALL] = 1,      [OTHER_SHAPE] = 3
+    [FRESH] = 6,           [REPEAT] = 12, [MUTATE_OWN] = 59, [CROSS] = 6, [BORROW] = 6,
+    [MUTATE_BORROWED] = 4, [RECALL] = 1,  [OTHER_SHAPE] = 3, [SIEGE] = 3
 };
 
 /* From 0 to count - 1, favouring the first. */
@@ -33,15 +44,18 @@ const sw_elite *sw_search_proven(sw_search *search, const sw_subject *subject)
     return proven ? &subject->elites[pick_early(search, proven)] : NULL;
 }
 
+/* Of two relatives that have been seen, the one that was harder to see has more to teach. */
 static const sw_elite *of_relative(sw_search *search, const sw_subject *subject)
 {
-    for (int attempt = 0; attempt < 6 && subject->relative_count; attempt++) {
+    const sw_elite *chosen = NULL;
+    for (int attempt = 0, found = 0; attempt < 8 && found < 2 && subject->relative_count; attempt++) {
         const sw_elite *elite =
             sw_search_proven(search, subject->relatives[pick_early(search, subject->relative_count)]);
-        if (elite)
-            return elite;
+        found += elite != NULL;
+        if (elite && (!chosen || elite->score < chosen->score))
+            chosen = elite;
     }
-    return NULL;
+    return chosen;
 }
 
 /* The best settings of the nearest relative that has improved since they were last tried here. */
@@ -59,6 +73,10 @@ static const sw_elite *news_from_relatives(sw_subject *subject)
 
 static const sw_elite *starting_point(sw_search *search, sw_subject *subject, move kind)
 {
+    if (kind == SIEGE && !search->facts->sms)
+        return NULL;
+    if (kind == SIEGE)
+        kind = sw_random_below(&search->random, 2) ? MUTATE_OWN : MUTATE_BORROWED;
     if (kind == REPEAT || kind == MUTATE_OWN || kind == CROSS)
         return subject->elite_count ? &subject->elites[pick_early(search, subject->elite_count)] : NULL;
     if (kind == OTHER_SHAPE) {
@@ -90,7 +108,11 @@ static bool make_move(sw_search *search, sw_subject *subject, move kind, sw_stre
     *seconds = sw_elite_launch_seconds(from);
     if (kind == CROSS)
         sw_vary_cross(random, subject, &other->stress, out);
-    if (kind == OTHER_SHAPE)
+    if (kind == SIEGE) {
+        sw_vary_besiege(random, search->facts, out);
+        *seconds = 0;
+    }
+    if ((kind == OTHER_SHAPE || kind == SIEGE) && sw_random_below(random, 2))
         sw_vary_stage(random, subject, out);
     if (kind == MUTATE_OWN || kind == MUTATE_BORROWED)
         sw_vary_mutate(random, subject, search->facts, out);

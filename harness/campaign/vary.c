@@ -156,6 +156,19 @@ void sw_vary_cross(sw_random *random, const sw_subject *subject, const sw_stress
             stress->cells[c] = other->cells[c];
 }
 
+void sw_vary_besiege(sw_random *random, const sw_facts *facts, sw_stress *stress)
+{
+    stress->noise_blocks = facts->sms * (35 + sw_random_below(random, 35)) / 100;
+    stress->blocks = facts->sms - stress->noise_blocks + sw_random_below(random, 16);
+    stress->warps = 16 + sw_random_below(random, 17);
+    stress->rounds = draw_scale(random, 8, 32);
+    stress->chain = stress->noise_warps = stress->align = 0;
+    stress->meet = draw_scale(random, 64, 256);
+    stress->noise_kind = chance(random, 70) ? SW_NOISE_STORE : sw_random_below(random, SW_NOISE_KINDS);
+    stress->noise_span = 25 + sw_random_below(random, 3);
+    stress->noise_stride = 2 + sw_random_below(random, 4);
+}
+
 /* The cells that thread `t` reads unchanged, and changed, in the subject's aim. */
 static void reads_in_aim(const sw_subject *subject, int t, uint32_t *stale, uint32_t *fresh)
 {

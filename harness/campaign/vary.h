@@ -14,6 +14,11 @@ void sw_vary_mutate(sw_random *random, const sw_subject *subject, const sw_facts
 /* Take the settings of some roles and cells from `other`. */
 void sw_vary_cross(sw_random *random, const sw_subject *subject, const sw_stress *other, sw_stress *stress);
 
+/* Give about half the multiprocessors to noise that streams through more memory than the caches hold. Copies
+ * in different parts of the memory system then stay apart for longer, which no change of timing can make up
+ * for. */
+void sw_vary_besiege(sw_random *random, const sw_facts *facts, sw_stress *stress);
+
 /* Stage the target: each role keeps a stale copy of what it must read unchanged, and waits for what it must
  * read changed. */
 void sw_vary_stage(sw_random *random, const sw_subject *subject, sw_stress *stress);

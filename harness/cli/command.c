@@ -153,17 +153,13 @@ sw_status sw_output_text(const char *path, const sw_text *text, sw_diag *diag)
     return SW_OK;
 }
 
-static int append_json(const char *bytes, size_t size, void *text)
-{
-    sw_text_append(text, bytes, size);
-    return 0;
-}
-
 sw_status sw_output_json(const char *path, const json_t *json, sw_diag *diag)
 {
     sw_text text = { 0 };
-    if (json_dump_callback(json, append_json, &text, JSON_INDENT(1) | JSON_REAL_PRECISION(9)) != 0)
-        text.failed = true;
+    char *dumped = json_dumps(json, JSON_INDENT(1) | JSON_REAL_PRECISION(9));
+    text.failed = !dumped;
+    sw_text_put(&text, dumped ? dumped : "");
+    free(dumped);
     sw_text_put(&text, "\n");
     sw_status status = sw_output_text(path, &text, diag);
     sw_text_close(&text);

@@ -94,9 +94,9 @@ int sw_layout_barrier_cell(const sw_layout *layout, int key)
 uint32_t sw_layout_open_cells(const sw_layout *layout)
 {
     uint32_t cells = 0;
-    for (uint32_t c = 0; c < layout->cell_count; c++)
-        cells |= (uint32_t)(layout->cells[c].space < SW_CELL_SHARED && layout->cells[c].location != SW_NONE)
-                 << c;
+    for (uint32_t c = layout->cell_count; c-- > 0;)
+        cells =
+            cells << 1 | (layout->cells[c].space < SW_CELL_SHARED && layout->cells[c].location != SW_NONE);
     return cells;
 }
 

@@ -25,3 +25,9 @@ install(EXPORT scopewiseTargets NAMESPACE scopewise:: DESTINATION "${package_dir
 install(FILES cmake/scopewiseConfig.cmake "${PROJECT_BINARY_DIR}/scopewiseConfigVersion.cmake"
         DESTINATION "${package_dir}")
 install(FILES "${PROJECT_BINARY_DIR}/scopewise.pc" DESTINATION "${CMAKE_INSTALL_DATADIR}/pkgconfig")
+
+# Tests belong to a build of this folder or of the scopewise tree, not to a project that fetches either.
+if(PROJECT_IS_TOP_LEVEL OR scopewise_IS_TOP_LEVEL)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -65,7 +65,9 @@ SW_FUNCTION sw_space sw_impl_space(const void *p)
     sw_u32 remote = 0;
 #if SW_HAS_CLUSTERS
     if (!SW_IMPL_IS_GLOBAL(p))
-        asm("{ .reg .pred p; isspacep.shared::cluster p, %1; selp.u32 %0, 1, 0, p; }" : "=r"(remote) : "l"(p));
+        asm("{ .reg .pred p; isspacep.shared::cluster p, %1; selp.u32 %0, 1, 0, p; }"
+            : "=r"(remote)
+            : "l"(p));
 #endif
     return remote ? SW_SPACE_CLUSTER_SHARED : SW_SPACE_GLOBAL;
 }

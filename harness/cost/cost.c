@@ -1,0 +1,201 @@
+#include "cost/cost.h"
+
+#include "cost/catalog.h"
+#include "device/compiler.h"
+
+#include <dlfcn.h>
+#include <fnmatch.h>
+#include <math.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+enum { REPEATS = 3, STEPS = 512, SLOW_STEPS = 128, CPU_STEPS = 100000, MAX_WORKERS = 32 };
+
+/* One operation's kernels. */
+typedef struct {
+    sw_cost_cell cells[SW_COST_MAX_CELLS];
+    size_t count;
+    sw_text image;
+    sw_status status;
+    sw_diag diag;
+} unit;
+
+typedef struct {
+    sw_gpu *gpu;
+    sw_facts facts;
+    sw_compiler compiler;
+    unit *units;
+    size_t unit_count;
+    atomic_size_t next_unit;
+    sw_buffer memory, mapped, out;
+    json_t *costs;
+} session;
+
+static void *compile_units(void *context)
+{
+    session *s = context;
+    for (size_t i; (i = atomic_fetch_add(&s->next_unit, 1)) < s->unit_count;) {
+        unit *u = &s->units[i];
+        sw_text source = { 0 };
+        sw_cost_source(u->cells, u->count, &source);
+        u->status = source.failed ? sw_fail_nomem(&u->diag) : sw_compile(&s->compiler, source.data, &u->image, &u->diag);
+        sw_text_close(&source);
+    }
+    return NULL;
+}
+
+static sw_status compile_all(session *s, sw_diag *diag)
+{
+    SW_TRY(sw_compiler_open(&s->compiler, s->facts.backend, s->facts.arch, false, diag));
+    pthread_t workers[MAX_WORKERS];
+    long started = 0, wanted = sysconf(_SC_NPROCESSORS_ONLN) - 1;
+    while (started < wanted && started < MAX_WORKERS && pthread_create(&workers[started], NULL, compile_units, s) == 0)
+        started++;
+    compile_units(s);
+    while (started > 0)
+        pthread_join(workers[--started], NULL);
+    for (const unit *u = s->units; u < s->units + s->unit_count; u++) {
+        if (u->status != SW_OK) {
+            *diag = u->diag;
+            return u->status;
+        }
+    }
+    return SW_OK;
+}
+
+/* Nanoseconds a step, to one decimal. */
+static double median(const uint64_t times[REPEATS], uint32_t steps)
+{
+    double a = (double)times[0], b = (double)times[1], c = (double)times[2];
+    return round(10 * fmax(fmin(a, b), fmin(fmax(a, b), c)) / steps) / 10;
+}
+
+static sw_status record(session *s, const sw_cost_cell *cell, double alone, double busy, sw_diag *diag)
+{
+    json_t *row = json_pack("{ss ss? ss ss sf so}", "operation", cell->operation->name, "order", cell->order, "scope",
+                            cell->site->scope, "placement", cell->site->placement, "ns", alone, "busy_ns",
+                            busy < 0 ? json_null() : json_real(busy));
+    return json_array_append_new(s->costs, row) == 0 ? SW_OK : sw_fail_nomem(diag);
+}
+
+static sw_status time_on_gpu(session *s, void *kernel, const sw_cost_site *site, bool busy, double *ns, sw_diag *diag)
+{
+    const sw_gpu_driver *driver = s->gpu->driver;
+    unsigned cluster = site->clustered ? 2 : 1;
+    sw_grid grid = { busy ? s->facts.sms / cluster * cluster : cluster, busy ? SW_COST_BUSY_THREADS : 1, cluster, 0 };
+    uint32_t steps = busy || site->mapped ? SLOW_STEPS : STEPS, zero = 0;
+    void *arguments[] = { site->mapped ? &s->mapped.address : &s->memory.address, &s->out.address, &steps, &zero };
+    uint64_t times[REPEATS];
+    for (size_t i = 0; i < REPEATS; i++) {
+        uint64_t out[2] = { 0 };
+        SW_TRY(driver->upload(s->gpu, s->out.address, out, sizeof out, diag));
+        SW_TRY(driver->launch(s->gpu, kernel, grid, arguments, diag));
+        SW_TRY(driver->download(s->gpu, out, s->out.address, sizeof out, diag));
+        SW_TRY(driver->wait(s->gpu, diag));
+        if (out[1] & 1) /* the bit in which sw_grid_barrier notes a time-out */
+            return sw_fail(diag, SW_ERR_SYSTEM, "a block for each multiprocessor did not run at once: is the GPU shared?");
+        times[i] = out[0];
+    }
+    *ns = median(times, steps);
+    return SW_OK;
+}
+
+static sw_status measure_on_gpu(session *s, const unit *u, sw_diag *diag)
+{
+    void *module, *kernel;
+    SW_TRY(s->gpu->driver->load(s->gpu, u->image.data, &module, diag)); /* closing the GPU unloads it */
+    for (const sw_cost_cell *cell = u->cells; cell < u->cells + u->count; cell++) {
+        double alone, busy = -1;
+        SW_TRY(s->gpu->driver->find(s->gpu, module, cell->kernel, &kernel, diag));
+        SW_TRY(time_on_gpu(s, kernel, cell->site, false, &alone, diag));
+        if (!cell->site->mapped)
+            SW_TRY(time_on_gpu(s, kernel, cell->site, true, &busy, diag));
+        SW_TRY(record(s, cell, alone, busy, diag));
+    }
+    return SW_OK;
+}
+
+static sw_status time_on_cpu(session *s, void *library, const sw_cost_cell *cell, sw_diag *diag)
+{
+    void (*kernel)(void *memory, uint64_t *out, uint32_t steps, uint32_t zero);
+    void *symbol = dlsym(library, cell->kernel);
+    if (!symbol)
+        return sw_fail(diag, SW_ERR_SYSTEM, "cannot find a kernel: %s", dlerror());
+    memcpy(&kernel, &symbol, sizeof kernel);
+    uint64_t slot[SW_COST_SLOT_BYTES / 8], times[REPEATS];
+    for (size_t i = 0; i < REPEATS; i++)
+        kernel(slot, &times[i], CPU_STEPS, 0);
+    return record(s, cell, median(times, CPU_STEPS), -1, diag);
+}
+
+static sw_status measure_on_cpu(session *s, const unit *u, sw_diag *diag)
+{
+    int file = memfd_create("kernel", MFD_CLOEXEC);
+    char path[40];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+    bool written = file >= 0 && write(file, u->image.data, u->image.size) == (ssize_t)u->image.size;
+    void *library = written ? dlopen(path, RTLD_NOW) : NULL;
+    sw_status status = library ? SW_OK : sw_fail(diag, SW_ERR_SYSTEM, "cannot load a kernel: %s", written ? dlerror() : "no memory file");
+    for (size_t i = 0; i < u->count && status == SW_OK; i++)
+        status = time_on_cpu(s, library, &u->cells[i], diag);
+    if (library)
+        dlclose(library);
+    if (file >= 0)
+        close(file);
+    return status;
+}
+
+static sw_status choose(session *s, const char *filter, sw_diag *diag)
+{
+    for (size_t i = 0; i < sw_cost_operation_count; i++) {
+        unit *u = &s->units[s->unit_count];
+        u->count = fnmatch(filter, sw_cost_operations[i].name, 0) == 0 ? sw_cost_cells(&sw_cost_operations[i], &s->facts, u->cells) : 0;
+        s->unit_count += u->count > 0;
+    }
+    if (s->unit_count == 0)
+        return sw_fail(diag, SW_ERR_INPUT, "no operation that this device has matches '%.200s'", filter);
+    return SW_OK;
+}
+
+static sw_status measure(session *s, const char *filter, json_t *document, sw_diag *diag)
+{
+    SW_TRY(choose(s, filter, diag));
+    SW_TRY(compile_all(s, diag));
+    if (s->gpu) {
+        size_t bytes = (size_t)s->facts.sms * SW_COST_BUSY_THREADS * SW_COST_SLOT_BYTES;
+        SW_TRY(s->gpu->driver->allocate(s->gpu, SW_MEMORY_DEVICE, bytes, &s->memory, diag));
+        SW_TRY(s->gpu->driver->allocate(s->gpu, SW_MEMORY_DEVICE, 2 * sizeof(uint64_t), &s->out, diag));
+        SW_TRY(s->gpu->driver->allocate(s->gpu, SW_MEMORY_MAPPED, SW_COST_SLOT_BYTES, &s->mapped, diag));
+    }
+    for (const unit *u = s->units; u < s->units + s->unit_count; u++)
+        SW_TRY(s->gpu ? measure_on_gpu(s, u, diag) : measure_on_cpu(s, u, diag));
+    const sw_facts *facts = &s->facts;
+    json_t *fields = json_pack("{s[{ss ss ss ss ss sI}] sO}", "devices", "backend", sw_backend_name(facts->backend), "name", facts->name, "arch",
+                               facts->arch, "driver", facts->driver, "compiler", s->compiler.version, "sms", (json_int_t)facts->sms, "costs", s->costs);
+    return json_object_update_new(document, fields) == 0 ? SW_OK : sw_fail_nomem(diag);
+}
+
+static sw_facts host_facts(void)
+{
+    sw_facts facts = { .backend = SW_CPU, .name = "host processor", .sms = 1 };
+    struct utsname system;
+    if (uname(&system) == 0)
+        snprintf(facts.arch, sizeof facts.arch, "%.63s", system.machine);
+    return facts;
+}
+
+sw_status sw_cost_measure(sw_gpu *gpu, const char *filter, json_t *document, sw_diag *diag)
+{
+    session s = { .gpu = gpu, .facts = gpu ? gpu->facts : host_facts(), .units = calloc(sw_cost_operation_count, sizeof(unit)), .costs = json_array() };
+    sw_status status = s.units && s.costs ? measure(&s, filter, document, diag) : sw_fail_nomem(diag);
+    for (size_t i = 0; i < s.unit_count; i++)
+        sw_text_close(&s.units[i].image);
+    free(s.units);
+    json_decref(s.costs);
+    return status;
+}

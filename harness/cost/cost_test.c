@@ -1,0 +1,105 @@
+/* The GPU path, with the real compiler and a driver that only pretends to launch. */
+#include "base/expect.h"
+#include "cost/catalog.h"
+#include "cost/cost.h"
+#include "device/compiler.h"
+
+static uint64_t next_out[2], launches, widest;
+static bool time_out;
+
+static sw_status allocate(sw_gpu *gpu, sw_memory_kind kind, size_t size, sw_buffer *out, sw_diag *diag)
+{
+    (void)gpu, (void)diag;
+    *out = (sw_buffer){ .address = size, .size = size, .kind = kind }; /* so that a launch can see the size */
+    return SW_OK;
+}
+
+static sw_status upload(sw_gpu *gpu, uint64_t to, const void *from, size_t size, sw_diag *diag)
+{
+    (void)gpu, (void)to, (void)diag;
+    memcpy(next_out, from, size);
+    return SW_OK;
+}
+
+static sw_status download(sw_gpu *gpu, void *to, uint64_t from, size_t size, sw_diag *diag)
+{
+    (void)gpu, (void)from, (void)diag;
+    memcpy(to, next_out, size);
+    return SW_OK;
+}
+
+static sw_status load(sw_gpu *gpu, const void *image, void **module, sw_diag *diag)
+{
+    (void)gpu, (void)diag;
+    EXPECT(memcmp(image, "\177ELF", 4) == 0);
+    *module = NULL;
+    return SW_OK;
+}
+
+static sw_status find(sw_gpu *gpu, void *module, const char *name, void **kernel, sw_diag *diag)
+{
+    (void)gpu, (void)name, (void)diag;
+    *kernel = module;
+    return SW_OK;
+}
+
+/* Three launches take 9, 1 and 4 ns a step, and ten times that on a busy card. */
+static sw_status launch(sw_gpu *gpu, void *kernel, sw_grid grid, void **arguments, sw_diag *diag)
+{
+    (void)gpu, (void)kernel, (void)diag;
+    EXPECT((uint64_t)grid.blocks * grid.threads * SW_COST_SLOT_BYTES <= *(uint64_t *)arguments[0]);
+    EXPECT_INT(grid.blocks % grid.cluster, 0);
+    widest = grid.blocks > widest ? grid.blocks : widest;
+    next_out[0] = (uint64_t[]){ 9, 1, 4 }[launches++ % 3] * *(uint32_t *)arguments[2] * (grid.threads > 1 ? 10 : 1);
+    next_out[1] = time_out;
+    return SW_OK;
+}
+
+static sw_status wait_for(sw_gpu *gpu, sw_diag *diag)
+{
+    (void)gpu, (void)diag;
+    return SW_OK;
+}
+
+static const sw_gpu_driver pretender = { .allocate = allocate, .upload = upload, .download = download, .load = load, .find = find, .launch = launch, .wait = wait_for };
+
+static void check_rows(sw_gpu *gpu, const char *filter, size_t rows)
+{
+    sw_diag diag = { 0 };
+    json_t *document = json_object(), *row;
+    EXPECT_INT(sw_cost_measure(gpu, filter, document, &diag), SW_OK);
+    EXPECT_STRING(diag.message, "");
+    EXPECT_INT(json_array_size(json_object_get(document, "costs")), rows);
+    size_t i;
+    json_array_foreach(json_object_get(document, "costs"), i, row) {
+        bool mapped = strcmp(json_string_value(json_object_get(row, "placement")), "mapped") == 0;
+        EXPECT(json_real_value(json_object_get(row, "ns")) == 4);
+        EXPECT(mapped ? json_is_null(json_object_get(row, "busy_ns")) : json_real_value(json_object_get(row, "busy_ns")) == 40);
+    }
+    json_decref(document);
+}
+
+int main(void)
+{
+    sw_diag diag = { 0 };
+    sw_compiler compiler;
+    if (sw_compiler_open(&compiler, SW_CUDA, "sm_90", false, &diag) != SW_OK) {
+        printf("skipped: %s\n", diag.message);
+        return SW_TEST_SKIP;
+    }
+    sw_gpu hopper = { &pretender, { .backend = SW_CUDA, .arch = "sm_90", .sms = 7, .clusters = true } };
+    sw_gpu turing = { &pretender, { .backend = SW_CUDA, .arch = "sm_75", .sms = 7 } };
+    check_rows(&hopper, "load", 24);
+    check_rows(&hopper, "*_sync", 3);
+    check_rows(&turing, "*_sync", 2);
+    check_rows(&turing, "barrier", 5);
+    EXPECT_INT(widest, 7);
+
+    json_t *document = json_object();
+    EXPECT_INT(sw_cost_measure(&turing, "cluster_sync", document, &diag), SW_ERR_INPUT);
+    time_out = true;
+    EXPECT_INT(sw_cost_measure(&turing, "grid_sync", document, &diag), SW_ERR_SYSTEM);
+    EXPECT_INT(json_object_size(document), 0);
+    json_decref(document);
+    return sw_expect_status();
+}

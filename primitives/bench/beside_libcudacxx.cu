@@ -1,0 +1,221 @@
+// The throughput of each primitive beside libcu++'s, with one kernel for both. Prints a Markdown table, and
+// exits 1 if a cell is below 0.95x. With --alone it runs only ours.
+#include <scopewise/sync.h>
+
+#include <cuda/barrier>
+#include <cuda/latch>
+#include <cuda/semaphore>
+
+#include <algorithm>
+#include <new>
+
+enum { PERMITS = 16, LATCHES = 1024, REPEATS = 5 };
+constexpr double LONG_RUN_SECONDS = 0.1, LONGEST_SECONDS = 10;
+
+template <sw_scope S>
+constexpr auto theirs = S == SW_BLOCK ? cuda::thread_scope_block : cuda::thread_scope_device;
+
+// Each contender has init(threads), and step(round, counter), which is one operation of one thread.
+// clang-format off
+template <sw_scope S> struct our_binary {
+    sw_binary_semaphore s;
+    __device__ void init(unsigned) { sw_binary_semaphore_init(&s, 1); }
+    __device__ void step(unsigned, unsigned *n) { sw_binary_semaphore_acquire(&s, S); ++*n; sw_binary_semaphore_release(&s, S); }
+};
+template <sw_scope S> struct our_mutex {
+    sw_mutex m;
+    __device__ void init(unsigned) { sw_mutex_init(&m); }
+    __device__ void step(unsigned, unsigned *n) { sw_mutex_lock(&m, S); ++*n; sw_mutex_unlock(&m, S); }
+};
+template <sw_scope S> struct their_binary { // also their mutex: libcu++ has no other
+    cuda::binary_semaphore<theirs<S>> s;
+    __device__ void init(unsigned) { new (&s) decltype(s)(1); }
+    __device__ void step(unsigned, unsigned *n) { s.acquire(); ++*n; s.release(); }
+};
+template <sw_scope S> struct our_counting {
+    sw_semaphore s;
+    __device__ void init(unsigned) { sw_semaphore_init(&s, PERMITS); }
+    __device__ void step(unsigned, unsigned *) { sw_semaphore_acquire(&s, S); sw_semaphore_release(&s, S); }
+};
+template <sw_scope S> struct their_counting {
+    cuda::counting_semaphore<theirs<S>> s;
+    __device__ void init(unsigned) { new (&s) decltype(s)(PERMITS); }
+    __device__ void step(unsigned, unsigned *) { s.acquire(); s.release(); }
+};
+template <sw_scope S> struct our_latch {
+    struct alignas(16) { sw_latch l; } each[LATCHES];
+    __device__ void init(unsigned threads) { for (auto &e : each) sw_latch_init(&e.l, threads); }
+    __device__ void step(unsigned round, unsigned *) { sw_latch_arrive_and_wait(&each[round].l, S); }
+};
+template <sw_scope S> struct their_latch {
+    struct alignas(16) { cuda::latch<theirs<S>> l; } each[LATCHES];
+    __device__ void init(unsigned threads) { for (auto &e : each) new (&e.l) cuda::latch<theirs<S>>(threads); }
+    __device__ void step(unsigned round, unsigned *) { each[round].l.arrive_and_wait(); }
+};
+template <sw_scope S> struct our_barrier {
+    sw_barrier b;
+    __device__ void init(unsigned threads) { sw_barrier_init(&b, threads, S); }
+    __device__ void step(unsigned, unsigned *) { sw_barrier_arrive_and_wait(&b, S); }
+};
+template <sw_scope S> struct their_barrier {
+    cuda::barrier<theirs<S>> b;
+    __device__ void init(unsigned threads) { new (&b) decltype(b)(threads); }
+    __device__ void step(unsigned, unsigned *) { b.arrive_and_wait(); }
+};
+// clang-format on
+
+struct record {
+    unsigned long long start, end;
+    unsigned count;
+    sw_grid_barrier gate;
+};
+
+template <class T> __device__ void time_rounds(T *object, unsigned *counter, unsigned rounds, record *out)
+{
+    unsigned long long start = sw_clock_ns();
+    for (unsigned round = 0; round < rounds; round++)
+        object->step(round, counter);
+    __syncthreads();
+    if (threadIdx.x == 0) {
+        atomicMax(&out->end, sw_clock_ns());
+        atomicMin(&out->start, start);
+    }
+}
+
+// Each block has an object of its own, in shared memory.
+template <class T> __global__ __launch_bounds__(1024, 2) void in_block(char *, unsigned rounds, record *out)
+{
+    __shared__ alignas(T) char storage[sizeof(T)];
+    __shared__ unsigned counter;
+    if (threadIdx.x == 0) {
+        counter = 0;
+        ((T *)storage)->init(blockDim.x);
+    }
+    __syncthreads();
+    time_rounds((T *)storage, &counter, rounds, out);
+    if (threadIdx.x == 0)
+        atomicAdd(&out->count, counter);
+}
+
+// The grid has one object, in global memory.
+template <class T>
+__global__ __launch_bounds__(1024, 2) void in_device(char *memory, unsigned rounds, record *out)
+{
+    if (sw_global_rank() == 0)
+        ((T *)memory)->init(gridDim.x * blockDim.x);
+    sw_grid_sync(&out->gate);
+    time_rounds((T *)memory, &out->count, rounds, out);
+}
+
+typedef void (*kernel)(char *, unsigned, record *);
+enum kind { LOCK, ADMISSION, MEETING };
+
+struct contest {
+    const char *name;
+    kind what;
+    kernel block[2], device[2]; // ours, theirs
+};
+
+template <template <sw_scope> class Ours, template <sw_scope> class Theirs>
+contest between(const char *name, kind what)
+{
+    return { name,
+             what,
+             { in_block<Ours<SW_BLOCK>>, in_block<Theirs<SW_BLOCK>> },
+             { in_device<Ours<SW_DEVICE>>, in_device<Theirs<SW_DEVICE>> } };
+}
+
+struct shape {
+    unsigned blocks, threads;
+};
+
+static char *memory;
+static record *result;
+
+// The median of a few runs, or one long run. Negative if it failed.
+static double seconds_for(kernel run, shape s, unsigned rounds, bool counts)
+{
+    double times[REPEATS];
+    int done = 0;
+    do {
+        record r = { ~0ull, 0, 0, SW_GRID_BARRIER_INIT };
+        void *arguments[] = { &memory, &rounds, &result };
+        cudaMemcpy(result, &r, sizeof r, cudaMemcpyHostToDevice);
+        if (cudaLaunchCooperativeKernel((void *)run, s.blocks, s.threads, arguments) != cudaSuccess ||
+            cudaMemcpy(&r, result, sizeof r, cudaMemcpyDeviceToHost) != cudaSuccess ||
+            (counts && r.count != s.blocks * s.threads * rounds))
+            return -1;
+        times[done] = 1e-9 * (r.end - r.start);
+    } while (times[done++] < LONG_RUN_SECONDS && done < REPEATS);
+    std::sort(times, times + done);
+    return times[done / 2];
+}
+
+// Prints the rows of one primitive at one scope. Returns how many miss the goal, or -1 on failure.
+static int compare(const contest &c, bool device, const shape *shapes, int count, bool alone)
+{
+    int misses = 0;
+    double last_seconds = 0, last_sharers = 1;
+    for (const shape *s = shapes; s < shapes + count; s++) {
+        unsigned sharers = device ? s->blocks * s->threads : s->threads;
+        unsigned rounds = c.what == MEETING ? (sharers > 4096 ? 64 : LATCHES) : std::max(1u, 4096 / sharers);
+        double operations = (double)s->blocks * s->threads * rounds, growth = sharers / last_sharers;
+        // A retry loop can take quadratic time, and a kernel cannot be stopped.
+        bool skip = alone || (c.what != MEETING && sharers > 65536 &&
+                              last_seconds * growth * growth > LONGEST_SECONDS);
+        const kernel *pair = device ? c.device : c.block;
+        double ours = seconds_for(pair[0], *s, rounds, c.what == LOCK);
+        double other = skip ? 0 : seconds_for(pair[1], *s, rounds, c.what == LOCK);
+        if (ours < 0 || other < 0)
+            return -1;
+        printf("| %s | %s | %u x %u | %.4g | ", c.name, device ? "device" : "block", s->blocks, s->threads,
+               1e-6 * operations / ours);
+        if (skip)
+            printf("not run | |\n");
+        else
+            printf("%.4g | %.2f |\n", 1e-6 * operations / other, other / ours);
+        fflush(stdout);
+        misses += !skip && other / ours < 0.95;
+        last_seconds = other;
+        last_sharers = sharers;
+    }
+    return misses;
+}
+
+int main(int argc, char **argv)
+{
+    bool alone = argc > 1 && strcmp(argv[1], "--alone") == 0;
+    cudaDeviceProp card;
+    if (cudaGetDeviceProperties(&card, 0) != cudaSuccess || cudaMalloc(&memory, 1 << 20) != cudaSuccess ||
+        cudaMalloc(&result, sizeof *result) != cudaSuccess) {
+        fprintf(stderr, "cannot use the GPU: %s\n", cudaGetErrorString(cudaGetLastError()));
+        return 77;
+    }
+    unsigned sms = card.multiProcessorCount, full = sms * (card.maxThreadsPerMultiProcessor / 1024);
+    const shape in_blocks[] = { { 1, 1 }, { 1, 32 }, { 1, 256 }, { 1, 1024 }, { full, 1024 } };
+    const shape in_grid[] = { { 1, 1 },    { 1, 32 },    { sms, 1 },    { 1, 1024 },
+                              { sms, 32 }, { sms, 256 }, { full, 1024 } };
+    const contest contests[] = {
+        between<our_barrier, their_barrier>("barrier", MEETING),
+        between<our_latch, their_latch>("latch", MEETING),
+        between<our_binary, their_binary>("binary semaphore", LOCK),
+        between<our_mutex, their_binary>("mutex", LOCK),
+        between<our_counting, their_counting>("counting semaphore", ADMISSION),
+    };
+    printf("%s, CUDA %d.%d. Millions of operations a second, over all threads.\n\n", card.name,
+           CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10);
+    printf("| primitive | scope | blocks x threads | scopewise | libcu++ | ratio "
+           "|\n|---|---|---|--:|--:|--:|\n");
+    int misses = 0;
+    for (const contest &c : contests) {
+        int block = compare(c, false, in_blocks, std::size(in_blocks), alone);
+        int device = block < 0 ? -1 : compare(c, true, in_grid, std::size(in_grid), alone);
+        if (device < 0) {
+            fprintf(stderr, "%s failed or miscounted: %s\n", c.name, cudaGetErrorString(cudaGetLastError()));
+            return 3;
+        }
+        misses += block + device;
+    }
+    printf("\n%d cells are below 0.95x.\n", misses);
+    return misses > 0;
+}

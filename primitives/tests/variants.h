@@ -1,0 +1,41 @@
+#ifndef SW_TESTS_VARIANTS_H
+#define SW_TESTS_VARIANTS_H
+
+/* The variants of the kernels that test locks. */
+enum {
+    LOCK_MUTEX,
+    LOCK_MUTEX_TRY,
+    LOCK_MUTEX_TIMED,
+    LOCK_MUTEX_RUN,
+    LOCK_BINARY,
+    LOCK_BINARY_TRY,
+    LOCK_BINARY_TIMED,
+    LOCK_COUNTING,
+    LOCK_COUNTING_TRY,
+    LOCK_COUNTING_TIMED,
+    LOCK_TICKET,
+    LOCK_TICKET_TRY,
+    LOCK_TICKET_RUN,
+    LOCK_KINDS
+};
+
+/* The variants of the kernel that passes messages. */
+enum {
+    SIGNAL_STORE,
+    SIGNAL_REDUCE,
+    SIGNAL_EXCHANGE,
+    SIGNAL_ACQ_REL,
+    SIGNAL_SEQ_CST,
+    SIGNAL_FENCES,
+    SIGNAL_FULL_FENCES,
+    SIGNAL_DEFAULT_FENCES,
+    SIGNAL_HANDOFF,
+    SIGNAL_HANDOFF_TRY,
+    SIGNAL_SEMAPHORE,
+    SIGNAL_LATCH,
+    SIGNAL_LATCH_TRY,
+    SIGNAL_BARRIER,
+    SIGNAL_KINDS
+};
+
+#endif

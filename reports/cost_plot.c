@@ -36,7 +36,8 @@ static bool read_row(const json_t *document, size_t *next, cost_row *row)
         return false;
     *row = (cost_row){ .operation = sw_field_text(cost, "operation"), .order = sw_field_text(cost, "order") };
     row->starts_operation = *next == 0 || !is(json_array_get(costs, *next - 1), "operation", row->operation);
-    for (; cost && is(cost, "operation", row->operation) && is(cost, "order", row->order); cost = json_array_get(costs, ++*next))
+    for (; cost && is(cost, "operation", row->operation) && is(cost, "order", row->order);
+         cost = json_array_get(costs, ++*next))
         for (size_t c = 0; c < SW_COUNT(columns); c++)
             if (is(cost, "placement", columns[c].placement) && is(cost, "scope", columns[c].scope))
                 row->cells[c] = cost;
@@ -76,7 +77,8 @@ static int text_width(size_t column)
 void sw_cost_table(const json_t *document, sw_text *out)
 {
     size_t used[SW_COUNT(columns)], count = find_columns(document, used);
-    sw_text_format(out, "Nanoseconds a call, for one thread alone, on %s\n\n%25s", device_name(document), "placement");
+    sw_text_format(out, "Nanoseconds a call, for one thread alone, on %s\n\n%25s", device_name(document),
+                   "placement");
     for (size_t c = 0; c < count; c++)
         sw_text_format(out, " %*s", text_width(used[c]), columns[used[c]].placement);
     sw_text_format(out, "\n%25s", "scope");
@@ -158,14 +160,20 @@ static void write_script(const json_t *document, sw_text *out)
     const sw_pen note = { "left", 11, SW_FAINT_INK, false, 200 };
     char title[256];
     snprintf(title, sizeof title, "The price of synchronisation on %s", device_name(document));
-    sw_script_start(out, fmax(LABELS + COLUMN * (double)count, 760) + MARGIN, draw_rows(document, used, count, NULL) + MARGIN);
+    sw_script_start(out, fmax(LABELS + COLUMN * (double)count, 760) + MARGIN,
+                    draw_rows(document, used, count, NULL) + MARGIN);
     sw_script_label(out, MARGIN, 22, (sw_pen){ "left", 16, SW_INK, true, 80 }, title);
-    sw_script_label(out, MARGIN, 44, note, "Number and thick bar: nanoseconds a call for one thread alone. Thin line: for each thread of a busy card.");
-    sw_script_label(out, MARGIN, 60, note, "Bars are on a log axis from 1 ns to 100 us. Nothing is contended. A fence includes the store before it.");
+    sw_script_label(out, MARGIN, 44, note,
+                    "Number and thick bar: nanoseconds a call for one thread alone. Thin line: for each "
+                    "thread of a busy card.");
+    sw_script_label(out, MARGIN, 60, note,
+                    "Bars are on a log axis from 1 ns to 100 us. Nothing is contended. A fence includes the "
+                    "store before it.");
     for (size_t c = 0; c < count; c++) {
         double x = LABELS + COLUMN * (double)c;
         snprintf(title, sizeof title, "%s scope", columns[used[c]].scope);
-        sw_script_label(out, x, TOP - 24, (sw_pen){ "left", 11, SW_INK, true, 20 }, columns[used[c]].placement);
+        sw_script_label(out, x, TOP - 24, (sw_pen){ "left", 11, SW_INK, true, 20 },
+                        columns[used[c]].placement);
         sw_script_label(out, x, TOP - 9, note, title);
     }
     draw_rows(document, used, count, out);
@@ -180,13 +188,15 @@ static void write_script(const json_t *document, sw_text *out)
 static sw_status draw(const char *folder, FILE *messages, sw_diag *diag)
 {
     sw_text said = { 0 };
-    sw_status status = sw_process_run((const char *[]){ "gnuplot", "--default-settings", "cost.gp", NULL }, folder, GNUPLOT_SECONDS, &said, diag);
+    sw_status status = sw_process_run((const char *[]){ "gnuplot", "--default-settings", "cost.gp", NULL },
+                                      folder, GNUPLOT_SECONDS, &said, diag);
     sw_text_close(&said);
     if (status == SW_OK)
         fprintf(messages, "Plot: %s/cost.svg\n", folder);
     if (status != SW_ERR_UNSUPPORTED)
         return status;
-    fprintf(messages, "No picture was drawn (%s). Install gnuplot, and run it on %s/cost.gp.\n", diag->message, folder);
+    fprintf(messages, "No picture was drawn (%s). Install gnuplot, and run it on %s/cost.gp.\n",
+            diag->message, folder);
     return SW_OK;
 }
 
@@ -195,7 +205,9 @@ sw_status sw_cost_plot(const json_t *document, const char *folder, FILE *message
     sw_text script = { 0 }, path = { 0 };
     write_script(document, &script);
     sw_text_format(&path, "%s/cost.gp", folder);
-    sw_status status = script.failed || path.failed ? sw_fail_nomem(diag) : sw_file_write(path.data, script.data, script.size, diag);
+    sw_status status = script.failed || path.failed
+                           ? sw_fail_nomem(diag)
+                           : sw_file_write(path.data, script.data, script.size, diag);
     sw_text_close(&script);
     sw_text_close(&path);
     return status == SW_OK ? draw(folder, messages, diag) : status;

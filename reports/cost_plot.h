@@ -11,8 +11,8 @@ void sw_cost_table(const json_t *document, sw_text *out);
 /* Append the document as it is stored: a line for each cost. */
 void sw_cost_format(const json_t *document, sw_text *out);
 
-/* Write cost.gp in `folder` and draw cost.svg and cost.png, telling `messages` where. Without gnuplot only the
- * script is written, which is no failure. */
+/* Write cost.gp in `folder` and draw cost.svg and cost.png, telling `messages` where. Without gnuplot only
+ * the script is written, which is no failure. */
 sw_status sw_cost_plot(const json_t *document, const char *folder, FILE *messages, sw_diag *diag);
 
 #endif

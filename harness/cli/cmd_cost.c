@@ -55,7 +55,8 @@ static sw_status present(const sw_args *args, const json_t *document, const char
 
 static sw_status measure(const sw_args *args, json_t *document, sw_gpu **gpu, sw_diag *diag)
 {
-    const char *folder = sw_args_text(args, "out", sw_args_stream(args) == stdout ? "scopewise-results" : NULL);
+    const char *folder =
+        sw_args_text(args, "out", sw_args_stream(args) == stdout ? "scopewise-results" : NULL);
     if (!document)
         return sw_fail_nomem(diag);
     SW_TRY(open_device(args, gpu, diag));
@@ -80,8 +81,9 @@ const sw_command sw_command_cost = {
     .name = "cost",
     .operands = "",
     .summary = "Measure the price of each fence, atomic and primitive",
-    .details = "Times each call of primitives/ by order, scope and placement, without contention: for one thread\n"
-               "alone, and for each thread of a busy card. Prints a table, and writes JSON and a plot.",
+    .details =
+        "Times each call of primitives/ by order, scope and placement, without contention: for one thread\n"
+        "alone, and for each thread of a busy card. Prints a table, and writes JSON and a plot.",
     .options = options,
     .run = run,
 };

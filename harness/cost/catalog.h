@@ -31,7 +31,11 @@ typedef struct {
     char kernel[16];
 } sw_cost_cell;
 
-enum { SW_COST_MAX_CELLS = 40, SW_COST_SLOT_BYTES = 16, SW_COST_BUSY_THREADS = 256 /* as in kernel/timing.h */ };
+enum {
+    SW_COST_MAX_CELLS = 40,
+    SW_COST_SLOT_BYTES = 16,
+    SW_COST_BUSY_THREADS = 256 /* as in kernel/timing.h */
+};
 
 /* Fill `cells` with those of `operation` that the device can run, and return how many. */
 size_t sw_cost_cells(const sw_cost_operation *operation, const sw_facts *facts, sw_cost_cell *cells);

@@ -43,7 +43,8 @@ static void *compile_units(void *context)
         unit *u = &s->units[i];
         sw_text source = { 0 };
         sw_cost_source(u->cells, u->count, &source);
-        u->status = source.failed ? sw_fail_nomem(&u->diag) : sw_compile(&s->compiler, source.data, &u->image, &u->diag);
+        u->status = source.failed ? sw_fail_nomem(&u->diag)
+                                  : sw_compile(&s->compiler, source.data, &u->image, &u->diag);
         sw_text_close(&source);
     }
     return NULL;
@@ -54,7 +55,8 @@ static sw_status compile_all(session *s, sw_diag *diag)
     SW_TRY(sw_compiler_open(&s->compiler, s->facts.backend, s->facts.arch, false, diag));
     pthread_t workers[MAX_WORKERS];
     long started = 0, wanted = sysconf(_SC_NPROCESSORS_ONLN) - 1;
-    while (started < wanted && started < MAX_WORKERS && pthread_create(&workers[started], NULL, compile_units, s) == 0)
+    while (started < wanted && started < MAX_WORKERS &&
+           pthread_create(&workers[started], NULL, compile_units, s) == 0)
         started++;
     compile_units(s);
     while (started > 0)
@@ -77,19 +79,22 @@ static double median(const uint64_t times[REPEATS], uint32_t steps)
 
 static sw_status record(session *s, const sw_cost_cell *cell, double alone, double busy, sw_diag *diag)
 {
-    json_t *row = json_pack("{ss ss? ss ss sf so}", "operation", cell->operation->name, "order", cell->order, "scope",
-                            cell->site->scope, "placement", cell->site->placement, "ns", alone, "busy_ns",
-                            busy < 0 ? json_null() : json_real(busy));
+    json_t *row = json_pack("{ss ss? ss ss sf so}", "operation", cell->operation->name, "order", cell->order,
+                            "scope", cell->site->scope, "placement", cell->site->placement, "ns", alone,
+                            "busy_ns", busy < 0 ? json_null() : json_real(busy));
     return json_array_append_new(s->costs, row) == 0 ? SW_OK : sw_fail_nomem(diag);
 }
 
-static sw_status time_on_gpu(session *s, void *kernel, const sw_cost_site *site, bool busy, double *ns, sw_diag *diag)
+static sw_status time_on_gpu(session *s, void *kernel, const sw_cost_site *site, bool busy, double *ns,
+                             sw_diag *diag)
 {
     const sw_gpu_driver *driver = s->gpu->driver;
     unsigned cluster = site->clustered ? 2 : 1;
-    sw_grid grid = { busy ? s->facts.sms / cluster * cluster : cluster, busy ? SW_COST_BUSY_THREADS : 1, cluster, 0 };
+    sw_grid grid = { busy ? s->facts.sms / cluster * cluster : cluster, busy ? SW_COST_BUSY_THREADS : 1,
+                     cluster, 0 };
     uint32_t steps = busy || site->mapped ? SLOW_STEPS : STEPS, zero = 0;
-    void *arguments[] = { site->mapped ? &s->mapped.address : &s->memory.address, &s->out.address, &steps, &zero };
+    void *arguments[] = { site->mapped ? &s->mapped.address : &s->memory.address, &s->out.address, &steps,
+                          &zero };
     uint64_t times[REPEATS];
     for (size_t i = 0; i < REPEATS; i++) {
         uint64_t out[2] = { 0 };
@@ -98,7 +103,8 @@ static sw_status time_on_gpu(session *s, void *kernel, const sw_cost_site *site,
         SW_TRY(driver->download(s->gpu, out, s->out.address, sizeof out, diag));
         SW_TRY(driver->wait(s->gpu, diag));
         if (out[1] & 1) /* the bit in which sw_grid_barrier notes a time-out */
-            return sw_fail(diag, SW_ERR_SYSTEM, "a block for each multiprocessor did not run at once: is the GPU shared?");
+            return sw_fail(diag, SW_ERR_SYSTEM,
+                           "a block for each multiprocessor did not run at once: is the GPU shared?");
         times[i] = out[0];
     }
     *ns = median(times, steps);
@@ -140,7 +146,9 @@ static sw_status measure_on_cpu(session *s, const unit *u, sw_diag *diag)
     snprintf(path, sizeof path, "/proc/self/fd/%d", file);
     bool written = file >= 0 && write(file, u->image.data, u->image.size) == (ssize_t)u->image.size;
     void *library = written ? dlopen(path, RTLD_NOW) : NULL;
-    sw_status status = library ? SW_OK : sw_fail(diag, SW_ERR_SYSTEM, "cannot load a kernel: %s", written ? dlerror() : "no memory file");
+    sw_status status = library ? SW_OK
+                               : sw_fail(diag, SW_ERR_SYSTEM, "cannot load a kernel: %s",
+                                         written ? dlerror() : "no memory file");
     for (size_t i = 0; i < u->count && status == SW_OK; i++)
         status = time_on_cpu(s, library, &u->cells[i], diag);
     if (library)
@@ -154,7 +162,9 @@ static sw_status choose(session *s, const char *filter, sw_diag *diag)
 {
     for (size_t i = 0; i < sw_cost_operation_count; i++) {
         unit *u = &s->units[s->unit_count];
-        u->count = fnmatch(filter, sw_cost_operations[i].name, 0) == 0 ? sw_cost_cells(&sw_cost_operations[i], &s->facts, u->cells) : 0;
+        u->count = fnmatch(filter, sw_cost_operations[i].name, 0) == 0
+                       ? sw_cost_cells(&sw_cost_operations[i], &s->facts, u->cells)
+                       : 0;
         s->unit_count += u->count > 0;
     }
     if (s->unit_count == 0)
@@ -175,8 +185,10 @@ static sw_status measure(session *s, const char *filter, json_t *document, sw_di
     for (const unit *u = s->units; u < s->units + s->unit_count; u++)
         SW_TRY(s->gpu ? measure_on_gpu(s, u, diag) : measure_on_cpu(s, u, diag));
     const sw_facts *facts = &s->facts;
-    json_t *fields = json_pack("{s[{ss ss ss ss ss sI}] sO}", "devices", "backend", sw_backend_name(facts->backend), "name", facts->name, "arch",
-                               facts->arch, "driver", facts->driver, "compiler", s->compiler.version, "sms", (json_int_t)facts->sms, "costs", s->costs);
+    json_t *fields =
+        json_pack("{s[{ss ss ss ss ss sI}] sO}", "devices", "backend", sw_backend_name(facts->backend),
+                  "name", facts->name, "arch", facts->arch, "driver", facts->driver, "compiler",
+                  s->compiler.version, "sms", (json_int_t)facts->sms, "costs", s->costs);
     return json_object_update_new(document, fields) == 0 ? SW_OK : sw_fail_nomem(diag);
 }
 
@@ -191,7 +203,10 @@ static sw_facts host_facts(void)
 
 sw_status sw_cost_measure(sw_gpu *gpu, const char *filter, json_t *document, sw_diag *diag)
 {
-    session s = { .gpu = gpu, .facts = gpu ? gpu->facts : host_facts(), .units = calloc(sw_cost_operation_count, sizeof(unit)), .costs = json_array() };
+    session s = { .gpu = gpu,
+                  .facts = gpu ? gpu->facts : host_facts(),
+                  .units = calloc(sw_cost_operation_count, sizeof(unit)),
+                  .costs = json_array() };
     sw_status status = s.units && s.costs ? measure(&s, filter, document, diag) : sw_fail_nomem(diag);
     for (size_t i = 0; i < s.unit_count; i++)
         sw_text_close(&s.units[i].image);

@@ -5,8 +5,8 @@
 
 #include <jansson.h>
 
-/* Measure the operations whose names match the glob `filter` on `gpu`, or on this processor if that is NULL, and add
- * "devices" and "costs" to `document`. A filter that matches nothing gives SW_ERR_INPUT. */
+/* Measure the operations whose names match the glob `filter` on `gpu`, or on this processor if that is NULL,
+ * and add "devices" and "costs" to `document`. A filter that matches nothing gives SW_ERR_INPUT. */
 sw_status sw_cost_measure(sw_gpu *gpu, const char *filter, json_t *document, sw_diag *diag);
 
 #endif

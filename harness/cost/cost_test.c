@@ -50,7 +50,8 @@ static sw_status launch(sw_gpu *gpu, void *kernel, sw_grid grid, void **argument
     EXPECT((uint64_t)grid.blocks * grid.threads * SW_COST_SLOT_BYTES <= *(uint64_t *)arguments[0]);
     EXPECT_INT(grid.blocks % grid.cluster, 0);
     widest = grid.blocks > widest ? grid.blocks : widest;
-    next_out[0] = (uint64_t[]){ 9, 1, 4 }[launches++ % 3] * *(uint32_t *)arguments[2] * (grid.threads > 1 ? 10 : 1);
+    next_out[0] =
+        (uint64_t[]){ 9, 1, 4 }[launches++ % 3] * *(uint32_t *)arguments[2] * (grid.threads > 1 ? 10 : 1);
     next_out[1] = time_out;
     return SW_OK;
 }
@@ -61,7 +62,13 @@ static sw_status wait_for(sw_gpu *gpu, sw_diag *diag)
     return SW_OK;
 }
 
-static const sw_gpu_driver pretender = { .allocate = allocate, .upload = upload, .download = download, .load = load, .find = find, .launch = launch, .wait = wait_for };
+static const sw_gpu_driver pretender = { .allocate = allocate,
+                                         .upload = upload,
+                                         .download = download,
+                                         .load = load,
+                                         .find = find,
+                                         .launch = launch,
+                                         .wait = wait_for };
 
 static void check_rows(sw_gpu *gpu, const char *filter, size_t rows)
 {
@@ -74,7 +81,8 @@ static void check_rows(sw_gpu *gpu, const char *filter, size_t rows)
     json_array_foreach(json_object_get(document, "costs"), i, row) {
         bool mapped = strcmp(json_string_value(json_object_get(row, "placement")), "mapped") == 0;
         EXPECT(json_real_value(json_object_get(row, "ns")) == 4);
-        EXPECT(mapped ? json_is_null(json_object_get(row, "busy_ns")) : json_real_value(json_object_get(row, "busy_ns")) == 40);
+        EXPECT(mapped ? json_is_null(json_object_get(row, "busy_ns"))
+                      : json_real_value(json_object_get(row, "busy_ns")) == 40);
     }
     json_decref(document);
 }

@@ -114,7 +114,8 @@ int main(int argc, char **argv)
     (void)argv;
     if (argc > 1) /* outside a launch, this must stop the process */
         sw_block_sync();
-    int failures = sw_can_sync(SW_BLOCK) || sw_grid_threads() != 1 || sw_global_rank() != 0 || sw_warp_ballot(SW_ALL_LANES, true) != 1;
+    int failures = sw_can_sync(SW_BLOCK) || sw_grid_threads() != 1 || sw_global_rank() != 0 ||
+                   sw_warp_ballot(SW_ALL_LANES, true) != 1;
     for (size_t i = 0; i < sizeof rows / sizeof rows[0]; i++) {
         sw_u32 word = 0;
         sw_host_error error;

@@ -5,7 +5,8 @@
 
 static char source[1 << 20];
 
-static void print(nvrtcProgram program, nvrtcResult (*get_size)(nvrtcProgram, size_t *), nvrtcResult (*get)(nvrtcProgram, char *), FILE *to)
+static void print(nvrtcProgram program, nvrtcResult (*get_size)(nvrtcProgram, size_t *),
+                  nvrtcResult (*get)(nvrtcProgram, char *), FILE *to)
 {
     size_t size = 0;
     char *text = get_size(program, &size) == NVRTC_SUCCESS ? calloc(size + 1, 1) : NULL;

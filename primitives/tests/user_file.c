@@ -1,5 +1,5 @@
-/* A user's file: it includes only the one header, and compiles as C, C++, CUDA and HIP. With IMPOSSIBLE defined as a
- * call, it must not. */
+/* A user's file: it includes only the one header, and compiles as C, C++, CUDA and HIP. With IMPOSSIBLE
+ * defined as a call, it must not. */
 #include <scopewise/sync.h>
 
 #if defined(__CUDACC__) || defined(__HIP__) || defined(__CUDA__)

@@ -226,7 +226,7 @@ SW_IMPL_DEFINE_CAS(sw_atomic_compare_exchange_u128, sw_u128, SW_IMPL_CAS_128,   
 
 /* ---- Refusing impossible orders. Each macro below has the name of the function whose order it checks. */
 
-#if defined(__CUDACC_RTC__) || defined(__NVCC__)
+#if defined(__CUDACC_RTC__) || (defined(__NVCC__) && defined(__CUDACC__))
 /* NVIDIA's compilers cannot tell a constant from a variable, so there the order is known by its spelling. */
 static constexpr SW_HOST_DEVICE bool sw_impl_spells(const char *text, const char *name)
 {

@@ -83,8 +83,9 @@ SW_FUNCTION void check_128(sw_u128 *p, sw_order order, sw_scope scope)
 
 /* With a variable order and scope each call is some 50 instructions, too many to compile as one function. */
 #define SEPARATE static __attribute__((noinline)) SW_HOST_DEVICE
-#define FEWER(order) (SW_BACKEND_HOST ? (order) : SW_SEQ_CST) /* instructions_test.sh has the other orders \
-                                                               */
+#define FEWER(order)                                                                      \
+    (SW_BACKEND_HOST ? (order) : SW_SEQ_CST) /* instructions_test.sh has the other orders \
+                                              */
 
 SEPARATE void check_u8(void *memory, sw_order order, sw_scope scope)
 {

@@ -33,7 +33,7 @@ typedef struct {
 
 enum {
     SW_COST_MAX_CELLS = 40,
-    SW_COST_SLOT_BYTES = 16,
+    SW_COST_SLOT_BYTES = 144,
     SW_COST_BUSY_THREADS = 256 /* as in kernel/timing.h */
 };
 

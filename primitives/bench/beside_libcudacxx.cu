@@ -1,5 +1,6 @@
 // The throughput of each primitive beside libcu++'s, with one kernel for both. Prints a Markdown table, and
-// exits 1 if a cell is below 0.95x. With --alone it runs only ours.
+// exits 1 if a cell is below 0.95x. Its argument is how many seconds a run may be expected to take (default
+// 60); longer ones are left out.
 #include <scopewise/sync.h>
 
 #include <cuda/barrier>
@@ -7,10 +8,11 @@
 #include <cuda/semaphore>
 
 #include <algorithm>
+#include <map>
 #include <new>
 
 enum { PERMITS = 16, LATCHES = 1024, REPEATS = 5 };
-constexpr double LONG_RUN_SECONDS = 0.1, LONGEST_SECONDS = 10;
+constexpr double LONG_RUN_SECONDS = 0.02;
 
 template <sw_scope S>
 constexpr auto theirs = S == SW_BLOCK ? cuda::thread_scope_block : cuda::thread_scope_device;
@@ -151,32 +153,45 @@ static double seconds_for(kernel run, shape s, unsigned rounds, bool counts)
     return times[done / 2];
 }
 
+// A retry loop can take quadratic time and a kernel cannot be stopped, so a large shape runs only if the one
+// before it promises an end within `longest`. Returns 0 if it does not.
+static double seconds_or_skip(kernel run, const contest &c, shape s, unsigned rounds, double growth,
+                              double before, double longest)
+{
+    static std::map<std::tuple<kernel, unsigned, unsigned>, double>
+        known; // their semaphore is in two contests
+    auto [entry, fresh] = known.try_emplace({ run, s.blocks, s.threads }, 0);
+    if (fresh && (c.what == MEETING || growth == 0 || (before > 0 && before * growth * growth <= longest)))
+        entry->second = seconds_for(run, s, rounds, c.what == LOCK);
+    return entry->second;
+}
+
 // Prints the rows of one primitive at one scope. Returns how many miss the goal, or -1 on failure.
-static int compare(const contest &c, bool device, const shape *shapes, int count, bool alone)
+static int compare(const contest &c, bool device, const shape *shapes, int count, double longest)
 {
     int misses = 0;
-    double last_seconds = 0, last_sharers = 1;
+    double seconds[2] = { 0, 0 }, last_sharers = 1;
     for (const shape *s = shapes; s < shapes + count; s++) {
         unsigned sharers = device ? s->blocks * s->threads : s->threads;
         unsigned rounds = c.what == MEETING ? (sharers > 4096 ? 64 : LATCHES) : std::max(1u, 4096 / sharers);
-        double operations = (double)s->blocks * s->threads * rounds, growth = sharers / last_sharers;
-        // A retry loop can take quadratic time, and a kernel cannot be stopped.
-        bool skip = alone || (c.what != MEETING && sharers > 65536 &&
-                              last_seconds * growth * growth > LONGEST_SECONDS);
-        const kernel *pair = device ? c.device : c.block;
-        double ours = seconds_for(pair[0], *s, rounds, c.what == LOCK);
-        double other = skip ? 0 : seconds_for(pair[1], *s, rounds, c.what == LOCK);
-        if (ours < 0 || other < 0)
-            return -1;
-        printf("| %s | %s | %u x %u | %.4g | ", c.name, device ? "device" : "block", s->blocks, s->threads,
-               1e-6 * operations / ours);
-        if (skip)
-            printf("not run | |\n");
-        else
-            printf("%.4g | %.2f |\n", 1e-6 * operations / other, other / ours);
+        printf("| %s | %s | %u x %u |", c.name, device ? "device" : "block", s->blocks, s->threads);
+        for (int side = 0; side < 2; side++) {
+            seconds[side] = seconds_or_skip((device ? c.device : c.block)[side], c, *s, rounds,
+                                            sharers > 8192 ? sharers / last_sharers : 0, seconds[side],
+                                            side ? longest : std::max(longest, 5.0));
+            if (seconds[side] < 0)
+                return -1;
+            if (seconds[side] > 0)
+                printf(" %.4g |", 1e-6 * s->blocks * s->threads * rounds / seconds[side]);
+            else
+                printf(" not run |");
+        }
+        bool both = seconds[0] > 0 && seconds[1] > 0;
+        if (both)
+            printf(" %.2f", seconds[1] / seconds[0]);
+        printf(" |\n");
         fflush(stdout);
-        misses += !skip && other / ours < 0.95;
-        last_seconds = other;
+        misses += both && seconds[1] < 0.95 * seconds[0];
         last_sharers = sharers;
     }
     return misses;
@@ -184,7 +199,7 @@ static int compare(const contest &c, bool device, const shape *shapes, int count
 
 int main(int argc, char **argv)
 {
-    bool alone = argc > 1 && strcmp(argv[1], "--alone") == 0;
+    double longest = argc > 1 ? atof(argv[1]) : 60;
     cudaDeviceProp card;
     if (cudaGetDeviceProperties(&card, 0) != cudaSuccess || cudaMalloc(&memory, 1 << 20) != cudaSuccess ||
         cudaMalloc(&result, sizeof *result) != cudaSuccess) {
@@ -208,8 +223,8 @@ int main(int argc, char **argv)
            "|\n|---|---|---|--:|--:|--:|\n");
     int misses = 0;
     for (const contest &c : contests) {
-        int block = compare(c, false, in_blocks, std::size(in_blocks), alone);
-        int device = block < 0 ? -1 : compare(c, true, in_grid, std::size(in_grid), alone);
+        int block = compare(c, false, in_blocks, std::size(in_blocks), longest);
+        int device = block < 0 ? -1 : compare(c, true, in_grid, std::size(in_grid), longest);
         if (device < 0) {
             fprintf(stderr, "%s failed or miscounted: %s\n", c.name, cudaGetErrorString(cudaGetLastError()));
             return 3;

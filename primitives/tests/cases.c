@@ -40,11 +40,11 @@
     X(message_passing,         SHAPE_SPARSE,  ORDERING | COOPERATIVE, SIGNAL_KINDS, 200,    NULL) \
     X(lock_passing,            SHAPE_SPARSE,  ORDERING | COOPERATIVE, LOCK_KINDS,   50,     NULL) \
     X(bridge_passing,          SHAPE_SPARSE,  ORDERING | COOPERATIVE, 1,            50,     NULL) \
-    X(grid_passing,            SHAPE_SPARSE,  ORDERING | COOPERATIVE, 1,            200,    NULL) \
+    X(grid_passing,            SHAPE_SPARSE,  ORDERING | COOPERATIVE, 2,            200,    NULL) \
     X(message_passing,         SHAPE_CROWDED, ORDERING | COOPERATIVE, SIGNAL_KINDS, 100,    NULL) \
-    X(lock_passing,            SHAPE_CROWDED, ORDERING | COOPERATIVE, LOCK_KINDS,   25,     NULL) \
+    X(lock_passing,            SHAPE_CROWDED, ORDERING | COOPERATIVE, LOCK_KINDS,   50,     NULL) \
     X(bridge_passing,          SHAPE_CROWDED, ORDERING | COOPERATIVE, 1,            10,     NULL) \
-    X(grid_passing,            SHAPE_CROWDED, ORDERING | COOPERATIVE, 1,            400,    NULL) \
+    X(grid_passing,            SHAPE_CROWDED, ORDERING | COOPERATIVE, 2,            800,    NULL) \
     X(message_passing,         SHAPE_LONELY,  ORDERING | COOPERATIVE, SIGNAL_KINDS, 200,    NULL) \
     X(lock_passing,            SHAPE_LONELY,  ORDERING | COOPERATIVE, LOCK_KINDS,   200,    NULL)
 /* clang-format on */

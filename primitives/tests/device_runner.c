@@ -12,7 +12,7 @@ enum {
     DEVICE_BYTES = 1 << 27,
     SMALL_BYTES = 1 << 25,
     MAPPED_BYTES = 1 << 16,
-    MUTANT_PASSES = 3
+    MUTANT_PASSES = 12
 };
 
 static CUmodule modules[MAX_MODULES];
@@ -129,13 +129,16 @@ typedef struct {
 } trial;
 
 /* Prints "PATH killed|survived|broke DETAIL". The trial that kills moves to the front, since the next mutant
- * is likely to be in the same primitive. */
+ * is likely to be in the same primitive. Passes after the first repeat only that kernel, crowded. */
 static bool try_mutant(const char *path, trial *trials, size_t count)
 {
     char why[512];
     test_outcome outcome = TEST_RAN;
     for (size_t step = 0; step < MUTANT_PASSES * count; step++) {
         trial now = trials[step % count];
+        if (step >= count &&
+            (now.test->shape != SHAPE_CROWDED || now.test->on_host != trials[0].test->on_host))
+            continue;
         if (test_run(now.test, (test_job){ .scope = SW_DEVICE, .variant = now.variant }, &outcome, why,
                      sizeof why))
             continue;

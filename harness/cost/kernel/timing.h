@@ -6,7 +6,7 @@
 
 #include <scopewise/sync.h>
 
-enum { SLOT_BYTES = 16, MOST_THREADS = 256 };
+enum { SLOT_BYTES = 144 /* holds the largest object, sw_barrier */, MOST_THREADS = 256 };
 
 #if SW_BACKEND_HOST
 #define ENTRY
@@ -17,7 +17,7 @@ enum { SLOT_BYTES = 16, MOST_THREADS = 256 };
 #endif
 
 #define IN_MEMORY (memory + sw_global_rank() * SLOT_BYTES)
-#define IN_SHARED ((char *)&slots[sw_thread_rank()])
+#define IN_SHARED ((char *)slots + sw_thread_rank() * SLOT_BYTES)
 #define IN_OTHER_BLOCK ((char *)sw_cluster_map(IN_SHARED, sw_cluster_block_rank() ^ 1))
 
 /* Every value is 0, which the compiler cannot know. Adding one to the address makes the next step wait for
@@ -40,7 +40,7 @@ SW_FUNCTION void meet_cluster(void)
     {                                                                                                   \
         const sw_order order __attribute__((unused)) = chosen_order;                                    \
         const sw_scope scope = chosen_scope;                                                            \
-        SHARED sw_u128 slots[MOST_THREADS] __attribute__((unused));                                     \
+        SHARED sw_u128 slots[MOST_THREADS * SLOT_BYTES / 16] __attribute__((unused));                   \
         char *p = place;                                                                                \
         meet_cluster();                                                                                 \
         ((sw_u64 *)p)[0] = ((sw_u64 *)p)[1] = zero;                                                     \

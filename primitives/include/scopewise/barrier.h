@@ -1,26 +1,31 @@
 #ifndef SCOPEWISE_BARRIER_H
 #define SCOPEWISE_BARRIER_H
 
-/* A reusable barrier for any fixed number of arrivals, split into arrive and wait. Every arrival of a phase
- * happens before the end of every wait for it. All calls on one barrier give the same scope, which includes
- * all its threads. A thread must wait for a phase before it arrives in the next, and must not arrive twice
- * without waiting. The threads must be able to run at the same time: see sw_can_sync(). */
+/* A reusable barrier for a fixed set of threads, split into arrive and wait. Every arrival of a phase happens
+ * before the end of every wait for it. Each thread arrives once in every phase, and waits for it before it
+ * arrives in the next. All calls on one barrier give the same scope, which includes all its threads. The
+ * threads must be able to run at the same time: see sw_can_sync(). */
 
 #include <scopewise/wait.h>
 #include <scopewise/warp.h>
 
+/* The low half of the state is the number of threads. The high half counts arrivals from that far below 2^31,
+ * so the last arrival itself flips the top bit and ends the phase. Setting the count back then overlaps with
+ * the next phase. */
 typedef struct {
-    sw_u64 impl_arrivals; /* never reset, so the last arrival itself ends a phase */
-    sw_u32 impl_expected;
+    sw_u64 impl_state, impl_gap[15];
+    sw_u64 impl_copy; /* in another cache line, for a crowd to poll without holding up the arrivals */
 } sw_barrier;
 
 /* What an arrival returns and a wait takes. */
 typedef struct {
-    sw_u64 impl_phase;
+    sw_u64 impl_state;
+    bool impl_last;
 } sw_barrier_token;
 
+#define SW_IMPL_BARRIER_START(expected) ((0x80000000ull - (expected)) << 32)
 /* clang-format off */
-#define SW_BARRIER_INIT(expected) { 0, (expected) }
+#define SW_BARRIER_INIT(expected) { SW_IMPL_BARRIER_START(expected) + (expected), { 0 }, 0 }
 /* clang-format on */
 
 /* A block's barrier in its own shared memory is an mbarrier where there are any. */
@@ -29,16 +34,22 @@ SW_FUNCTION bool sw_impl_barrier_in_hardware(const sw_barrier *barrier, sw_scope
     return SW_IMPL_HAS_MBARRIER && scope <= SW_BLOCK && sw_is_shared(barrier);
 }
 
-/* `expected` is at least 1, and at block scope below 2^20. Another barrier must follow before others use
+/* From about this many threads the copy saves more than its extra hop costs. */
+SW_FUNCTION bool sw_impl_barrier_crowded(sw_u64 state)
+{
+    return (sw_u32)state > (SW_BACKEND_HOST ? 16u : 65536u);
+}
+
+/* `expected` is 1 to 2^30, and at block scope below 2^20. Another barrier must follow before others use
  * this. */
 SW_FUNCTION void sw_barrier_init(sw_barrier *barrier, sw_u32 expected, sw_scope scope)
 {
     SW_IMPL_CHECK_PLACEMENT(barrier, scope);
-    SW_IMPL_REQUIRE(expected > 0 && (scope > SW_BLOCK || expected < 1u << 20),
-                    "a barrier expects at least one arrival, and at block scope fewer than 2^20.");
-    barrier->impl_expected = expected;
+    SW_IMPL_REQUIRE(expected > 0 && expected <= (scope <= SW_BLOCK ? (1u << 20) - 1 : 1u << 30),
+                    "a barrier expects 1 to 2^30 threads, and at block scope fewer than 2^20.");
+    barrier->impl_copy = 0;
     if (!sw_impl_barrier_in_hardware(barrier, scope))
-        barrier->impl_arrivals = 0;
+        barrier->impl_state = SW_IMPL_BARRIER_START(expected) + expected;
 #if SW_IMPL_HAS_MBARRIER
     else
         sw_impl_mbarrier_init(barrier, expected);
@@ -54,29 +65,54 @@ SW_FUNCTION void sw_barrier_destroy(sw_barrier *barrier, sw_scope scope)
         sw_impl_mbarrier_destroy(barrier);
 #endif
     (void)scope;
-    barrier->impl_expected = 0;
+    (void)barrier;
+}
+
+SW_FUNCTION void sw_impl_barrier_end_phase(sw_barrier *barrier, sw_u64 state, sw_scope scope)
+{
+    if (sw_impl_barrier_crowded(state))
+        sw_atomic_store_u64(&barrier->impl_copy, state, SW_RELEASE, scope);
+    sw_reduce_add_u64(&barrier->impl_state, SW_IMPL_BARRIER_START((sw_u32)state), SW_RELAXED, scope);
+}
+
+SW_FUNCTION sw_barrier_token sw_impl_barrier_token(sw_u64 before, sw_u32 arrivals)
+{
+    sw_barrier_token token = { before, (before ^ (before + ((sw_u64)arrivals << 32))) >> 63 != 0 };
+    return token;
+}
+
+SW_FUNCTION sw_barrier_token sw_impl_barrier_add(sw_barrier *barrier, sw_u32 arrivals, sw_scope scope)
+{
+    sw_u64 step = (sw_u64)arrivals << 32;
+    sw_barrier_token token =
+        sw_impl_barrier_token(sw_atomic_add_u64(&barrier->impl_state, step, SW_ACQ_REL, scope), arrivals);
+    SW_IMPL_REQUIRE((sw_u32)token.impl_state > 0, "the barrier is not initialised.");
+    if (token.impl_last)
+        sw_impl_barrier_end_phase(barrier, token.impl_state + step, scope);
+    return token;
 }
 
 SW_FUNCTION sw_barrier_token sw_barrier_arrive(sw_barrier *barrier, sw_scope scope)
 {
     SW_IMPL_CHECK_OBJECT(barrier, scope);
-    SW_IMPL_REQUIRE(barrier->impl_expected > 0, "the barrier is not initialised.");
-    sw_barrier_token token;
+    sw_barrier_token token = { 0, false };
 #if SW_IMPL_HAS_MBARRIER
     if (sw_impl_barrier_in_hardware(barrier, scope)) {
-        sw_impl_mbarrier_arrive(token.impl_phase, barrier);
+        sw_impl_mbarrier_arrive(token.impl_state, barrier);
         return token;
     }
 #endif
-    /* Lanes that arrive together make one update. The token is the count that ends their phase. */
-    sw_u32 expected = barrier->impl_expected;
+    if (sw_grid_threads() <= 8192)
+        return sw_impl_barrier_add(barrier, 1, scope);
+
+    /* In a large grid, lanes that arrive together make one update, and the warp's syncs pass its order on. */
     sw_impl_party party = sw_impl_party_at(barrier);
     sw_warp_sync(party.lanes);
-    sw_u64 before =
-        party.rank == 0 ? sw_atomic_add_u64(&barrier->impl_arrivals, party.size, SW_RELEASE, scope) : 0;
-    before = sw_warp_shuffle_u64(party.lanes, before, party.leader);
-    token.impl_phase = before - before % expected + expected;
-    return token;
+    if (party.rank == 0)
+        token = sw_impl_barrier_add(barrier, party.size, scope);
+    sw_warp_sync(party.lanes);
+    return sw_impl_barrier_token(sw_warp_shuffle_u64(party.lanes, token.impl_state, party.leader),
+                                 party.size);
 }
 
 /* Whether the token's phase has ended. Looks at least once, and fails only after `ns`; the caller may then
@@ -89,18 +125,17 @@ SW_FUNCTION bool sw_barrier_wait_for(sw_barrier *barrier, sw_barrier_token token
     if (sw_impl_barrier_in_hardware(barrier, scope)) {
         sw_u32 done;
         do
-            sw_impl_mbarrier_test(done, barrier, token.impl_phase);
+            sw_impl_mbarrier_test(done, barrier, token.impl_state);
         while (!done && sw_impl_waiter_sleep(&waiter, 0));
         return done != 0;
     }
 #endif
-    for (;;) {
-        sw_u64 arrivals = sw_atomic_load_u64(&barrier->impl_arrivals, SW_ACQUIRE, scope);
-        if (arrivals >= token.impl_phase)
-            return true;
-        if (!sw_impl_waiter_await_arrivals(&waiter, token.impl_phase - arrivals))
+    bool crowded = sw_impl_barrier_crowded(token.impl_state);
+    const sw_u64 *polled = crowded ? &barrier->impl_copy : &barrier->impl_state;
+    while (!token.impl_last && (sw_atomic_load_u64(polled, SW_ACQUIRE, scope) ^ token.impl_state) >> 63 == 0)
+        if (!sw_impl_waiter_poll(&waiter, crowded ? 500 : 0))
             return false;
-    }
+    return true;
 }
 
 SW_FUNCTION void sw_barrier_wait(sw_barrier *barrier, sw_barrier_token token, sw_scope scope)

@@ -16,7 +16,7 @@ SW_FUNCTION sw_u64 sw_clock_cycles(void)
     return sw_impl_clock_cycles();
 }
 
-/* Let other threads run for roughly `ns`. It may be much shorter; on NVIDIA it is never over a millisecond.
+/* Let other threads run for roughly `ns`. On the host a short sleep only yields the core.
  */
 SW_FUNCTION void sw_sleep_ns(sw_u32 ns)
 {

@@ -116,15 +116,21 @@ SW_FUNCTION bool sw_grid_sync_for(sw_grid_barrier *barrier, sw_u64 ns)
                               !sw_impl_grid_meet(&barrier->impl_state, ns, SW_DEVICE));
 }
 
-/* An error unless sw_can_sync(SW_DEVICE). */
+/* A kernel cannot always tell that its launch is not cooperative, so sw_grid_sync() also has this limit. */
+#ifndef SW_GRID_SYNC_LIMIT_NS
+#define SW_GRID_SYNC_LIMIT_NS 20000000000ull
+#endif
+
+/* An error unless sw_can_sync(SW_DEVICE), or if a block has not come within SW_GRID_SYNC_LIMIT_NS. */
 SW_FUNCTION void sw_grid_sync(sw_grid_barrier *barrier)
 {
     if (!sw_can_sync(SW_DEVICE))
         SW_ON_ERROR("sw_grid_sync",
                     "the launch is not cooperative, so a block might wait for one that cannot start "
                     "until it ends. Launch cooperatively, or call sw_grid_sync_for().");
-    else if (!sw_grid_sync_for(barrier, SW_FOREVER))
-        SW_ON_ERROR("sw_grid_sync", "a wait on this barrier timed out. Call sw_grid_barrier_init().");
+    else if (!sw_grid_sync_for(barrier, SW_IMPL_MIN(SW_GRID_SYNC_LIMIT_NS, SW_WAIT_LIMIT_NS)))
+        SW_ON_ERROR("sw_grid_sync", "a wait on this barrier timed out, now or since sw_grid_barrier_init(). "
+                                    "Is the launch cooperative, and does every thread call it?");
 }
 
 #endif

@@ -30,12 +30,12 @@ SW_FUNCTION void sw_latch_count_down(sw_latch *latch, sw_u32 count, sw_scope sco
     sw_reduce_add_u32(&latch->count, 0 - count, SW_RELEASE, scope);
 }
 
-/* Counts down by one. Outside shared memory, lanes that arrive together make one update. */
+/* Counts down by one. Lanes that arrive together make one update, unless updates are cheap or few. */
 SW_FUNCTION void sw_latch_arrive(sw_latch *latch, sw_scope scope)
 {
     SW_IMPL_CHECK_PLACEMENT(latch, scope);
     sw_u32 count = 1;
-    if (!sw_is_shared(latch)) {
+    if (!sw_is_shared(latch) && sw_grid_threads() > 128) {
         sw_impl_party party = sw_impl_party_at(latch);
         sw_warp_sync(party.lanes);
         count = party.rank == 0 ? party.size : 0;
@@ -53,7 +53,8 @@ SW_FUNCTION bool sw_latch_wait_for(const sw_latch *latch, sw_u64 ns, sw_scope sc
         sw_u32 left = sw_atomic_load_u32(&latch->count, SW_ACQUIRE, scope);
         if (left == 0)
             return true;
-        if (!sw_impl_waiter_await_arrivals(&waiter, left))
+        /* Polls share a queue with the arrivals, and it passes about a warp a nanosecond. */
+        if (!sw_impl_waiter_poll(&waiter, left < 2048 ? 0 : SW_IMPL_MIN(left / 32, 16384)))
             return false;
     }
 }

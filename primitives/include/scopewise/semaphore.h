@@ -19,17 +19,28 @@ SW_FUNCTION bool sw_impl_claim(sw_u32 *p, sw_u32 from, sw_u32 to, sw_scope scope
     return sw_atomic_compare_exchange_u32(p, from, to, SW_ACQUIRE, scope) == from;
 }
 
-/* Waiters read, which costs one request a warp, and only one lane of a warp tries a word that it saw free. */
+/* Waiters read, which costs one request a warp, and only one lane of a warp tries a word that it saw free. If
+ * that lane wins, the others try again without reading or sleeping: by the time they next run it has usually
+ * let go. */
 SW_FUNCTION bool sw_impl_claim_for(sw_u32 *p, sw_u32 from, sw_u32 to, sw_u64 ns, sw_scope scope)
 {
+    /* In shared memory an exchange is the faster. If it fails, it has written the value that was there. */
+    if (scope <= SW_BLOCK ? sw_atomic_exchange_u32(p, to, SW_ACQUIRE, scope) == from
+                          : sw_impl_claim(p, from, to, scope))
+        return true;
     sw_impl_waiter waiter = sw_impl_waiter_make(ns);
-    bool attempt = true;
-    while (!attempt || !sw_impl_claim(p, from, to, scope)) {
-        if (!sw_impl_waiter_contend(&waiter))
-            return false;
-        attempt = sw_atomic_load_u32(p, SW_RELAXED, scope) == from && sw_impl_party_at(p).rank == 0;
+    for (bool promising = false; sw_impl_waiter_contend(&waiter, scope);) {
+        if (!promising && sw_atomic_load_u32(p, SW_RELAXED, scope) != from)
+            continue;
+        sw_impl_party party = sw_impl_party_at(p);
+        bool won = party.rank == 0 && sw_impl_claim(p, from, to, scope);
+        promising = sw_warp_ballot(party.lanes, won) != 0;
+        if (won)
+            return true;
+        if (promising)
+            waiter.backoff = 0;
     }
-    return true;
+    return false;
 }
 
 /* ---- Binary: the count is 0 or 1 */
@@ -109,12 +120,16 @@ SW_FUNCTION sw_u32 sw_impl_semaphore_take(sw_semaphore *semaphore, sw_u32 wanted
 }
 
 /* One lane takes counts for all the lanes that wait with it, and the warp's sync passes its acquire on. */
-SW_FUNCTION bool sw_impl_semaphore_take_together(sw_semaphore *semaphore, sw_scope scope)
+SW_FUNCTION bool sw_impl_semaphore_take_together(sw_semaphore *semaphore, sw_impl_waiter *waiter,
+                                                 sw_scope scope)
 {
     sw_impl_party party = sw_impl_party_at(semaphore);
     sw_u32 taken = party.rank == 0 ? sw_impl_semaphore_take(semaphore, party.size, false, scope) : 0;
     sw_warp_sync(party.lanes);
-    return party.rank < sw_warp_shuffle_u32(party.lanes, taken, party.leader);
+    taken = sw_warp_shuffle_u32(party.lanes, taken, party.leader);
+    if (taken > 0)
+        waiter->backoff = 0;
+    return party.rank < taken;
 }
 
 /* Fails only if it saw a count of 0. */
@@ -131,8 +146,8 @@ SW_FUNCTION bool sw_semaphore_try_acquire_for(sw_semaphore *semaphore, sw_u64 ns
     if (sw_impl_semaphore_take(semaphore, 1, false, scope))
         return true;
     sw_impl_waiter waiter = sw_impl_waiter_make(ns);
-    while (!sw_impl_semaphore_take_together(semaphore, scope))
-        if (!sw_impl_waiter_contend(&waiter))
+    while (!sw_impl_semaphore_take_together(semaphore, &waiter, scope))
+        if (!sw_impl_waiter_contend(&waiter, scope))
             return false;
     return true;
 }

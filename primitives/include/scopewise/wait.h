@@ -5,6 +5,7 @@
 
 #include <scopewise/atomic.h>
 #include <scopewise/clock.h>
+#include <scopewise/identity.h>
 
 /* Define as a number of nanoseconds to make any wait without a limit of its own an error once it has lasted
  * that long. For tests: it turns a hang into a message. */
@@ -12,7 +13,7 @@
 #define SW_WAIT_LIMIT_NS SW_FOREVER
 #endif
 
-#define SW_IMPL_LONGEST_SLEEP_NS 1000000u
+#define SW_IMPL_LONGEST_SLEEP_NS (SW_BACKEND_HOST ? 1000000u : 250000u)
 
 typedef struct {
     sw_u64 limit, start;
@@ -53,24 +54,26 @@ SW_FUNCTION bool sw_impl_waiter_sleep(sw_impl_waiter *waiter, sw_u32 ns)
  * on the critical path once the word changes. */
 SW_FUNCTION bool sw_impl_waiter_poll(sw_impl_waiter *waiter, sw_u32 expected_ns)
 {
-    if (waiter->polls >= 16)
+    if (waiter->polls >= (SW_BACKEND_HOST ? 16 : 64))
         waiter->backoff = SW_IMPL_MIN(waiter->backoff + waiter->backoff / 16 + 4, SW_IMPL_LONGEST_SLEEP_NS);
     return sw_impl_waiter_sleep(
         waiter, SW_IMPL_MIN(SW_IMPL_MAX(waiter->backoff, expected_ns), SW_IMPL_LONGEST_SLEEP_NS));
 }
 
-/* For a wait on `left` more arrivals. Polls share a queue with them, and it passes about a warp a nanosecond.
- */
-SW_FUNCTION bool sw_impl_waiter_await_arrivals(sw_impl_waiter *waiter, sw_u64 left)
+/* For a contest that any waiter may win. Each poll slows the holder, so after a few the sleep grows until all
+ * the warps of the scope together poll at a rate that memory bears easily. It is random, so that someone is
+ * always about to look. */
+SW_FUNCTION bool sw_impl_waiter_contend(sw_impl_waiter *waiter, sw_scope scope)
 {
-    return sw_impl_waiter_poll(waiter, left < 2048 ? 0 : (sw_u32)SW_IMPL_MIN(left / 32, 16384));
-}
-
-/* For a contest that any waiter may win. The sleep grows fast, since each attempt slows the holder. */
-SW_FUNCTION bool sw_impl_waiter_contend(sw_impl_waiter *waiter)
-{
-    waiter->backoff = SW_IMPL_MIN(waiter->backoff + waiter->backoff / 4 + 16, SW_IMPL_LONGEST_SLEEP_NS);
-    return sw_impl_waiter_sleep(waiter, waiter->backoff);
+    sw_u64 rivals =
+        scope <= SW_BLOCK ? sw_block_warps() : SW_IMPL_MIN(sw_grid_blocks() * sw_block_warps(), 8192);
+    sw_u32 longest =
+        SW_BACKEND_HOST || scope == SW_SYSTEM ? SW_IMPL_LONGEST_SLEEP_NS / 4 : (sw_u32)rivals * 4;
+    waiter->backoff = SW_IMPL_MIN(waiter->backoff + waiter->backoff / 2 + 4, longest);
+    if (waiter->backoff < 64)
+        return sw_impl_waiter_sleep(waiter, 0);
+    sw_u64 random = (sw_u32)sw_clock_cycles() * 0x9e3779b9u >> 16;
+    return sw_impl_waiter_sleep(waiter, (sw_u32)(waiter->backoff * random >> 15));
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */

@@ -138,12 +138,15 @@ typedef struct {
  * are different objects. */
 SW_FUNCTION sw_impl_party sw_impl_party_at(const void *p)
 {
-    sw_lanes lanes = sw_warp_active(), own = 1ull << sw_lane_rank();
-    if (lanes != own) {
-        bool same = sw_warp_shuffle_u64(lanes, (sw_u64)p, sw_lanes_first(lanes)) == (sw_u64)p;
-        if (sw_warp_ballot(lanes, same && !sw_impl_is_private(p)) != lanes)
-            lanes = own;
-    }
+    sw_lanes lanes = sw_warp_active();
+#if SW_IMPL_HAS_MATCH
+    bool same = sw_impl_match_all(lanes, (sw_u64)p);
+#else
+    bool same =
+        sw_warp_ballot(lanes, sw_warp_shuffle_u64(lanes, (sw_u64)p, sw_lanes_first(lanes)) != (sw_u64)p) == 0;
+#endif
+    if (!same || sw_impl_is_private(p))
+        lanes = 1ull << sw_lane_rank();
     sw_impl_party party = { lanes, sw_lanes_count(lanes), sw_lanes_rank(lanes), sw_lanes_first(lanes) };
     return party;
 }

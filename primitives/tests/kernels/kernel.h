@@ -68,7 +68,7 @@ SW_FUNCTION void test_check(bool holds, sw_u32 line)
 /* For a test's own retry loops: sleeps a little, and reports a loop that does not end. */
 SW_FUNCTION bool test_retry(sw_impl_waiter *waiter)
 {
-    return sw_impl_waiter_contend(waiter);
+    return sw_impl_waiter_contend(waiter, SW_DEVICE);
 }
 
 /* ---- The team is the threads of the job's scope. They contend for objects in one arena. */

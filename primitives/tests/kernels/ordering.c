@@ -61,8 +61,7 @@ SW_FUNCTION sw_u32 oldest_data(const couple *c, sw_u32 buffer)
     return oldest;
 }
 
-/* The set-up needs a barrier that no mutant changes. All it has to order are atomics on words that started as
- * 0. */
+/* Side 0 sets `word`, and the other side waits for that, by calls that no mutant changes. */
 SW_FUNCTION void set_once(sw_u32 *word, sw_u32 *started, sw_u32 value, sw_u32 side)
 {
 #if SW_BACKEND_CUDA
@@ -95,7 +94,6 @@ typedef union {
     sw_u32 words[8];
     sw_handoff handoffs[2];
     sw_semaphore semaphores[2];
-    sw_barrier barrier;
 } signals;
 
 SW_FUNCTION void exchange_flags(sw_u32 *own, sw_u32 *other, sw_u32 kind, sw_u32 round)
@@ -140,7 +138,8 @@ SW_FUNCTION void exchange_flags(sw_u32 *own, sw_u32 *other, sw_u32 kind, sw_u32 
 }
 
 /* Tells the partner that this side has written `round`, and waits to hear the same. */
-SW_FUNCTION void exchange(signals *s, sw_latch *latch, sw_u32 side, sw_u32 kind, sw_u32 round)
+SW_FUNCTION void exchange(signals *s, sw_latch *latch, sw_barrier *barrier, sw_u32 side, sw_u32 kind,
+                          sw_u32 round)
 {
     switch (kind) {
     case SIGNAL_HANDOFF:
@@ -167,7 +166,7 @@ SW_FUNCTION void exchange(signals *s, sw_latch *latch, sw_u32 side, sw_u32 kind,
         }
         break;
     case SIGNAL_BARRIER:
-        sw_barrier_arrive_and_wait(&s->barrier, SW_DEVICE);
+        sw_barrier_arrive_and_wait(barrier, SW_DEVICE);
         break;
     default:
         exchange_flags(&s->words[side], &s->words[!side], kind, round);
@@ -179,16 +178,19 @@ SW_FUNCTION void pass_messages(const test_job *job)
     couple c = couple_up(job);
     signals *s = (signals *)c.objects + c.pair;
     sw_latch *latches = (sw_latch *)(job->memory + job->bytes / 4) + c.pair;
+    sw_barrier *barrier = (sw_barrier *)(job->memory + job->bytes / 4) + c.pair;
     sw_u32 pairs = (sw_u32)sw_grid_threads() / 2, kind = job->variant;
     if (c.side == 0 && (kind == SIGNAL_LATCH || kind == SIGNAL_LATCH_TRY))
         for (sw_u32 round = 1; round <= job->rounds; round++)
             sw_latch_init(&latches[(sw_u64)round * pairs], 2);
-    set_once(&s->barrier.impl_expected, &s->words[7], kind == SIGNAL_BARRIER ? 2 : 0, c.side);
+    if (c.side == 0 && kind == SIGNAL_BARRIER)
+        sw_barrier_init(barrier, 2, SW_DEVICE);
+    set_once(&s->words[6], &s->words[7], 0, c.side);
     for (sw_u32 round = 1; round <= job->rounds; round++) {
         sw_u32 own = round % 2 * 2 + c.side;
         warm(&c, own ^ 1);
         write_data(&c, own, round);
-        exchange(s, &latches[(sw_u64)round * pairs], c.side, kind, round);
+        exchange(s, &latches[(sw_u64)round * pairs], barrier, c.side, kind, round);
         CHECK(oldest_data(&c, own ^ 1) == round);
     }
 }
@@ -244,14 +246,21 @@ SW_FUNCTION void pass_bridge(const test_job *job)
 }
 TEST_KERNEL(bridge_passing, pass_bridge(job))
 
+/* The whole grid meets: at a grid barrier, or in variant 1 at an sw_barrier. */
 SW_FUNCTION void pass_grid(const test_job *job)
 {
     couple c = couple_up(job);
+    if (sw_global_rank() == 0)
+        sw_barrier_init((sw_barrier *)c.objects, (sw_u32)sw_grid_threads(), SW_DEVICE);
+    sw_grid_sync((sw_grid_barrier *)job->memory);
     for (sw_u32 round = 1; round <= job->rounds; round++) {
         sw_u32 own = round % 2 * 2 + c.side;
         warm(&c, own ^ 1);
         write_data(&c, own, round);
-        sw_grid_sync((sw_grid_barrier *)job->memory);
+        if (job->variant)
+            sw_barrier_arrive_and_wait((sw_barrier *)c.objects, SW_DEVICE);
+        else
+            sw_grid_sync((sw_grid_barrier *)job->memory);
         CHECK(oldest_data(&c, own ^ 1) == round);
     }
 }

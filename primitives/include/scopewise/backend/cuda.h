@@ -285,14 +285,18 @@ SW_FUNCTION sw_u32 sw_impl_processor_index(void)
     return index;
 }
 
-/* The driver passes a workspace in these registers to cooperative launches only. The toolkit's
- * cooperative_groups::grid_group::is_valid() makes the same test. */
+/* The driver passes a workspace in these registers to cooperative launches, and the toolkit's
+ * grid_group::is_valid() tests them. Driver 580 leaves them set in every later launch of the process, so a
+ * grid must also be within what any device of this many multiprocessors holds. */
 SW_FUNCTION bool sw_impl_grid_is_resident(void)
 {
-    sw_u32 high, low;
+    sw_u32 high, low, processors;
     SW_IMPL_PTX_REGISTER(high, "envreg1");
     SW_IMPL_PTX_REGISTER(low, "envreg2");
-    return (high | low) != 0;
+    SW_IMPL_PTX_REGISTER(processors, "nsmid");
+    sw_u32 warps = ((sw_u32)sw_impl_volume(sw_impl_block_size()) + 31) / 32;
+    return (high | low) != 0 &&
+           sw_impl_volume(sw_impl_grid_size()) <= processors * (64 / (warps < 2 ? 2 : warps));
 }
 
 SW_FUNCTION sw_u64 sw_impl_clock_ns(void)
@@ -309,14 +313,17 @@ SW_FUNCTION sw_u64 sw_impl_clock_cycles(void)
     return now;
 }
 
+/* Threads that give nanosleep the same time wake together, however they started, which would leave a lock
+ * idle between stampedes. So it naps briefly and watches the cycle counter, taking a cycle as half a
+ * nanosecond. */
 SW_FUNCTION void sw_impl_sleep_ns(sw_u32 ns)
 {
+    sw_u64 end = sw_impl_clock_cycles() + 2ull * ns;
+    do {
 #if __CUDA_ARCH__ >= 700
-    asm volatile("nanosleep.u32 %0;" ::"r"(ns));
-#else
-    for (sw_u64 end = sw_impl_clock_cycles() + ns; sw_impl_clock_cycles() < end;) {
-    }
+        asm volatile("nanosleep.u32 %0;" ::"r"(ns < 8192 ? ns / 8 : 1024));
 #endif
+    } while (sw_impl_clock_cycles() < end);
 }
 
 #define sw_impl_pause() ((void)0)
@@ -375,6 +382,13 @@ SW_FUNCTION sw_lanes sw_impl_match_any(sw_lanes lanes, sw_u32 value)
     sw_u32 same;
     asm volatile("match.any.sync.b32 %0, %1, %2;" : "=r"(same) : "r"(value), "r"((sw_u32)lanes));
     return same;
+}
+
+SW_FUNCTION bool sw_impl_match_all(sw_lanes lanes, sw_u64 value)
+{
+    sw_u32 same;
+    asm volatile("match.all.sync.b64 %0, %1, %2;" : "=r"(same) : "l"(value), "r"((sw_u32)lanes));
+    return same != 0;
 }
 #endif
 

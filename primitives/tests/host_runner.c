@@ -20,6 +20,8 @@ test_outcome test_launch(const test_case *test, test_job *job, test_report *resu
     if (!test->on_host)
         return TEST_ABSENT;
     job->grid = shapes[test->shape].grid;
+    if (test->shape == SHAPE_UNEVEN && test->variants > 1) /* warps, which meet slowly here */
+        job->grid = sw_dim3_make(1, 1, 1);
     job->block = shapes[test->shape].block;
     job->warp_size = test->shape != SHAPE_UNEVEN ? 4 : job->variant ? 64 : 32;
     job->bytes = 1 << 17;

@@ -11,7 +11,7 @@ if [ "$1" = outside ]; then
     exit
 fi
 
-build() { "${CC:-cc}" -std=c11 -O1 -g1 -fno-strict-aliasing -fsanitize=thread -pthread "$@"; }
+build() { "${CC:-cc}" -std=c11 -g1 -fno-strict-aliasing -fsanitize=thread -pthread "$@"; }
 
 # Older run-time libraries cannot start with the address randomisation of newer kernels.
 run=(env TSAN_OPTIONS=halt_on_error=1)
@@ -29,6 +29,6 @@ done
 # The control: with its acquire taken away, the semaphore must be reported.
 cp -r "$root/include" weak
 sed -i s/SW_ACQUIRE/SW_RELAXED/ weak/scopewise/semaphore.h
-build -Iweak "$root/examples/hash_insert.c" -o example
+build -Iweak "$root/examples/print_in_turn.c" -o example
 if "${run[@]}" ./example >said 2>&1; then fail "a relaxed lock was not reported"; fi
 grep -m 1 "data race" said

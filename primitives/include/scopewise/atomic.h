@@ -112,6 +112,7 @@ SW_FUNCTION sw_u32 sw_atomic_sub_u32(sw_u32 *p, sw_u32 value, sw_order order, sw
 /* ---- 64 bits */
 
 SW_IMPL_DEFINE_LOAD(sw_atomic_load_u64,            sw_u64, SW_IMPL_LOAD)
+SW_IMPL_DEFINE_WRITE(sw_atomic_store_u64,          sw_u64, SW_IMPL_STORE,        value)
 SW_IMPL_DEFINE_RMW(sw_atomic_add_u64,              sw_u64, SW_IMPL_RMW_ADD,      old + value)
 SW_IMPL_DEFINE_WRITE(sw_reduce_add_u64,            sw_u64, SW_IMPL_REDUCE_ADD,   *p + value)
 
@@ -119,7 +120,6 @@ SW_IMPL_DEFINE_WRITE(sw_reduce_add_u64,            sw_u64, SW_IMPL_REDUCE_ADD,  
 #ifndef SW_ATOMIC_MINIMAL
 
 SW_IMPL_DEFINE_WEAK(sw_weak_load_u64, sw_weak_store_u64, sw_u64, SW_IMPL_WEAK_LOAD, SW_IMPL_WEAK_STORE)
-SW_IMPL_DEFINE_WRITE(sw_atomic_store_u64,          sw_u64, SW_IMPL_STORE,        value)
 SW_IMPL_DEFINE_CAS(sw_atomic_compare_exchange_u64, sw_u64, SW_IMPL_CAS,          SW_IMPL_EQUAL)
 SW_IMPL_DEFINE_RMW(sw_atomic_exchange_u64,         sw_u64, SW_IMPL_RMW_EXCHANGE, value)
 SW_IMPL_DEFINE_RMW(sw_atomic_and_u64,              sw_u64, SW_IMPL_RMW_AND,      old & value)

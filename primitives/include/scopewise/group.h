@@ -8,8 +8,9 @@
 #include <scopewise/wait.h>
 
 /* Whether all threads of the caller's block, cluster or grid (SW_DEVICE) are sure to run at the same time,
- * which a barrier over them needs. For a grid that takes a cooperative launch, or a single cluster. On the
- * host no barrier may be called outside sw_host_launch(). */
+ * which a barrier over them needs. For a grid that takes a cooperative launch, or a single cluster. After a
+ * process's first cooperative launch, NVIDIA's answer can be a wrong yes for a grid that only registers or
+ * shared memory keep from fitting. On the host no barrier may be called outside sw_host_launch(). */
 SW_FUNCTION bool sw_can_sync(sw_scope scope)
 {
     if (scope == SW_THREAD)

@@ -2,7 +2,7 @@
 #define SCOPEWISE_SEMAPHORE_H
 
 /* Semaphores of one word, whose value is the count. A release happens before the acquire that takes its
- * count, if each one's scope includes the other's thread. A failed attempt writes nothing and promises no
+ * count, if each one's scope includes the other's thread. A failed try_acquire writes nothing and promises no
  * order. Neither kind is fair. Without SW_HAS_INDEPENDENT_LANES, a lane must not wait for a count that
  * another lane of its warp holds: see sw_turns. An _init call is a plain store, so a barrier must follow it.
  */

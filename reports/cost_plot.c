@@ -136,7 +136,7 @@ static void draw_cell(sw_text *out, double x, double y, const json_t *cost)
 /* Returns the y below the last row. With no `out` it only measures. */
 static double draw_rows(const json_t *document, const size_t *used, size_t count, sw_text *out)
 {
-    double y = TOP;
+    unsigned y = TOP;
     cost_row row;
     for (size_t next = 0; read_row(document, &next, &row); y += ROW) {
         y += row.starts_operation ? GAP : 0;

@@ -65,10 +65,10 @@ SW_FUNCTION bool sw_impl_waiter_poll(sw_impl_waiter *waiter, sw_u32 expected_ns)
  * always about to look. */
 SW_FUNCTION bool sw_impl_waiter_contend(sw_impl_waiter *waiter, sw_scope scope)
 {
-    sw_u64 rivals =
-        scope <= SW_BLOCK ? sw_block_warps() : SW_IMPL_MIN(sw_grid_blocks() * sw_block_warps(), 8192);
-    sw_u32 longest =
-        SW_BACKEND_HOST || scope == SW_SYSTEM ? SW_IMPL_LONGEST_SLEEP_NS / 4 : (sw_u32)rivals * 4;
+    sw_u32 longest = SW_IMPL_LONGEST_SLEEP_NS / 4; /* where the rivals cannot be counted */
+    if (!SW_BACKEND_HOST && scope != SW_SYSTEM)
+        longest = 4 * (scope <= SW_BLOCK ? sw_block_warps()
+                                         : (sw_u32)SW_IMPL_MIN(sw_grid_blocks() * sw_block_warps(), 8192));
     waiter->backoff = SW_IMPL_MIN(waiter->backoff + waiter->backoff / 2 + 4, longest);
     if (waiter->backoff < 64)
         return sw_impl_waiter_sleep(waiter, 0);

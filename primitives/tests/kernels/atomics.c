@@ -1,6 +1,7 @@
 /* Atomics: the value of each operation, and that none is lost under contention. */
 #include "kernel.h"
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): T is a type. */
 /* Each call starts from what the one before left. The top bit tells signed from unsigned, and a carry out of
  * the type shows in its neighbours. */
 #define CHECK_INTEGERS(T, load, store, exchange, cas, add, sub, and_, or_, xor_, min, max) \
@@ -50,6 +51,7 @@
         reduce(p, -2, order, scope);                \
         CHECK(load(p, order, scope) == -0.25f);     \
     } while (0)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define CHECK_WEAK(T, load, store) (store((T *)memory, (T)-3), CHECK(load((T *)memory) == (T)-3))
 
@@ -65,20 +67,19 @@ SW_FUNCTION void check_wrapping(sw_u32 *p, sw_order order, sw_scope scope)
 
 SW_FUNCTION void check_128(sw_u128 *p, sw_order order, sw_scope scope)
 {
-    sw_u128 a = { 1, 2 }, b = { 1, 3 }, seen = a;
+    sw_u128 a = { 1, 2 }, b = { 1, 3 };
 #if SW_HAS_LOAD_STORE_128
     sw_weak_store_u128(p, b);
     CHECK(sw_atomic_load_u128(p, order, scope).hi == 3);
     sw_atomic_store_u128(p, a, order, scope);
-    seen = sw_weak_load_u128(p);
+    CHECK(sw_weak_load_u128(p).lo == 1 && sw_weak_load_u128(p).hi == 2);
 #endif
 #if SW_HAS_EXCHANGE_128
     CHECK(sw_atomic_compare_exchange_u128(p, b, b, order, scope).hi == 2 && p->hi == 2);
     CHECK(sw_atomic_compare_exchange_u128(p, a, b, order, scope).hi == 2);
     CHECK(sw_atomic_exchange_u128(p, a, order, scope).hi == 3 && p->hi == 2);
 #endif
-    CHECK(seen.lo == 1 && seen.hi == 2);
-    (void)p, (void)b, (void)order, (void)scope;
+    (void)p, (void)a, (void)b, (void)order, (void)scope;
 }
 
 /* With a variable order and scope each call is some 50 instructions, too many to compile as one function. */

@@ -20,7 +20,7 @@ typedef struct {
  * data. */
 SW_FUNCTION couple couple_up(const test_job *job)
 {
-    sw_u32 block = (sw_u32)sw_block_rank(), half = (sw_u32)sw_grid_blocks() / 2;
+    sw_u32 block = (sw_u32)sw_block_rank(), half = job->grid.x / 2;
     couple c = { block % half * sw_block_threads() + sw_thread_rank(),
                  block / half,
                  job->memory + LINE,

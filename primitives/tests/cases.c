@@ -45,6 +45,7 @@
     X(lock_passing,            SHAPE_CROWDED, ORDERING | COOPERATIVE, LOCK_KINDS,   50,     NULL) \
     X(bridge_passing,          SHAPE_CROWDED, ORDERING | COOPERATIVE, 1,            10,     NULL) \
     X(grid_passing,            SHAPE_CROWDED, ORDERING | COOPERATIVE, 2,            800,    NULL) \
+    X(watched_lock,            SHAPE_WATCHED, ORDERING | COOPERATIVE, LOCK_KINDS,   100,    NULL) \
     X(message_passing,         SHAPE_LONELY,  ORDERING | COOPERATIVE, SIGNAL_KINDS, 200,    NULL) \
     X(lock_passing,            SHAPE_LONELY,  ORDERING | COOPERATIVE, LOCK_KINDS,   200,    NULL)
 /* clang-format on */

@@ -19,6 +19,7 @@ typedef enum {
     SHAPE_SPARSE,  /* one warp a multiprocessor, so that nothing else empties its L1 */
     SHAPE_LONELY,  /* one thread a multiprocessor */
     SHAPE_CROWDED, /* several warps a multiprocessor, to fill the queues to memory */
+    SHAPE_WATCHED, /* two warps a multiprocessor */
     SHAPE_COUNT
 } test_shape;
 

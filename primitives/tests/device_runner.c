@@ -57,11 +57,11 @@ static CUresult choose_shape(const test_case *test, CUfunction kernel, test_job 
     TRY(cuFuncGetAttribute(&arch, CU_FUNC_ATTRIBUTE_PTX_VERSION, kernel));
     sw_u32 full = (sw_u32)(each * processors), even = (sw_u32)processors / 2 * 2;
     const sw_u32 sizes[SHAPE_COUNT][2] = {
-        [SHAPE_ONE] = { 1, 1 },          [SHAPE_FEW] = { even < 8 ? even : 8, 96 },
-        [SHAPE_FULL] = { full, 256 },    [SHAPE_BEYOND] = { full + 1, 256 },
-        [SHAPE_TWO] = { 2, 32 },         [SHAPE_SPLIT] = { 1, 3 },
-        [SHAPE_SPARSE] = { even, 32 },   [SHAPE_LONELY] = { even, 1 },
-        [SHAPE_CROWDED] = { even, 512 },
+        [SHAPE_ONE] = { 1, 1 },         [SHAPE_FEW] = { even < 8 ? even : 8, 96 },
+        [SHAPE_FULL] = { full, 256 },   [SHAPE_BEYOND] = { full + 1, 256 },
+        [SHAPE_TWO] = { 2, 32 },        [SHAPE_SPLIT] = { 1, 3 },
+        [SHAPE_SPARSE] = { even, 32 },  [SHAPE_LONELY] = { even, 1 },
+        [SHAPE_WATCHED] = { even, 64 }, [SHAPE_CROWDED] = { even, 512 },
     };
     bool uneven = test->shape == SHAPE_UNEVEN;
     if (arch < 90)

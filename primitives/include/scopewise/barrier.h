@@ -19,8 +19,8 @@ typedef struct {
 
 /* What an arrival returns and a wait takes. */
 typedef struct {
-    sw_u64 impl_state;
-    bool impl_last;
+    sw_u64 impl_state; /* before the arrival */
+    sw_u32 impl_last;  /* its top bit is set if the arrival ended the phase */
 } sw_barrier_token;
 
 #define SW_IMPL_BARRIER_START(expected) ((0x80000000ull - (expected)) << 32)
@@ -68,16 +68,10 @@ SW_FUNCTION void sw_barrier_destroy(sw_barrier *barrier, sw_scope scope)
     (void)barrier;
 }
 
-SW_FUNCTION void sw_impl_barrier_end_phase(sw_barrier *barrier, sw_u64 state, sw_scope scope)
-{
-    if (sw_impl_barrier_crowded(state))
-        sw_atomic_store_u64(&barrier->impl_copy, state, SW_RELEASE, scope);
-    sw_reduce_add_u64(&barrier->impl_state, SW_IMPL_BARRIER_START((sw_u32)state), SW_RELAXED, scope);
-}
-
 SW_FUNCTION sw_barrier_token sw_impl_barrier_token(sw_u64 before, sw_u32 arrivals)
 {
-    sw_barrier_token token = { before, (before ^ (before + ((sw_u64)arrivals << 32))) >> 63 != 0 };
+    sw_u32 count = (sw_u32)(before >> 32);
+    sw_barrier_token token = { before, count ^ (count + arrivals) };
     return token;
 }
 
@@ -87,25 +81,31 @@ SW_FUNCTION sw_barrier_token sw_impl_barrier_add(sw_barrier *barrier, sw_u32 arr
     sw_barrier_token token =
         sw_impl_barrier_token(sw_atomic_add_u64(&barrier->impl_state, step, SW_ACQ_REL, scope), arrivals);
     SW_IMPL_REQUIRE((sw_u32)token.impl_state > 0, "the barrier is not initialised.");
-    if (token.impl_last)
-        sw_impl_barrier_end_phase(barrier, token.impl_state + step, scope);
+    if (token.impl_last >> 31) {
+        sw_reduce_add_u64(&barrier->impl_state, SW_IMPL_BARRIER_START((sw_u32)token.impl_state), SW_RELAXED,
+                          scope);
+        if (sw_impl_barrier_crowded(token.impl_state))
+            sw_atomic_store_u64(&barrier->impl_copy, token.impl_state + step, SW_RELEASE, scope);
+    }
     return token;
 }
 
 SW_FUNCTION sw_barrier_token sw_barrier_arrive(sw_barrier *barrier, sw_scope scope)
 {
     SW_IMPL_CHECK_OBJECT(barrier, scope);
-    sw_barrier_token token = { 0, false };
+    sw_barrier_token token = { 0, 0 };
 #if SW_IMPL_HAS_MBARRIER
     if (sw_impl_barrier_in_hardware(barrier, scope)) {
         sw_impl_mbarrier_arrive(token.impl_state, barrier);
         return token;
     }
 #endif
-    if (sw_grid_threads() <= 8192)
+    bool one_warp = sw_block_threads() > 1 && sw_block_warps() == 1;
+    if (sw_grid_threads() <= 8192 && !one_warp)
         return sw_impl_barrier_add(barrier, 1, scope);
 
-    /* In a large grid, lanes that arrive together make one update, and the warp's syncs pass its order on. */
+    /* Lanes that arrive together make one update, and the warp's syncs pass its order on. That spares a large
+     * grid most of its atomics, and the last warp its poll. In other launches it has measured slower. */
     sw_impl_party party = sw_impl_party_at(barrier);
     sw_warp_sync(party.lanes);
     if (party.rank == 0)
@@ -113,6 +113,15 @@ SW_FUNCTION sw_barrier_token sw_barrier_arrive(sw_barrier *barrier, sw_scope sco
     sw_warp_sync(party.lanes);
     return sw_impl_barrier_token(sw_warp_shuffle_u64(party.lanes, token.impl_state, party.leader),
                                  party.size);
+}
+
+SW_FUNCTION bool sw_impl_barrier_poll(const sw_u64 *state, sw_barrier_token token, sw_impl_waiter *waiter,
+                                      sw_u32 pause_ns, sw_scope scope)
+{
+    while ((sw_atomic_load_u64(state, SW_ACQUIRE, scope) ^ token.impl_state) >> 63 == 0)
+        if (!sw_impl_waiter_poll(waiter, pause_ns))
+            return false;
+    return true;
 }
 
 /* Whether the token's phase has ended. Looks at least once, and fails only after `ns`; the caller may then
@@ -130,12 +139,11 @@ SW_FUNCTION bool sw_barrier_wait_for(sw_barrier *barrier, sw_barrier_token token
         return done != 0;
     }
 #endif
-    bool crowded = sw_impl_barrier_crowded(token.impl_state);
-    const sw_u64 *polled = crowded ? &barrier->impl_copy : &barrier->impl_state;
-    while (!token.impl_last && (sw_atomic_load_u64(polled, SW_ACQUIRE, scope) ^ token.impl_state) >> 63 == 0)
-        if (!sw_impl_waiter_poll(&waiter, crowded ? 500 : 0))
-            return false;
-    return true;
+    if (token.impl_last >> 31)
+        return true;
+    if (sw_impl_barrier_crowded(token.impl_state))
+        return sw_impl_barrier_poll(&barrier->impl_copy, token, &waiter, 500, scope);
+    return sw_impl_barrier_poll(&barrier->impl_state, token, &waiter, 0, scope);
 }
 
 SW_FUNCTION void sw_barrier_wait(sw_barrier *barrier, sw_barrier_token token, sw_scope scope)

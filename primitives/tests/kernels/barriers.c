@@ -67,7 +67,7 @@ SW_FUNCTION void reuse(const test_job *job)
     team_sync(job);
 
     /* A wait that timed out can be taken up again. */
-    sw_barrier_token token = { 0, false };
+    sw_barrier_token token = { 0, 0 };
     if (team_rank(job) > 0) {
         token = sw_barrier_arrive(&m->barrier, job->scope);
         CHECK(!sw_barrier_wait_for(&m->barrier, token, 1000, job->scope));

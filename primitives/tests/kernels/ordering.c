@@ -183,14 +183,20 @@ SW_FUNCTION void pass_messages(const test_job *job)
     if (c.side == 0 && (kind == SIGNAL_LATCH || kind == SIGNAL_LATCH_TRY))
         for (sw_u32 round = 1; round <= job->rounds; round++)
             sw_latch_init(&latches[(sw_u64)round * pairs], 2);
-    if (c.side == 0 && kind == SIGNAL_BARRIER)
+    if (c.side == 0 && kind >= SIGNAL_BARRIER)
         sw_barrier_init(barrier, 2, SW_DEVICE);
     set_once(&s->words[6], &s->words[7], 0, c.side);
     for (sw_u32 round = 1; round <= job->rounds; round++) {
         sw_u32 own = round % 2 * 2 + c.side;
         warm(&c, own ^ 1);
         write_data(&c, own, round);
-        exchange(s, &latches[(sw_u64)round * pairs], barrier, c.side, kind, round);
+        if (kind == SIGNAL_BARRIER_SPLIT) {
+            sw_barrier_token token = sw_barrier_arrive(barrier, SW_DEVICE);
+            warm(&c, own ^ 1); /* the arrival has emptied L1 */
+            sw_barrier_wait(barrier, token, SW_DEVICE);
+        } else {
+            exchange(s, &latches[(sw_u64)round * pairs], barrier, c.side, kind, round);
+        }
         CHECK(oldest_data(&c, own ^ 1) == round);
     }
 }
@@ -216,19 +222,46 @@ typedef struct {
     sw_u32 entries, started;
 } guarded;
 
-SW_FUNCTION void pass_lock(const test_job *job)
+SW_FUNCTION void pass_lock(couple c, sw_u32 kind, sw_u32 rounds)
 {
-    couple c = couple_up(job);
     guarded *g = (guarded *)c.objects + c.pair;
     holder h = { c, &g->entries };
-    set_once(&g->lock.mutex.taken, &g->started, job->variant >= LOCK_BINARY && job->variant < LOCK_TICKET,
-             c.side);
-    for (sw_u32 round = 0; round < job->rounds; round++) {
+    set_once(&g->lock.mutex.taken, &g->started, kind >= LOCK_BINARY && kind < LOCK_TICKET, c.side);
+    for (sw_u32 round = 0; round < rounds; round++) {
         warm(&c, 0);
-        any_lock_run(&g->lock, job->variant, count_entry, &h, SW_DEVICE);
+        any_lock_run(&g->lock, kind, count_entry, &h, SW_DEVICE);
     }
 }
-TEST_KERNEL(lock_passing, pass_lock(job))
+
+/* Lanes that take turns make little traffic, so there every other warp takes plain locks, and many more. */
+SW_FUNCTION void pass_locks(const test_job *job)
+{
+    bool noise = (job->variant == LOCK_MUTEX_RUN || job->variant == LOCK_TICKET_RUN) && sw_warp_rank() % 2;
+    pass_lock(couple_up(job), noise ? (sw_u32)LOCK_TICKET : job->variant, job->rounds * (noise ? 16 : 1));
+}
+TEST_KERNEL(lock_passing, pass_locks(job))
+
+/* A waiter's first attempt empties L1, which would hide a weak retry. So the block's last thread keeps
+ * loading the data while its first thread takes the lock. */
+SW_FUNCTION void watch_lock(const test_job *job)
+{
+    couple c = couple_up(job);
+    sw_u32 *done = (sw_u32 *)sw_dynamic_shared();
+    c.pair /= sw_block_threads();
+    if (sw_thread_rank() == 0)
+        *done = 0;
+    sw_block_sync();
+    if (sw_thread_rank() == 0) {
+        pass_lock(c, job->variant, job->rounds);
+        sw_atomic_store_u32(done, 1, SW_RELAXED, SW_BLOCK);
+    } else if (!SW_BACKEND_HOST && sw_thread_rank() + 1 == sw_block_threads()) {
+        sw_impl_waiter waiter = sw_impl_waiter_make(SW_FOREVER);
+        while (!sw_atomic_load_u32(done, SW_RELAXED, SW_BLOCK) && sw_impl_waiter_sleep(&waiter, 0))
+            if (sw_atomic_load_u32(data(&c, 0, 0), SW_RELAXED, SW_BLOCK) == ~0u)
+                *c.sink = 1;
+    }
+}
+TEST_KERNEL(watched_lock, watch_lock(job))
 
 /* Four threads to a mutex, two on each side. */
 SW_FUNCTION void pass_bridge(const test_job *job)

@@ -8,9 +8,9 @@ static const struct {
     sw_dim3 grid, block;
     sw_u32 resident;
 } shapes[SHAPE_COUNT] = {
-    [SHAPE_ONE] = { { 1, 1, 1 }, { 1, 1, 1 }, 0 },     [SHAPE_FEW] = { { 4, 1, 1 }, { 12, 1, 1 }, 0 },
+    [SHAPE_ONE] = { { 1, 1, 1 }, { 1, 1, 1 }, 0 },     [SHAPE_FEW] = { { 2, 1, 1 }, { 12, 1, 1 }, 0 },
     [SHAPE_FULL] = { { 4, 1, 1 }, { 6, 1, 1 }, 4 },    [SHAPE_BEYOND] = { { 5, 1, 1 }, { 6, 1, 1 }, 4 },
-    [SHAPE_UNEVEN] = { { 2, 3, 2 }, { 5, 7, 3 }, 4 },  [SHAPE_TWO] = { { 2, 1, 1 }, { 4, 1, 1 }, 0 },
+    [SHAPE_UNEVEN] = { { 2, 3, 2 }, { 5, 7, 2 }, 4 },  [SHAPE_TWO] = { { 2, 1, 1 }, { 4, 1, 1 }, 0 },
     [SHAPE_SPLIT] = { { 2, 1, 1 }, { 3, 1, 1 }, 0 },   [SHAPE_SPARSE] = { { 2, 1, 1 }, { 2, 1, 1 }, 0 },
     [SHAPE_LONELY] = { { 2, 1, 1 }, { 1, 1, 1 }, 0 },  [SHAPE_WATCHED] = { { 2, 1, 1 }, { 2, 1, 1 }, 0 },
     [SHAPE_CROWDED] = { { 4, 1, 1 }, { 2, 1, 1 }, 0 },

@@ -18,8 +18,16 @@ expect() {
 access() {
     local call="$1(($2 *)$space$3" opcode=$4 suffix=$5 strongest=$6 order
     shift 6
-    for order in "$@"; do expect "$call, SW_${order^^}, SW_$scope)" "$opcode.$order.$ptx.$space$suffix"; done
-    expect "$call, SW_SEQ_CST, SW_$scope)" "fence.sc.$ptx" "$opcode.$strongest.$ptx.$space$suffix"
+    for order in "$@" seq_cst; do
+        local before=() after=() written=${order/seq_cst/$strongest}
+        [ "$order" != seq_cst ] || before=("fence.sc.$ptx")
+        # ptxas drops the order of the updates that it makes into loops, so those have fences as well.
+        if [[ $space = shared && $suffix =~ ^\.(add|and|or|xor|min|max)\.(.64|f32)$ ]]; then
+            [[ $order != *rel* || $order = relaxed ]] || before=("fence.${one_sided[1]}.$ptx")
+            [[ $written != acq* ]] || after=("fence.${one_sided[0]}.$ptx")
+        fi
+        expect "$call, SW_${order^^}, SW_$scope)" "${before[@]}" "$opcode.$written.$ptx.$space$suffix" "${after[@]}"
+    done
 }
 
 update() { access "sw_atomic_$1" "$2" "$3" atom ".$4" acquire relaxed acquire release acq_rel; }

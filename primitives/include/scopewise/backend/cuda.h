@@ -23,6 +23,13 @@
 #define SW_IMPL_HAS_MATCH (__CUDA_ARCH__ >= 700)
 #define SW_IMPL_HAS_MBARRIER (__CUDA_ARCH__ >= 800)
 
+/* In shared memory ptxas makes a float add, or a 64-bit update other than an exchange, into a
+ * compare-exchange loop, and 13.0 then drops its release and its acquire. Fences put them back. Define as 0
+ * to get the bare instruction. */
+#ifndef SW_CUDA_SHARED_ORDER_WORKAROUND
+#define SW_CUDA_SHARED_ORDER_WORKAROUND (__CUDA_ARCH__ >= 700)
+#endif
+
 #define SW_IMPL_PTX(text) asm volatile(text ::: "memory")
 
 /* ---- Address spaces. The compiler folds these builtins where it can see what a pointer derives from. */
@@ -176,6 +183,7 @@ SW_FUNCTION void *sw_impl_cluster_map(const void *p, sw_u32 block)
 #define SW_IMPL_PTX_BITS(number, bits, reg, type) bits
 #define SW_IMPL_PTX_REG(number, bits, reg, type) reg
 #define SW_IMPL_PTX_TYPE(number, bits, reg, type) type
+#define SW_IMPL_PTX_LOOPS(number, bits, reg, type) (sizeof(type) == 8 || number[1] == 'f')
 
 #define SW_IMPL_PTX_TYPED(ORDERS, FORM, name, operation, SUFFIX, T) \
     SW_IMPL_PTX_ACCESS(ORDERS, FORM, name, operation SW_IMPL_PTX_##T(SUFFIX), SW_IMPL_PTX_##T(SW_IMPL_PTX_REG))
@@ -183,9 +191,12 @@ SW_FUNCTION void *sw_impl_cluster_map(const void *p, sw_u32 block)
     SW_IMPL_PTX_TYPED(ORDERS, SW_IMPL_PTX_LD, "ld", , SW_IMPL_PTX_NUMBER, T); old = (T)out; } while (0)
 #define SW_IMPL_PTX_STORE(ORDERS, T) do { SW_IMPL_PTX_##T(SW_IMPL_PTX_TYPE) in = value; \
     SW_IMPL_PTX_TYPED(ORDERS, SW_IMPL_PTX_ST, "st", , SW_IMPL_PTX_NUMBER, T); } while (0)
-#define SW_IMPL_PTX_RMW(operation, SUFFIX, T) \
-    SW_IMPL_PTX_TYPED(SW_IMPL_PTX_UPDATES, SW_IMPL_PTX_ATOM, "atom", operation, SUFFIX, T)
-#define SW_IMPL_PTX_RED(operation, SUFFIX, T) do { T in = value; \
+#define SW_IMPL_PTX_RMW(operation, SUFFIX, T) do {                                          \
+    sw_impl_restore_order(p, SW_IMPL_PTX_##T(SW_IMPL_PTX_LOOPS), SW_RELEASE, order, scope); \
+    SW_IMPL_PTX_TYPED(SW_IMPL_PTX_UPDATES, SW_IMPL_PTX_ATOM, "atom", operation, SUFFIX, T); \
+    sw_impl_restore_order(p, SW_IMPL_PTX_##T(SW_IMPL_PTX_LOOPS), SW_ACQUIRE, order, scope); } while (0)
+#define SW_IMPL_PTX_RED(operation, SUFFIX, T) do { T in = value;                            \
+    sw_impl_restore_order(p, SW_IMPL_PTX_##T(SW_IMPL_PTX_LOOPS), SW_RELEASE, order, scope); \
     SW_IMPL_PTX_TYPED(SW_IMPL_PTX_REDUCES, SW_IMPL_PTX_ST, "red", operation, SUFFIX, T); } while (0)
 
 #define SW_IMPL_LOAD(T)         SW_IMPL_PTX_LOAD(SW_IMPL_PTX_READS, T)
@@ -193,7 +204,7 @@ SW_FUNCTION void *sw_impl_cluster_map(const void *p, sw_u32 block)
 #define SW_IMPL_STORE(T)        SW_IMPL_PTX_STORE(SW_IMPL_PTX_WRITES, T)
 #define SW_IMPL_WEAK_STORE(T)   SW_IMPL_PTX_STORE(SW_IMPL_PTX_WEAK, T)
 #define SW_IMPL_CAS(T)          SW_IMPL_PTX_TYPED(SW_IMPL_PTX_UPDATES, SW_IMPL_PTX_CAS, "atom", ".cas", SW_IMPL_PTX_BITS, T)
-#define SW_IMPL_RMW_EXCHANGE(T) SW_IMPL_PTX_RMW(".exch", SW_IMPL_PTX_BITS, T)
+#define SW_IMPL_RMW_EXCHANGE(T) SW_IMPL_PTX_TYPED(SW_IMPL_PTX_UPDATES, SW_IMPL_PTX_ATOM, "atom", ".exch", SW_IMPL_PTX_BITS, T)
 #define SW_IMPL_RMW_ADD(T)      SW_IMPL_PTX_RMW(".add", SW_IMPL_PTX_NUMBER, T)
 #define SW_IMPL_RMW_FADD(T)     SW_IMPL_PTX_RMW(".add", SW_IMPL_PTX_NUMBER, T)
 #define SW_IMPL_RMW_AND(T)      SW_IMPL_PTX_RMW(".and", SW_IMPL_PTX_BITS, T)
@@ -237,6 +248,15 @@ SW_FUNCTION void sw_impl_fence(sw_order order, sw_scope scope)
 #endif
 }
 /* clang-format on */
+
+/* `side` is the release before an update or the acquire after it. seq_cst has its fence before it already. */
+SW_FUNCTION void sw_impl_restore_order(const void *p, bool loops, sw_order side, sw_order order,
+                                       sw_scope scope)
+{
+    bool wanted = side == SW_ACQUIRE ? sw_impl_acquires(order) : order == SW_RELEASE || order == SW_ACQ_REL;
+    if (SW_CUDA_SHARED_ORDER_WORKAROUND && loops && wanted && SW_IMPL_IS_SHARED(p))
+        sw_impl_fence(side, scope);
+}
 
 SW_FUNCTION void sw_impl_order_before(sw_order order, sw_scope scope)
 {

@@ -247,7 +247,7 @@ SW_FUNCTION void watch_lock(const test_job *job)
 {
     couple c = couple_up(job);
     sw_u32 *done = (sw_u32 *)sw_dynamic_shared();
-    c.pair /= sw_block_threads();
+    c.pair /= job->block.x;
     if (sw_thread_rank() == 0)
         *done = 0;
     sw_block_sync();
@@ -267,7 +267,7 @@ TEST_KERNEL(watched_lock, watch_lock(job))
 SW_FUNCTION void pass_bridge(const test_job *job)
 {
     couple c = couple_up(job);
-    c.pair = c.pair % (sw_u32)(sw_grid_threads() / 4);
+    c.pair %= job->grid.x * job->block.x / 4;
     sw_bridge_mutex *mutex = (sw_bridge_mutex *)c.objects + c.pair;
     holder h = { c, (sw_u32 *)(job->memory + job->bytes / 4) + c.pair };
     for (sw_u32 round = 0; round < job->rounds; round++) {

@@ -51,10 +51,10 @@ static sw_status compile_flat(const sw_compiler *compiler, const char *source, s
     sw_hash key = sw_hash_start();
     sw_hash_string(&key, compiler->version);
     sw_hash_string(&key, compiler->arch);
-    sw_hash_string(&key, compiler->to_ptx ? "ptx" : "machine code");
+    sw_hash_string(&key, compiler->to_ptx ? "ptx" : compiler->with_ptx ? "both" : "machine code");
     sw_hash_string(&key, toolchain->options);
     sw_hash_bytes(&key, &compiler->headers_stamp, sizeof compiler->headers_stamp);
-    for (size_t i = 0; i < SW_COMPILER_FLAGS && compiler->flags[i]; i++)
+    for (size_t i = 0; i < SW_COMPILER_FLAGS && *compiler->flags[i]; i++)
         sw_hash_string(&key, compiler->flags[i]);
     sw_hash_string(&key, source);
     if (sw_cache_get("kernels", key, image))

@@ -16,9 +16,10 @@ typedef struct {
     unsigned release;   /* as a number, where the options depend on it */
     char headers[1024]; /* a folder that sources may include from, or empty */
     sw_hash headers_stamp;
-    const char *flags[SW_COMPILER_FLAGS]; /* further options for hipRTC, up to the first NULL; borrowed */
+    bool with_ptx;                     /* NVRTC's image is the PTX, a NUL, and then the machine code */
+    char flags[SW_COMPILER_FLAGS][48]; /* further options for hipRTC, up to the first empty one */
     /* If set, compile in this worker process, started when first needed: NVRTC lets only a few threads of one
-     * process work at a time, and can loop for ever. One thread a link, and no `flags`. */
+     * process work at a time, and can loop for ever. One thread a link. */
     struct sw_link *apart;
 } sw_compiler;
 

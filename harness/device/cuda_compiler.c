@@ -93,9 +93,10 @@ static sw_status nvrtc_compile(const sw_compiler *compiler, const char *source, 
     nvrtcResult result = api.nvrtcCreateProgram(&program, source, "kernel.cu", 0, NULL, NULL);
     if (result == NVRTC_SUCCESS)
         result = api.nvrtcCompileProgram(program, count, options);
-    if (result == NVRTC_SUCCESS)
-        result = compiler->to_ptx ? take(program, api.nvrtcGetPTXSize, api.nvrtcGetPTX, image)
-                                  : take(program, api.nvrtcGetCUBINSize, api.nvrtcGetCUBIN, image);
+    if (result == NVRTC_SUCCESS && (compiler->to_ptx || compiler->with_ptx))
+        result = take(program, api.nvrtcGetPTXSize, api.nvrtcGetPTX, image);
+    if (result == NVRTC_SUCCESS && !compiler->to_ptx)
+        result = take(program, api.nvrtcGetCUBINSize, api.nvrtcGetCUBIN, image);
     if (result != NVRTC_SUCCESS) {
         sw_text log = { 0 };
         take(program, api.nvrtcGetProgramLogSize, api.nvrtcGetProgramLog, &log);

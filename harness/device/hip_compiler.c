@@ -80,7 +80,7 @@ static sw_status hiprtc_compile(const sw_compiler *compiler, const char *source,
         snprintf(arch, sizeof arch, "--offload-arch=%s", compiler->arch);
         options[count++] = "-O3";
     }
-    for (size_t i = 0; i < SW_COMPILER_FLAGS && compiler->flags[i]; i++)
+    for (size_t i = 0; i < SW_COMPILER_FLAGS && *compiler->flags[i]; i++)
         options[count++] = compiler->flags[i];
 
     hiprtcProgram program = NULL;

@@ -1,0 +1,7 @@
+sw_add_module(audit USES device suite reports)
+target_compile_definitions(sw_audit PRIVATE SW_TOOLCHAINS_DIR="${SCOPEWISE_TOOLCHAINS}")
+
+# All but one need real compilers and disassemblers, and skip without them.
+get_property(tests DIRECTORY PROPERTY TESTS)
+list(REMOVE_ITEM tests audit.check)
+set_tests_properties(${tests} PROPERTIES LABELS audit TIMEOUT 1500)

@@ -1,0 +1,174 @@
+#include "audit/audit.h"
+
+#include "audit/read.h"
+#include "device/crew.h"
+#include "device/link.h"
+#include "reports/results.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Parsing the headers costs as much as a dozen probes. */
+enum { BATCH = 96, LEVELS = 2, MOST_THREADS = 64 };
+
+typedef struct {
+    const sw_tools *tools;
+    sw_isa levels[LEVELS];
+    size_t level_count;
+    const sw_probe **probes; /* those to compile */
+    size_t count;
+    json_t **checks; /* for each of them and each level; NULL if memory ran out */
+    atomic_size_t next_batch;
+} auditor;
+
+static json_t *make_check(const sw_probe *probe, sw_isa isa, const sw_audit_report *report)
+{
+    json_t *findings = json_array(), *code = json_array();
+    int failed = 0;
+    for (size_t i = 0; i < report->finding_count; i++) {
+        char text[sizeof report->findings->text];
+        memcpy(text, report->findings[i].text, sizeof text);
+        for (char *at = text; *at; at++) /* a tool's output may be any bytes */
+            *at = (char)(*at >= ' ' && *at <= '~' ? *at : ' ');
+        failed |= json_array_append_new(
+            findings, json_pack("{ss ss?}", "text", text, "rule", report->findings[i].source));
+    }
+    for (const char *line = sw_text_string(&report->code); *line; line += strcspn(line, "\n") + 1)
+        failed |= json_array_append_new(code, json_stringn(line, strcspn(line, "\n")));
+    json_t *check = json_pack("{ss ss ss so so}", "name", probe->name, "level", sw_isa_level(isa), "verdict",
+                              sw_audit_verdict_name(report->verdict), "findings", findings, "code", code);
+    if (!failed)
+        return check;
+    json_decref(check);
+    return NULL;
+}
+
+/* `listing` is NULL if there is none, and `why` then says why. */
+static void check_batch(auditor *a, size_t first, size_t count, size_t level, const sw_text *listing,
+                        sw_diag *why)
+{
+    sw_arena arena = { 0 };
+    const sw_routine *routines = NULL;
+    sw_isa isa = a->levels[level];
+    bool is_read = listing && sw_code_read(&arena, isa, sw_text_string(listing), &routines, why) == SW_OK;
+    for (size_t i = 0; i < count; i++) {
+        sw_audit_report report = { 0 };
+        char name[48];
+        snprintf(name, sizeof name, "sw_probe_%zu", i);
+        const sw_probe *probe = a->probes[first + i];
+        if (!is_read || sw_audit_check(probe, sw_routine_find(routines, name), isa,
+                                       sw_arch_has_clusters(a->tools->target.arch), &report, why) != SW_OK)
+            sw_audit_find(&report, SW_AUDIT_UNREADABLE, NULL, "%s", why->message);
+        a->checks[(first + i) * LEVELS + level] = make_check(probe, isa, &report);
+        sw_text_close(&report.code);
+    }
+    sw_arena_close(&arena);
+}
+
+static void audit_batch(auditor *a, sw_link *link, size_t first, size_t count)
+{
+    sw_text source = { 0 }, ptx = { 0 }, listing = { 0 };
+    sw_diag why = { 0 };
+    if (a->tools->target.no_workarounds)
+        sw_text_put(&source,
+                    "#define SW_AMD_CU_MODE_WORKAROUND 0\n#define SW_AMD_WRITE_BACK_WORKAROUND 0\n"
+                    "#define SW_AMD_IDLE_UPDATE_WORKAROUND 0\n#define SW_CUDA_SHARED_ORDER_WORKAROUND 0\n");
+    sw_probes_source(a->probes + first, count, a->tools->target.via, &source);
+    sw_status status = sw_text_status(&source, &why);
+    for (size_t level = 0; level < a->level_count; level++) {
+        sw_isa isa = a->levels[level];
+        if (!source.failed && (level == 0 || !(isa & SW_ISA_NVIDIA))) {
+            sw_text_clear(&listing);
+            status = sw_tools_compile(a->tools, link, isa, source.data, &ptx, &listing, &why);
+        }
+        bool has_ptx = isa == SW_ISA_PTX && ptx.size && !ptx.failed; /* even if ptxas then refused it */
+        check_batch(a, first, count, level, has_ptx ? &ptx : status == SW_OK ? &listing : NULL, &why);
+    }
+    sw_text_close(&source);
+    sw_text_close(&ptx);
+    sw_text_close(&listing);
+}
+
+static void *audit_batches(void *argument)
+{
+    auditor *a = argument;
+    sw_link link = { .what = "the compiler" };
+    for (size_t first; (first = BATCH * atomic_fetch_add(&a->next_batch, 1)) < a->count;)
+        audit_batch(a, &link, first, a->count - first < BATCH ? a->count - first : BATCH);
+    sw_link_stop(&link);
+    return NULL;
+}
+
+static void audit_all(auditor *a)
+{
+    pthread_t threads[MOST_THREADS];
+    size_t started = 0;
+    while (started < MOST_THREADS && started + 1 < sw_host_processors() && (started + 1) * BATCH < a->count &&
+           pthread_create(&threads[started], NULL, audit_batches, a) == 0)
+        started++;
+    audit_batches(a);
+    while (started)
+        pthread_join(threads[--started], NULL);
+}
+
+/* Takes the references in a->checks. */
+static json_t *gather(const auditor *a, const sw_probes *probes)
+{
+    json_t *checks = json_array();
+    size_t compiled = 0;
+    int failed = 0;
+    for (const sw_probe *probe = probes->first; probe; compiled += !probe->skipped, probe = probe->next) {
+        sw_audit_report skip = { 0 };
+        if (probe->skipped)
+            sw_audit_find(&skip, SW_AUDIT_SKIPPED, NULL, "%s", probe->skipped);
+        for (size_t level = 0; level < a->level_count; level++)
+            failed |=
+                json_array_append_new(checks, probe->skipped ? make_check(probe, a->levels[level], &skip)
+                                                             : a->checks[compiled * LEVELS + level]);
+    }
+    if (!failed)
+        return checks;
+    json_decref(checks);
+    return NULL;
+}
+
+static json_t *describe(const auditor *a)
+{
+    const sw_audit_target *target = &a->tools->target;
+    json_t *levels = json_array();
+    for (size_t i = 0; i < a->level_count; i++)
+        json_array_append_new(levels, json_pack("{ss ss sb}", "level", sw_isa_level(a->levels[i]), "rules",
+                                                sw_isa_source(a->levels[i]), "empirical",
+                                                a->levels[i] == SW_ISA_SASS));
+    return json_pack("{ss ss ss ss sb so}", "backend", sw_backend_name(target->backend), "arch", target->arch,
+                     "compiler", a->tools->version, "via", sw_lowering_name(target->via), "workarounds",
+                     !target->no_workarounds, "levels", levels);
+}
+
+sw_status sw_audit_run(const sw_tools *tools, const sw_probes *probes, json_t **out, sw_diag *diag)
+{
+    auditor a = { .tools = tools,
+                  .probes = sw_arena_alloc(probes->arena, probes->count, sizeof(sw_probe *)),
+                  .checks = sw_arena_alloc(probes->arena, probes->count * LEVELS, sizeof(json_t *)) };
+    *out = NULL;
+    if (probes->failed || !a.probes || !a.checks)
+        return sw_fail_nomem(diag);
+    for (unsigned left = tools->target.isas; left && a.level_count < LEVELS; left &= left - 1)
+        a.levels[a.level_count++] = (sw_isa)(1U << __builtin_ctz(left));
+    for (const sw_probe *probe = probes->first; probe; probe = probe->next)
+        if (!probe->skipped)
+            a.probes[a.count++] = probe;
+    json_t *document = sw_results_new(); /* before the threads: jansson seeds its tables on first use */
+    json_object_del(document, "tests");
+    audit_all(&a);
+    int failed = json_object_set_new(document, "audit", describe(&a));
+    failed |= json_object_set_new(document, "checks", gather(&a, probes));
+    if (failed) {
+        json_decref(document);
+        return sw_fail_nomem(diag);
+    }
+    *out = document;
+    return SW_OK;
+}

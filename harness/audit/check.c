@@ -1,0 +1,237 @@
+#include "audit/check.h"
+
+#include <stdarg.h>
+#include <string.h>
+
+const char *sw_audit_verdict_name(sw_audit_verdict verdict)
+{
+    static const char *const names[] = { "as-asked", "stronger", "skipped", "unreadable", "too-weak" };
+    return names[verdict];
+}
+
+void sw_audit_find(sw_audit_report *report, sw_audit_verdict verdict, const char *source, const char *format,
+                   ...)
+{
+    if (verdict > report->verdict) {
+        report->verdict = verdict;
+        report->finding_count = 0;
+    }
+    if (verdict < report->verdict || report->finding_count == SW_AUDIT_FINDINGS)
+        return;
+    char *text = report->findings[report->finding_count].text;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof report->findings->text, format, arguments);
+    va_end(arguments);
+    for (size_t i = 0; i < report->finding_count; i++)
+        if (strcmp(report->findings[i].text, text) == 0)
+            return;
+    report->findings[report->finding_count++].source = source;
+}
+
+/* ---- Matching. An ask is known by its kind and offset; among equals, by its turn. */
+
+static bool fits(const sw_ask *ask, const sw_insn *insn)
+{
+    if (!(ask->does & insn->does))
+        return false;
+    if (!(insn->does & SW_DOES_ACCESS))
+        return true;
+    bool is_there = ask->is_add ? strcasestr(insn->text, "add") || strstr(insn->text, "POPC.INC")
+                                : insn->offset >= ask->offset && insn->offset <= ask->offset + ask->slack;
+    return is_there && (ask->is_shared || !insn->in_lds);
+}
+
+static bool are_alike(const sw_ask *a, const sw_ask *b)
+{
+    return a->does == b->does &&
+           (!(a->does & SW_DOES_ACCESS) || a->offset == b->offset || (a->is_add && b->is_add));
+}
+
+/* A weak load may take the value of the access before it at its location, and a store that does not release
+ * may be dropped for the next one, if that is as strong. Nothing between them may order it. */
+static bool may_vanish(const sw_probe *probe, int index)
+{
+    const sw_ask *ask = &probe->asks[index];
+    bool loads = ask->does == SW_DOES_LOAD;
+    if (ask->is_volatile || ask->order > (loads ? SW_ORDER_WEAK : SW_ORDER_RELAXED) ||
+        (!loads && ask->does != SW_DOES_STORE))
+        return false;
+    for (int step = loads ? -1 : 1, i = index + step; i >= 0 && i < probe->count; i += step) {
+        const sw_ask *other = &probe->asks[i];
+        bool orders =
+            other->order >= SW_ORDER_ACQ_REL || other->order == (loads ? SW_ORDER_ACQUIRE : SW_ORDER_RELEASE);
+        if (other->does & SW_DOES_ACCESS && other->offset == ask->offset)
+            return loads || (other->does == SW_DOES_STORE && other->extent >= ask->extent);
+        if (orders)
+            break;
+    }
+    return false;
+}
+
+/* Number the instructions so that each comes before those that follow it, loops aside. */
+static void visit(const sw_routine *routine, int start, bool *seen, int *stack, int *sorted, int *left)
+{
+    int depth = 0;
+    seen[stack[depth++] = start] = true;
+    while (depth) {
+        int at = stack[depth - 1], jump = routine->code[at].jump;
+        int next = jump >= 0 && !seen[jump] ? jump : routine->code[at].stops ? routine->count : at + 1;
+        if (next < routine->count && !seen[next])
+            seen[stack[depth++] = next] = true;
+        else
+            sorted[--*left] = stack[--depth];
+    }
+}
+
+typedef struct {
+    const int *at; /* indexes of the instructions that can be reached, in that order */
+    int count;
+} sequence;
+
+static void match_group(sw_checker *c, int first, sequence code, int *group)
+{
+    const sw_ask *asks = c->probe->asks;
+    int found = 0, wanted = 0, spare = 0;
+    for (int i = 0; i < code.count; i++)
+        found += fits(&asks[first], &c->routine->code[code.at[i]]);
+    for (int a = first; a < c->probe->count; a++)
+        spare += are_alike(&asks[first], &asks[a]);
+    spare -= found;
+    for (int a = first; a < c->probe->count; a++)
+        if (are_alike(&asks[first], &asks[a]) && !(spare > 0 && may_vanish(c->probe, a) && spare--))
+            group[wanted++] = a;
+    if (found < wanted) {
+        sw_audit_find(c->report, SW_AUDIT_TOO_WEAK, NULL,
+                      wanted == 1 ? "%s is missing" : "%s or another like it is missing", asks[first].text);
+    } else if (found > wanted && wanted > 1) {
+        sw_audit_find(c->report, SW_AUDIT_UNREADABLE, NULL,
+                      "%d instructions stand for %d like %s, and cannot be told apart", found, wanted,
+                      asks[first].text);
+    } else {
+        for (int i = 0, turn = 0; i < code.count; i++)
+            if (fits(&asks[first], &c->routine->code[code.at[i]]))
+                c->ask_of[2 * code.at[i] + (asks[first].does == SW_DOES_AWAIT)] =
+                    group[wanted > 1 ? turn++ : 0];
+    }
+}
+
+static bool match(sw_checker *c)
+{
+    size_t count = (size_t)c->routine->count;
+    int *numbers = sw_arena_alloc(&c->arena, 4 * count + (size_t)c->probe->count, sizeof *numbers),
+        left = (int)count;
+    bool *seen = sw_arena_alloc(&c->arena, count, sizeof *seen);
+    if (!numbers || !seen)
+        return false;
+    c->ask_of = numbers;
+    memset(c->ask_of, -1, 2 * count * sizeof *numbers);
+    visit(c->routine, 0, seen, numbers + 2 * count, numbers + 3 * count, &left);
+    sequence code = { numbers + 3 * count + left, (int)count - left };
+    for (int i = 0; c->probe->is_of_test && i < code.count; i++) {
+        const sw_insn *insn = &c->routine->code[code.at[i]];
+        if (insn->does & SW_DOES_ACCESS && insn->offset <= 0) {
+            sw_audit_find(c->report, SW_AUDIT_UNREADABLE, NULL, "the location of a '%s' cannot be told",
+                          insn->text);
+            return true;
+        }
+    }
+    for (int a = 0; a < c->probe->count; a++) {
+        int earlier = 0;
+        while (!are_alike(&c->probe->asks[earlier], &c->probe->asks[a]))
+            earlier++;
+        if (earlier == a && c->probe->asks[a].does)
+            match_group(c, a, code, numbers + 4 * count);
+    }
+    return true;
+}
+
+/* ---- Single instructions */
+
+static void check_access(sw_checker *c, const sw_ask *ask, const sw_insn *insn)
+{
+    sw_extent least = ask->is_shared && ask->extent > c->shared_extent ? c->shared_extent : ask->extent;
+    if (insn->extent < least)
+        sw_audit_find(c->report, SW_AUDIT_TOO_WEAK, sw_isa_source(c->isa),
+                      "%s asks for %s scope, and '%s' has %s scope", ask->text, sw_extent_name(least),
+                      insn->text, sw_extent_name(insn->extent));
+    if (ask->order != SW_ORDER_WEAK && insn->bytes < ask->bytes)
+        sw_audit_find(c->report, SW_AUDIT_TOO_WEAK, NULL,
+                      "%s is of %u bytes, and '%s' is narrower, so it can tear", ask->text, ask->bytes,
+                      insn->text);
+    if (!insn->in_lds && !ask->is_frame &&
+        insn->extent > sw_rules_least_extent(c->isa, insn->does, ask->extent))
+        sw_audit_find(c->report, SW_AUDIT_STRONGER, NULL, "%s asks for %s scope, and '%s' has %s scope",
+                      ask->text, sw_extent_name(ask->extent), insn->text, sw_extent_name(insn->extent));
+}
+
+static bool orders_past(const sw_insn *insn, const sw_extent *needed)
+{
+    for (size_t effect = 0; effect < SW_EFFECTS; effect++)
+        if (insn->effects[effect] > needed[effect] && insn->effects[effect] > SW_TO_WARP)
+            return true;
+    return false;
+}
+
+/* Waits count only between the frame's accesses: outside, they are for arguments and results. */
+static void list_code(const sw_checker *c)
+{
+    static const sw_extent nothing[SW_EFFECTS] = { SW_TO_NONE };
+    int start = 0, end = c->routine->count;
+    for (int i = c->routine->count - 1; i >= 0; i--) {
+        int a = c->ask_of[2 * i];
+        if (a >= 0 && c->probe->asks[a].is_frame && a < c->probe->count / 2)
+            start = start > i ? start : i;
+        else if (a >= 0 && c->probe->asks[a].is_frame)
+            end = i;
+    }
+    for (int i = 0; i < c->routine->count; i++) {
+        const sw_insn *insn = &c->routine->code[i];
+        int a = c->ask_of[2 * i] >= 0 ? c->ask_of[2 * i] : c->ask_of[2 * i + 1];
+        bool waits = insn->waits && !(c->isa & SW_ISA_NVIDIA) && i > start && i < end;
+        if (waits || orders_past(insn, nothing) || (a >= 0 && !c->probe->asks[a].is_frame))
+            sw_text_format(&c->report->code, "%s\n", insn->text);
+    }
+}
+
+static bool check(sw_checker *c)
+{
+    if (!match(c))
+        return false;
+    if (c->report->verdict == SW_AUDIT_AS_ASKED && !sw_audit_check_order(c))
+        return false;
+    for (int i = 0; i < c->routine->count; i++) {
+        const sw_insn *insn = &c->routine->code[i];
+        if (c->ask_of[2 * i] >= 0 && insn->does & SW_DOES_ACCESS)
+            check_access(c, &c->probe->asks[c->ask_of[2 * i]], insn);
+        if (orders_past(insn, c->needed))
+            sw_audit_find(c->report, SW_AUDIT_STRONGER, NULL, "'%s' orders more than was asked for",
+                          insn->text);
+    }
+    list_code(c);
+    return !c->report->code.failed;
+}
+
+sw_status sw_audit_check(const sw_probe *probe, const sw_routine *routine, sw_isa isa, bool clusters,
+                         sw_audit_report *report, sw_diag *diag)
+{
+    if (probe->is_ptx_only && isa == SW_ISA_SASS) {
+        sw_audit_find(report, SW_AUDIT_SKIPPED, NULL,
+                      "SASS has no instruction of its own for it, and so no rule");
+        return SW_OK;
+    }
+    if (!routine || !routine->count || routine->unreadable) {
+        sw_audit_find(report, SW_AUDIT_UNREADABLE, NULL, "%s",
+                      routine && routine->unreadable ? routine->unreadable
+                                                     : "the compiler's output has no code for it");
+        return SW_OK;
+    }
+    sw_checker checker = { .probe = probe,
+                           .routine = routine,
+                           .isa = isa,
+                           .shared_extent = clusters ? SW_TO_CLUSTER : SW_TO_BLOCK,
+                           .report = report };
+    bool whole = check(&checker);
+    sw_arena_close(&checker.arena);
+    return whole ? SW_OK : sw_fail_nomem(diag);
+}

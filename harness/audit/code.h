@@ -1,0 +1,72 @@
+#ifndef SW_AUDIT_CODE_H
+#define SW_AUDIT_CODE_H
+
+/* Compiled code, reduced to what bears on the order of memory accesses: one form for PTX, SASS and AMD. */
+
+#include "base/arena.h"
+
+#include <stdbool.h>
+
+/* The threads towards which something is atomic or ordered. A weak access reaches none. */
+typedef enum { SW_TO_NONE, SW_TO_WARP, SW_TO_BLOCK, SW_TO_CLUSTER, SW_TO_DEVICE, SW_TO_SYSTEM } sw_extent;
+
+/* What an instruction does, as a set. */
+enum {
+    SW_DOES_LOAD = 1 << 0,
+    SW_DOES_STORE = 1 << 1,
+    SW_DOES_UPDATE = 1 << 2,
+    SW_DOES_ARRIVE = 1 << 3, /* at a block's barrier */
+    SW_DOES_AWAIT = 1 << 4,
+    SW_DOES_PROXY_FENCE = 1 << 5,
+    SW_DOES_COPY = 1 << 6,
+    SW_DOES_COMMIT = 1 << 7,
+    SW_DOES_AWAIT_COPY = 1 << 8,
+    SW_DOES_MBARRIER_SET = 1 << 9, /* init or inval */
+    SW_DOES_MBARRIER_ARRIVE = 1 << 10,
+    SW_DOES_MBARRIER_TEST = 1 << 11,
+    SW_DOES_CLUSTER_ARRIVE = 1 << 12,
+    SW_DOES_CLUSTER_AWAIT = 1 << 13,
+    SW_DOES_ACCESS = SW_DOES_LOAD | SW_DOES_STORE | SW_DOES_UPDATE,
+};
+
+typedef enum {
+    SW_EFFECT_RELEASE,    /* earlier accesses are performed first */
+    SW_EFFECT_ACQUIRE,    /* in machine code: the nearest cache is invalidated */
+    SW_EFFECT_INVALIDATE, /* so is a cache further out */
+    SW_EFFECT_WRITE_BACK,
+    SW_EFFECT_SC,
+    SW_EFFECTS,
+} sw_effect;
+
+/* AMD's counters of accesses in flight. In SASS the same sets hold scoreboards, by number. */
+enum { SW_COUNTS_LOADS = 1, SW_COUNTS_STORES = 2, SW_COUNTS_LDS = 4, SW_COUNTS_ALL = 0xff };
+
+typedef struct {
+    const char *text;  /* the mnemonic and its modifiers */
+    const char *guard; /* the predicate that it runs under, or NULL */
+    unsigned does;
+    bool in_lds;  /* a shared-memory instruction of a machine, which has no scope */
+    bool returns; /* the value that it found */
+    long offset;  /* the constant part of its address, which tells the locations of a probe apart */
+    unsigned bytes;
+    sw_extent extent;
+    sw_extent effects[SW_EFFECTS]; /* where `does` is set, they order that operation alone */
+    unsigned counted, waits;       /* the counters that it is in flight on, and that it first waits for */
+
+    const char *label, *target; /* which label this is, and which it may go to; or NULL */
+    int jump;                   /* the index of `target`, or -1 */
+    bool stops;                 /* the next instruction does not follow it */
+} sw_insn;
+
+typedef struct sw_routine {
+    const char *name;
+    sw_insn *code;
+    int count, capacity;
+    const char *unreadable; /* why it cannot be judged, or NULL */
+    struct sw_routine *next;
+} sw_routine;
+
+/* The routine of that name in a list, or NULL. */
+const sw_routine *sw_routine_find(const sw_routine *list, const char *name);
+
+#endif

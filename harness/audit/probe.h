@@ -1,0 +1,79 @@
+#ifndef SW_AUDIT_PROBE_H
+#define SW_AUDIT_PROBE_H
+
+/* A probe is a small kernel, and what its source asks of the compiler. Each of its locations lies at its own
+ * constant offset from a pointer that the compiler knows nothing of, so the offset in an instruction says
+ * which location it is for. Accesses of the probe's own stand before and after the code under audit, so that
+ * every fence and every ordered access has something to order. */
+
+#include "audit/code.h"
+#include "base/text.h"
+#include "emit/layout.h"
+
+/* One step of the source. With no `does` it is a fence, or with no order either, only a place to jump. */
+typedef struct {
+    const char *text;
+    unsigned does; /* any of these will do */
+    sw_test_order order;
+    sw_extent extent;
+    long offset; /* of an access */
+    unsigned bytes;
+    unsigned slack; /* how far past `offset` it may be */
+    bool is_add;    /* any addition will do, and nothing else: its offset may be in a register */
+    bool is_shared;
+    bool is_volatile;
+    bool sources_only; /* a wait for copies that only frees their sources */
+    bool only_writes;  /* a reduction, which no fence turns into an acquire */
+    bool stays;        /* nothing may move across it */
+    bool is_frame;     /* one of the probe's own */
+    int jump;          /* an ask that may follow it, or -1 */
+    bool stops;        /* the next ask does not follow it */
+} sw_ask;
+
+typedef struct sw_probe {
+    const char *name;    /* for people */
+    const char *source;  /* the kernel's statements */
+    const char *skipped; /* why the target cannot express it; then there is nothing but a name */
+    sw_ask *asks;
+    int count;
+    bool is_ptx_only; /* SASS has no instruction of its own for it */
+    bool is_of_test;  /* every access has a known offset, and 0 is none of them */
+    struct sw_probe *next;
+} sw_probe;
+
+/* A list of probes under construction, for one target. Start it with the first four fields set. */
+typedef struct {
+    sw_arena *arena;
+    sw_backend backend;
+    const char *arch;
+    sw_lowering via;
+    const char *filter; /* a glob over names, or NULL */
+    sw_probe *first, *last;
+    size_t count;
+    bool failed; /* memory ran out */
+} sw_probes;
+
+/* Every atomic, fence and primitive of primitives/. Unless `exhaustive`, the less usual atomics take each
+ * order, scope and placement, but not in every combination. */
+void sw_probes_of_primitives(sw_probes *probes, bool exhaustive);
+
+/* Every operation of the test language, in every order and scope, through probes->via. */
+void sw_probes_of_language(sw_probes *probes);
+
+/* One for each of the test's device threads. */
+void sw_probes_of_test(sw_probes *probes, const sw_test *test);
+
+/* The source of `count` probes from `first`, as the kernels sw_probe_0, sw_probe_1 and so on. */
+void sw_probes_source(const sw_probe *const *first, size_t count, sw_lowering via, sw_text *out);
+
+/* ---- For those who make probes */
+
+/* Add a probe of these statements and asks inside the frame, unless the filter leaves it out. */
+void sw_probes_add(sw_probes *probes, sw_probe probe);
+
+sw_extent sw_extent_of_scope(sw_test_scope scope);
+
+/* Whether the target has clusters, so that shared memory reaches past a block. */
+bool sw_arch_has_clusters(const char *arch);
+
+#endif

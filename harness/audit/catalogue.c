@@ -204,10 +204,16 @@ static void add_fences(sw_probes *probes)
 #define AWAITS ASK("the barrier's wait", SW_DOES_AWAIT, SW_ORDER_ACQUIRE, SW_TO_BLOCK, 0)
 #define CLUSTER_ARRIVES ASK("the arrival", SW_DOES_CLUSTER_ARRIVE, SW_ORDER_RELEASE, SW_TO_CLUSTER, 0)
 #define CLUSTER_AWAITS ASK("the barrier's wait", SW_DOES_CLUSTER_AWAIT, SW_ORDER_ACQUIRE, SW_TO_CLUSTER, 0)
-#define SEES_PHASE /* sm_80 tests an mbarrier by loading its upper half */                             \
+/* Only the upper half of a barrier's state is tested, and ptxas loads no more. */
+#define SEES_PHASE(at)                                                                                 \
     {                                                                                                  \
         .text = "the acquiring load", .does = LOAD | SW_DOES_MBARRIER_TEST, .order = SW_ORDER_ACQUIRE, \
-        .slack = 4                                                                                     \
+        .offset = (at), .slack = 4                                                                     \
+    }
+#define COUNTS(strength)                                                                      \
+    {                                                                                         \
+        .text = "the arrival", .does = UPDATE | SW_DOES_MBARRIER_ARRIVE, .order = (strength), \
+        .returns = true                                                                       \
     }
 #define MAY_RETURN                    \
     {                                 \
@@ -228,7 +234,7 @@ static void add_fences(sw_probes *probes)
 #define PEEKS SC_FENCE, SEES(256), MAY_RETURN, SC_FENCE, SEES(264)
 #define SETS(at) SC_FENCE, ASK("a store of Peterson's algorithm", STORE, SW_ORDER_RELAXED, SW_TO_NONE, at)
 
-typedef enum { EVERYWHERE, ONCE, IN_SHARED, AT_DEVICE, AT_SYSTEM } siting;
+typedef enum { EVERYWHERE, ALL_GLOBAL, ALL_SHARED, ONCE, IN_SHARED, AT_DEVICE, AT_SYSTEM } siting;
 
 /* clang-format off */
 static const struct { const char *call; siting sites; unsigned sm; sw_ask asks[MOST_ASKS]; } calls[] = {
@@ -269,10 +275,12 @@ static const struct { const char *call; siting sites; unsigned sm; sw_ask asks[M
     { "result = sw_latch_wait_for((sw_latch *)p, number, scope)",                   EVERYWHERE, 0, { SEES(0) } },
     { "sw_latch_wait((sw_latch *)p, scope)",                                        EVERYWHERE, 0, { SEES(0) } },
     { "sw_latch_arrive_and_wait((sw_latch *)p, scope)",                             EVERYWHERE, 0, { ADDS, SEES(0) } },
-    { "result = sw_barrier_arrive((sw_barrier *)p, scope).impl_phase",              EVERYWHERE, 0, { GIVES(0) } },
-    { "sw_barrier_wait((sw_barrier *)p, sw_probe_token(number), scope)",            EVERYWHERE, 0, { SEES_PHASE } },
-    { "result = sw_barrier_wait_for((sw_barrier *)p, sw_probe_token(number), number, scope)", EVERYWHERE, 0, { SEES_PHASE } },
-    { "sw_barrier_arrive_and_wait((sw_barrier *)p, scope)",                         EVERYWHERE, 0, { GIVES(0), SEES_PHASE } },
+    { "result = sw_barrier_arrive((sw_barrier *)p, scope).impl_state",              ALL_GLOBAL, 0, { COUNTS(SW_ORDER_ACQ_REL), MAY_RETURN, RESETS(128) } },
+    { "result = sw_barrier_arrive((sw_barrier *)p, scope).impl_state",              ALL_SHARED, 0, { COUNTS(SW_ORDER_RELEASE) } },
+    { "sw_barrier_wait((sw_barrier *)p, sw_probe_token(number, 32), scope)",        EVERYWHERE, 0, { SEES_PHASE(0) } },
+    { "result = sw_barrier_wait_for((sw_barrier *)p, sw_probe_token(number, 1 << 20), number, scope)", ALL_GLOBAL, 0, { SEES_PHASE(128) } },
+    { "result = sw_barrier_wait_for((sw_barrier *)p, sw_probe_token(number, 32), number, scope)", ALL_SHARED, 0, { SEES_PHASE(0) } },
+    { "sw_barrier_arrive_and_wait((sw_barrier *)p, scope)",                         ALL_GLOBAL, 0, { COUNTS(SW_ORDER_ACQ_REL), MAY_RETURN, SEES_PHASE(0) } },
 
     { "sw_handoff_release((sw_handoff *)p, scope)",                                 EVERYWHERE, 0, { RESETS(0) } },
     { "result = sw_handoff_try_acquire((sw_handoff *)p, scope)",                    EVERYWHERE, 0, { SEES(0) } },
@@ -340,9 +348,11 @@ void sw_probes_of_primitives(sw_probes *probes, bool exhaustive)
     for (size_t row = 0; row < SW_COUNT(calls); row++) {
         if (sw_arch_sm(probes->arch) < calls[row].sm)
             continue;
-        if (calls[row].sites != EVERYWHERE)
-            add_call(probes, row, single[calls[row].sites]);
-        for (size_t i = 0; calls[row].sites == EVERYWHERE && i < site_count; i++)
-            add_call(probes, row, sites[i]);
+        siting where = calls[row].sites;
+        if (where >= ONCE)
+            add_call(probes, row, single[where]);
+        for (size_t i = 0; where < ONCE && i < site_count; i++)
+            if (where == EVERYWHERE || sites[i].is_shared == (where == ALL_SHARED))
+                add_call(probes, row, sites[i]);
     }
 }

@@ -39,7 +39,7 @@ static bool fits(const sw_ask *ask, const sw_insn *insn)
         return true;
     bool is_there = ask->is_add ? strcasestr(insn->text, "add") || strstr(insn->text, "POPC.INC")
                                 : insn->offset >= ask->offset && insn->offset <= ask->offset + ask->slack;
-    return is_there && (ask->is_shared || !insn->in_lds);
+    return is_there && (insn->returns || !ask->returns) && (ask->is_shared || !insn->in_lds);
 }
 
 static bool are_alike(const sw_ask *a, const sw_ask *b)

@@ -20,6 +20,7 @@ typedef struct {
     unsigned bytes;
     unsigned slack; /* how far past `offset` it may be */
     bool is_add;    /* any addition will do, and nothing else: its offset may be in a register */
+    bool returns;   /* only an update that returns a value will do */
     bool is_shared;
     bool is_volatile;
     bool sources_only; /* a wait for copies that only frees their sources */

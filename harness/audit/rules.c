@@ -397,8 +397,10 @@ bool sw_rules_classify(sw_isa isa, sw_insn *insn)
     insn->bytes = bytes_of(insn->text);
     insn->extent =
         insn->does & ACCESS && !insn->in_lds ? extent_of(isa, insn->does, insn->text) : SW_TO_SYSTEM;
-    if (isa & AMD && insn->does & ACCESS)
+    if (isa & AMD && insn->does & ACCESS) {
         insn->counted = amd_counter(isa, insn);
+        insn->returns |= insn->counted == SW_COUNTS_LOADS || strstr(insn->text, "_rtn");
+    }
     find_effects(isa, insn);
     return !(traits & UNKNOWN);
 }

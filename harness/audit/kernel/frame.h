@@ -50,9 +50,9 @@ SW_FUNCTION char *sw_probe_shared(sw_u32 address)
 /* Results are used only now: an earlier use would bring a wait that could stand in for a missing one. */
 #define SW_PROBE_END *(sw_u64 *)(global + SW_AT_RESULT) = kept + before + after
 
-SW_FUNCTION sw_barrier_token sw_probe_token(sw_u32 phase)
+SW_FUNCTION sw_barrier_token sw_probe_token(sw_u32 phase, sw_u32 threads)
 {
-    sw_barrier_token token = { phase };
+    sw_barrier_token token = { (sw_u64)phase << 32 | threads, 0 };
     return token;
 }
 

@@ -69,25 +69,26 @@ static bool may_vanish(const sw_probe *probe, int index)
     return false;
 }
 
-/* Number the instructions so that each comes before those that follow it, loops aside. */
-static void visit(const sw_routine *routine, int start, bool *seen, int *stack, int *sorted, int *left)
+typedef struct {
+    const int *at; /* indexes of the instructions that can be reached */
+    int count;
+} sequence;
+
+/* Each comes before those that follow it, loops aside. */
+static sequence sort_code(const sw_routine *routine, bool *seen, int *stack, int *sorted)
 {
-    int depth = 0;
-    seen[stack[depth++] = start] = true;
+    int depth = 0, left = routine->count;
+    seen[stack[depth++] = 0] = true;
     while (depth) {
         int at = stack[depth - 1], jump = routine->code[at].jump;
         int next = jump >= 0 && !seen[jump] ? jump : routine->code[at].stops ? routine->count : at + 1;
         if (next < routine->count && !seen[next])
             seen[stack[depth++] = next] = true;
         else
-            sorted[--*left] = stack[--depth];
+            sorted[--left] = stack[--depth];
     }
+    return (sequence){ sorted + left, routine->count - left };
 }
-
-typedef struct {
-    const int *at; /* indexes of the instructions that can be reached, in that order */
-    int count;
-} sequence;
 
 static void match_group(sw_checker *c, int first, sequence code, int *group)
 {
@@ -111,23 +112,22 @@ static void match_group(sw_checker *c, int first, sequence code, int *group)
     } else {
         for (int i = 0, turn = 0; i < code.count; i++)
             if (fits(&asks[first], &c->routine->code[code.at[i]]))
-                c->ask_of[2 * code.at[i] + (asks[first].does == SW_DOES_AWAIT)] =
-                    group[wanted > 1 ? turn++ : 0];
+                c->ask_of[code.at[i]][asks[first].does == SW_DOES_AWAIT] = group[wanted > 1 ? turn++ : 0];
     }
 }
 
 static bool match(sw_checker *c)
 {
     size_t count = (size_t)c->routine->count;
-    int *numbers = sw_arena_alloc(&c->arena, 4 * count + (size_t)c->probe->count, sizeof *numbers),
-        left = (int)count;
+    int *stack = sw_arena_alloc(&c->arena, count, sizeof *stack);
+    int *sorted = sw_arena_alloc(&c->arena, count, sizeof *sorted);
+    int *group = sw_arena_alloc(&c->arena, (size_t)c->probe->count, sizeof *group);
     bool *seen = sw_arena_alloc(&c->arena, count, sizeof *seen);
-    if (!numbers || !seen)
+    c->ask_of = sw_arena_alloc(&c->arena, count, sizeof *c->ask_of);
+    if (!stack || !sorted || !group || !seen || !c->ask_of)
         return false;
-    c->ask_of = numbers;
-    memset(c->ask_of, -1, 2 * count * sizeof *numbers);
-    visit(c->routine, 0, seen, numbers + 2 * count, numbers + 3 * count, &left);
-    sequence code = { numbers + 3 * count + left, (int)count - left };
+    memset(c->ask_of, -1, count * sizeof *c->ask_of);
+    sequence code = sort_code(c->routine, seen, stack, sorted);
     for (int i = 0; c->probe->is_of_test && i < code.count; i++) {
         const sw_insn *insn = &c->routine->code[code.at[i]];
         if (insn->does & SW_DOES_ACCESS && insn->offset <= 0) {
@@ -141,7 +141,7 @@ static bool match(sw_checker *c)
         while (!are_alike(&c->probe->asks[earlier], &c->probe->asks[a]))
             earlier++;
         if (earlier == a && c->probe->asks[a].does)
-            match_group(c, a, code, numbers + 4 * count);
+            match_group(c, a, code, group);
     }
     return true;
 }
@@ -179,7 +179,7 @@ static void list_code(const sw_checker *c)
     static const sw_extent nothing[SW_EFFECTS] = { SW_TO_NONE };
     int start = 0, end = c->routine->count;
     for (int i = c->routine->count - 1; i >= 0; i--) {
-        int a = c->ask_of[2 * i];
+        int a = c->ask_of[i][0];
         if (a >= 0 && c->probe->asks[a].is_frame && a < c->probe->count / 2)
             start = start > i ? start : i;
         else if (a >= 0 && c->probe->asks[a].is_frame)
@@ -187,7 +187,7 @@ static void list_code(const sw_checker *c)
     }
     for (int i = 0; i < c->routine->count; i++) {
         const sw_insn *insn = &c->routine->code[i];
-        int a = c->ask_of[2 * i] >= 0 ? c->ask_of[2 * i] : c->ask_of[2 * i + 1];
+        int a = c->ask_of[i][0] >= 0 ? c->ask_of[i][0] : c->ask_of[i][1];
         bool waits = insn->waits && !(c->isa & SW_ISA_NVIDIA) && i > start && i < end;
         if (waits || orders_past(insn, nothing) || (a >= 0 && !c->probe->asks[a].is_frame))
             sw_text_format(&c->report->code, "%s\n", insn->text);
@@ -202,8 +202,8 @@ static bool check(sw_checker *c)
         return false;
     for (int i = 0; i < c->routine->count; i++) {
         const sw_insn *insn = &c->routine->code[i];
-        if (c->ask_of[2 * i] >= 0 && insn->does & SW_DOES_ACCESS)
-            check_access(c, &c->probe->asks[c->ask_of[2 * i]], insn);
+        if (c->ask_of[i][0] >= 0 && insn->does & SW_DOES_ACCESS)
+            check_access(c, &c->probe->asks[c->ask_of[i][0]], insn);
         if (orders_past(insn, c->needed))
             sw_audit_find(c->report, SW_AUDIT_STRONGER, NULL, "'%s' orders more than was asked for",
                           insn->text);

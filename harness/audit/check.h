@@ -47,8 +47,8 @@ typedef struct {
     sw_isa isa;
     sw_extent shared_extent; /* the furthest that shared memory reaches */
     sw_audit_report *report;
-    int *ask_of; /* for each instruction, the two asks that it stands for, or -1: the second is a barrier's
-                    wait */
+    int (*ask_of)[2]; /* for each instruction, the two asks that it stands for, or -1: the second is a
+                    barrier's wait */
     sw_extent needed[SW_EFFECTS]; /* the widest that any rule asked for */
 } sw_checker;
 

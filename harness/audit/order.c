@@ -98,7 +98,7 @@ static bool are_tied(const sw_ask *first, const sw_ask *second)
 
 static bool stands_for(const sw_checker *c, int at, int ask)
 {
-    return c->ask_of[2 * at] == ask || c->ask_of[2 * at + 1] == ask;
+    return c->ask_of[at][0] == ask || c->ask_of[at][1] == ask;
 }
 
 static bool same_guard(const sw_insn *a, const sw_insn *b)
@@ -161,11 +161,16 @@ static const sw_rule_step *travel(walker *w, const journey *j)
     return NULL;
 }
 
+static bool was_reached(const walker *w, int at)
+{
+    return w->seen[(size_t)at * SW_RULE_STEPS];
+}
+
 static bool leads_to(walker *w, int at, int ask)
 {
     travel(w, &(journey){ .from = &w->c->routine->code[at] });
     for (int i = 0; i < w->c->routine->count; i++)
-        if (w->seen[i * SW_RULE_STEPS] && stands_for(w->c, i, ask))
+        if (was_reached(w, i) && stands_for(w->c, i, ask))
             return true;
     return false;
 }
@@ -185,7 +190,7 @@ static bool are_swapped(walker *w)
             if (!stands_for(c, early, w->second))
                 continue;
             travel(w, &(journey){ .from = &c->routine->code[early] });
-            if (w->seen[late * SW_RULE_STEPS])
+            if (was_reached(w, late))
                 return true;
         }
     }

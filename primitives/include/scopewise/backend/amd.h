@@ -30,6 +30,19 @@
 #endif
 #endif
 
+/* Compilers delete the wait after a release's write-back when no access is in flight
+ * (llvm/llvm-project#178316 for gfx9, in LLVM 22 still; #135340 for gfx12). Define as 0 to get the compiler's
+ * own code. */
+#ifndef SW_AMD_WRITE_BACK_WORKAROUND
+#define SW_AMD_WRITE_BACK_WORKAROUND 1
+#endif
+
+/* Compilers turn a relaxed update that changes nothing, such as adding 0, into a load, through which the
+ * fence before it releases nothing. Define as 0 to get the compiler's own code. */
+#ifndef SW_AMD_IDLE_UPDATE_WORKAROUND
+#define SW_AMD_IDLE_UPDATE_WORKAROUND 1
+#endif
+
 /* The length of a tick of the constant clock. 10 suits 100 MHz; on a slower clock, time limits last longer.
  */
 #ifndef SW_AMD_TICK_NS
@@ -65,6 +78,10 @@ SW_FUNCTION void *sw_impl_dynamic_shared(void)
     if (scope <= SW_BLOCK) result builtin(__VA_ARGS__, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_WORKGROUP);   \
     else if (scope <= SW_DEVICE) result builtin(__VA_ARGS__, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT); \
     else result builtin(__VA_ARGS__, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_SYSTEM); } while (0)
+#define SW_IMPL_AMD_UPDATE(result, builtin, may_be_idle) do {                                         \
+    if (SW_AMD_IDLE_UPDATE_WORKAROUND && __builtin_constant_p(value) && (may_be_idle))                \
+        asm("" : "+v"(value));                                                                        \
+    SW_IMPL_AMD_SCOPES(result, builtin, p, value); } while (0)
 #define SW_IMPL_AMD_WRAPPING(builtin) do {                                                            \
     if (scope <= SW_BLOCK) old = builtin(p, value, __ATOMIC_RELAXED, "workgroup");                    \
     else if (scope <= SW_DEVICE) old = builtin(p, value, __ATOMIC_RELAXED, "agent");                  \
@@ -78,22 +95,22 @@ SW_FUNCTION void *sw_impl_dynamic_shared(void)
 #define SW_IMPL_CAS(T)          old = expected; \
                                 SW_IMPL_AMD_SCOPES(, __hip_atomic_compare_exchange_strong, p, &old, value, __ATOMIC_RELAXED)
 #define SW_IMPL_RMW_EXCHANGE(T) SW_IMPL_AMD_SCOPES(old =, __hip_atomic_exchange, p, value)
-#define SW_IMPL_RMW_ADD(T)      SW_IMPL_AMD_SCOPES(old =, __hip_atomic_fetch_add, p, value)
+#define SW_IMPL_RMW_ADD(T)      SW_IMPL_AMD_UPDATE(old =, __hip_atomic_fetch_add, value == 0)
 #define SW_IMPL_RMW_FADD(T)     SW_IMPL_AMD_SCOPES(old =, __hip_atomic_fetch_add, p, value)
-#define SW_IMPL_RMW_AND(T)      SW_IMPL_AMD_SCOPES(old =, __hip_atomic_fetch_and, p, value)
-#define SW_IMPL_RMW_OR(T)       SW_IMPL_AMD_SCOPES(old =, __hip_atomic_fetch_or, p, value)
-#define SW_IMPL_RMW_XOR(T)      SW_IMPL_AMD_SCOPES(old =, __hip_atomic_fetch_xor, p, value)
-#define SW_IMPL_RMW_MIN(T)      SW_IMPL_AMD_SCOPES(old =, __hip_atomic_fetch_min, p, value)
-#define SW_IMPL_RMW_MAX(T)      SW_IMPL_AMD_SCOPES(old =, __hip_atomic_fetch_max, p, value)
+#define SW_IMPL_RMW_AND(T)      SW_IMPL_AMD_UPDATE(old =, __hip_atomic_fetch_and, ~value == 0)
+#define SW_IMPL_RMW_OR(T)       SW_IMPL_AMD_UPDATE(old =, __hip_atomic_fetch_or, value == 0)
+#define SW_IMPL_RMW_XOR(T)      SW_IMPL_AMD_UPDATE(old =, __hip_atomic_fetch_xor, value == 0)
+#define SW_IMPL_RMW_MIN(T)      SW_IMPL_AMD_UPDATE(old =, __hip_atomic_fetch_min, true)
+#define SW_IMPL_RMW_MAX(T)      SW_IMPL_AMD_UPDATE(old =, __hip_atomic_fetch_max, true)
 #define SW_IMPL_RMW_INC(T)      SW_IMPL_AMD_WRAPPING(__builtin_amdgcn_atomic_inc32)
 #define SW_IMPL_RMW_DEC(T)      SW_IMPL_AMD_WRAPPING(__builtin_amdgcn_atomic_dec32)
-#define SW_IMPL_REDUCE_ADD(T)   SW_IMPL_AMD_SCOPES(, __hip_atomic_fetch_add, p, value)
+#define SW_IMPL_REDUCE_ADD(T)   SW_IMPL_AMD_UPDATE(, __hip_atomic_fetch_add, value == 0)
 #define SW_IMPL_REDUCE_FADD(T)  SW_IMPL_AMD_SCOPES(, __hip_atomic_fetch_add, p, value)
-#define SW_IMPL_REDUCE_AND(T)   SW_IMPL_AMD_SCOPES(, __hip_atomic_fetch_and, p, value)
-#define SW_IMPL_REDUCE_OR(T)    SW_IMPL_AMD_SCOPES(, __hip_atomic_fetch_or, p, value)
-#define SW_IMPL_REDUCE_XOR(T)   SW_IMPL_AMD_SCOPES(, __hip_atomic_fetch_xor, p, value)
-#define SW_IMPL_REDUCE_MIN(T)   SW_IMPL_AMD_SCOPES(, __hip_atomic_fetch_min, p, value)
-#define SW_IMPL_REDUCE_MAX(T)   SW_IMPL_AMD_SCOPES(, __hip_atomic_fetch_max, p, value)
+#define SW_IMPL_REDUCE_AND(T)   SW_IMPL_AMD_UPDATE(, __hip_atomic_fetch_and, ~value == 0)
+#define SW_IMPL_REDUCE_OR(T)    SW_IMPL_AMD_UPDATE(, __hip_atomic_fetch_or, value == 0)
+#define SW_IMPL_REDUCE_XOR(T)   SW_IMPL_AMD_UPDATE(, __hip_atomic_fetch_xor, value == 0)
+#define SW_IMPL_REDUCE_MIN(T)   SW_IMPL_AMD_UPDATE(, __hip_atomic_fetch_min, true)
+#define SW_IMPL_REDUCE_MAX(T)   SW_IMPL_AMD_UPDATE(, __hip_atomic_fetch_max, true)
 
 /* ---- Fences. The builtin takes only a constant order. */
 
@@ -116,6 +133,21 @@ SW_FUNCTION void sw_impl_wait_for_vector_memory(void)
 #endif
 }
 
+SW_FUNCTION void sw_impl_wait_for_write_back(sw_scope scope)
+{
+#if defined(__gfx90a__)
+    if (scope == SW_SYSTEM)
+        asm volatile("s_waitcnt vmcnt(0)" ::: "memory");
+#elif defined(__gfx940__) || defined(__gfx941__) || defined(__gfx942__) || defined(__gfx950__)
+    if (scope > SW_BLOCK)
+        asm volatile("s_waitcnt vmcnt(0)" ::: "memory");
+#elif defined(__GFX12__) && __clang_major__ < 21
+    if (scope == SW_SYSTEM)
+        asm volatile("s_wait_storecnt 0x0" ::: "memory");
+#endif
+    (void)scope;
+}
+
 SW_FUNCTION void sw_impl_fence(sw_order order, sw_scope scope)
 {
     if (scope <= SW_BLOCK) {
@@ -127,6 +159,8 @@ SW_FUNCTION void sw_impl_fence(sw_order order, sw_scope scope)
     } else {
         SW_IMPL_AMD_FENCE("");
     }
+    if (SW_AMD_WRITE_BACK_WORKAROUND && sw_impl_releases(order))
+        sw_impl_wait_for_write_back(scope);
 }
 
 SW_FUNCTION void sw_impl_order_before(sw_order order, sw_scope scope)

@@ -1,5 +1,3 @@
 foreach(module base lang model advice suite emit device campaign audit cost cli)
-    if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${module}/CMakeLists.txt")
-        add_subdirectory(${module})
-    endif()
+    add_subdirectory(${module})
 endforeach()

@@ -1,7 +1,4 @@
-sw_add_module(cli USES base lang)
-foreach(module model advice suite emit device campaign audit cost reports)
-    target_link_libraries(sw_cli PUBLIC $<TARGET_NAME_IF_EXISTS:sw_${module}>)
-endforeach()
+sw_add_module(cli USES advice audit campaign cost reports suite)
 
 # Each cmd_NAME.c is a command.
 file(GLOB files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" cmd_*.c)

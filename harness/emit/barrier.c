@@ -82,11 +82,52 @@ static sw_status check_barrier(const sw_test *test, int t, int at, sw_diag *diag
     return SW_OK;
 }
 
+/* The thread's next barrier from instruction *at, or NULL. */
+static const sw_instruction *next_barrier(const sw_thread *thread, int *at)
+{
+    while (*at < thread->code_count && !sw_op_is_barrier(thread->code[*at].op))
+        ++*at;
+    return *at < thread->code_count ? &thread->code[*at] : NULL;
+}
+
+/* Whether everyone whom thread `t` waits for has reached its barrier as often as it has. */
+static bool can_pass(const sw_test *test, int t, const int *at)
+{
+    const sw_instruction *barrier = &test->threads[t].code[at[t]];
+    int key = sw_barrier_key(test, t, barrier), phase = sw_barrier_uses(test, key, t, at[t] + 1);
+    for (int other = 0; other < test->thread_count && barrier->op != SW_OP_BAR_ARRIVE; other++) {
+        int reached = at[other] + (at[other] < test->threads[other].code_count);
+        if (all_uses(test, key, other) && sw_barrier_uses(test, key, other, reached) < phase)
+            return false;
+    }
+    return true;
+}
+
+/* A thread that times out goes on to its barriers, even those that the model says it never reaches. */
+static sw_status check_order(const sw_test *test, sw_diag *diag)
+{
+    int at[SW_MAX_THREADS] = { 0 };
+    for (bool moved = true; moved;) {
+        moved = false;
+        for (int t = 0; t < test->thread_count; t++)
+            next_barrier(&test->threads[t], &at[t]);
+        for (int t = 0; t < test->thread_count && !moved; t++) {
+            moved = next_barrier(&test->threads[t], &at[t]) && can_pass(test, t, at);
+            at[t] += moved;
+        }
+    }
+    for (int t = 0; t < test->thread_count; t++)
+        if (next_barrier(&test->threads[t], &at[t]))
+            return sw_fail(diag, SW_ERR_UNSUPPORTED,
+                           "P%d would wait at a barrier for ever, and a barrier cannot time out", t);
+    return SW_OK;
+}
+
 sw_status sw_barriers_check(const sw_test *test, sw_diag *diag)
 {
     for (int t = 0; t < test->thread_count; t++)
         for (int i = 0; i < test->threads[t].code_count; i++)
             if (sw_op_is_barrier(test->threads[t].code[i].op))
                 SW_TRY(check_barrier(test, t, i, diag));
-    return SW_OK;
+    return check_order(test, diag);
 }

@@ -20,8 +20,8 @@ uint32_t sw_barrier_members(const sw_test *test, int key);
 /* A block barrier's number among those of its block, from 0. */
 int sw_barrier_ordinal(const sw_test *test, int key);
 
-/* SW_ERR_UNSUPPORTED, with the reason, unless every instance passes every barrier equally often. Whether they
- * are passed in an order that can deadlock is for the model to say. */
+/* SW_ERR_UNSUPPORTED, with the reason, unless every instance passes every barrier equally often, in an order
+ * that cannot deadlock. */
 sw_status sw_barriers_check(const sw_test *test, sw_diag *diag);
 
 #endif

@@ -1,6 +1,6 @@
 #include "audit/rules.h"
 
-#include "device/facts.h"
+#include "emit/facts.h"
 
 #include <string.h>
 

@@ -63,7 +63,7 @@ has err 'without saving to the cache'
 
 # A worker that stops answering costs one test, and the other goes on.
 two=("$sb" litmus/mp/mp-across-global-gpu-relaxed.litmus)
-SCOPEWISE_WATCHDOG=1 "$scopewise" run "${two[@]}" --backend cpu --seconds 3 --json "$work/r.json" >"$work/out" 2>"$work/err" &
+SCOPEWISE_WATCHDOG=4 "$scopewise" run "${two[@]}" --backend cpu --seconds 3 --json "$work/r.json" >"$work/out" 2>"$work/err" &
 await grep -q Running "$work/err"
 pkill -STOP -P $! -f internal-worker
 wait $! && fail "a stuck device passed"

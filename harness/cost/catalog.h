@@ -4,7 +4,7 @@
 /* What `scopewise cost` measures, and the source of the kernels that do it. */
 
 #include "base/text.h"
-#include "device/facts.h"
+#include "emit/facts.h"
 
 typedef struct {
     const char *name;

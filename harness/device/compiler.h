@@ -3,7 +3,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
-#include "device/facts.h"
+#include "emit/facts.h"
 
 enum { SW_COMPILER_FLAGS = 4 };
 

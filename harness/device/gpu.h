@@ -5,7 +5,7 @@
  * Work is queued in order on one stream, and nothing has happened until `wait` returns. */
 
 #include "base/diag.h"
-#include "device/facts.h"
+#include "emit/facts.h"
 
 typedef struct sw_gpu sw_gpu;
 

@@ -4,7 +4,7 @@
 /* How a test maps onto one kind of device: where each thread must sit and what memory an instance needs. The
  * emitter and the device both follow it. Plain data: it crosses a process boundary as bytes. */
 
-#include "device/facts.h"
+#include "emit/facts.h"
 #include "emit/kernel/tally.h"
 #include "lang/test.h"
 

@@ -1,7 +1,8 @@
-#include "device/facts.h"
+#include "emit/facts.h"
 
 #include "base/diag.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static const char *const backend_names[] = { [SW_CPU] = "cpu", [SW_CUDA] = "cuda", [SW_HIP] = "hip" };
@@ -20,4 +21,9 @@ bool sw_backend_find(const char *name, sw_backend *out)
         }
     }
     return false;
+}
+
+unsigned sw_arch_sm(const char *arch)
+{
+    return strncmp(arch, "sm_", 3) == 0 ? (unsigned)strtoul(arch + 3, NULL, 10) : 0;
 }

@@ -3,8 +3,6 @@
 
 #include <stdbool.h>
 #include <stdint.h>
-#include <stdlib.h>
-#include <string.h>
 
 typedef enum { SW_CPU, SW_CUDA, SW_HIP } sw_backend;
 
@@ -29,9 +27,6 @@ typedef struct {
 } sw_facts;
 
 /* The 90 of "sm_90"; 0 for any other kind of architecture. */
-static inline unsigned sw_arch_sm(const char *arch)
-{
-    return strncmp(arch, "sm_", 3) == 0 ? (unsigned)strtoul(arch + 3, NULL, 10) : 0;
-}
+unsigned sw_arch_sm(const char *arch);
 
 #endif

@@ -41,7 +41,7 @@ void sw_emit_cell_name(const sw_emitter *e, int cell)
     const char *name = location == SW_NONE ? "barrier" : e->test->locations[location].name;
     /* No keyword or name of ours ends in an underscore and digits, except macros, which are in upper case. */
     sw_text_put(e->out, isalpha((unsigned char)*name) ? "" : "at");
-    for (size_t i = 0; name[i] && i < 32; i++)
+    for (size_t i = 0; i < 32 && name[i]; i++)
         sw_text_format(e->out, "%c", isalnum((unsigned char)name[i]) ? tolower((unsigned char)name[i]) : '_');
     sw_text_format(e->out, "_%d", cell);
 }

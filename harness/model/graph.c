@@ -59,7 +59,7 @@ static bool spanned(const sw_cycle *cycle, int e)
 /* Threads at a barrier await each other, and one edge says enough. */
 static bool repeats_barrier(const sw_execution *x, const sw_cycle *cycle, int from, int to)
 {
-    return sw_has(x->meets[to], from) && (to < from || on_cycle(cycle, to, from));
+    return (to < from || on_cycle(cycle, to, from)) && sw_has(x->meets[to], from);
 }
 
 static void draw_event(sw_execution *x, const sw_cycle *cycle, int e, sw_text *out)

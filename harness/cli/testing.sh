@@ -4,7 +4,8 @@
 set -euo pipefail
 scopewise=$(realpath "$1")
 work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+# A child that is signalled before it has started its command runs this trap too.
+trap '[ "$BASHPID" != $$ ] || rm -rf "$work"' EXIT
 
 fail() {
     echo "line ${BASH_LINENO[-2]}: $*" >&2

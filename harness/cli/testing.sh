@@ -32,3 +32,9 @@ lacks() { if grep -qF -- "$2" "$work/$1"; then fail "$1 has: $2"; fi; }
 
 # json FILE FILTER: the jq filter is true of FILE, below $work.
 json() { jq -e "$2" "$work/$1" >/dev/null || fail "$1 does not satisfy: $2"; }
+
+# golden FILE EXPECTED: FILE, below $work, equals the file EXPECTED. With SCOPEWISE_UPDATE_GOLDEN set, it replaces it.
+golden() {
+    [ -z "${SCOPEWISE_UPDATE_GOLDEN:-}" ] || cp "$work/$1" "$2"
+    diff -u "$2" "$work/$1" >&2 || fail "$1 differs from $2; if that is meant, set SCOPEWISE_UPDATE_GOLDEN=1"
+}

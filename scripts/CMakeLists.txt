@@ -11,7 +11,7 @@ if(PROJECT_IS_TOP_LEVEL)
     foreach(family IN LISTS families)
         scopewise_add_tests(NAME gpu.${family} PATHS "${PROJECT_SOURCE_DIR}/litmus/${family}" SECONDS ${family_seconds})
     endforeach()
-    scopewise_add_tests(NAME gpu.self-check SECONDS 2 ARGS --self-check PATHS "${PROJECT_SOURCE_DIR}/harness/emit/testdata"
+    scopewise_add_tests(NAME gpu.self-check SECONDS 2 ARGS --self-check PATHS "${PROJECT_SOURCE_DIR}/harness/codegen/testdata"
         "${PROJECT_SOURCE_DIR}/litmus/field/cluster-mailbox-fixed.litmus"
         "${PROJECT_SOURCE_DIR}/litmus/field/signal-host-fixed.litmus"
         "${PROJECT_SOURCE_DIR}/litmus/field/warp-handoff-fixed.litmus")

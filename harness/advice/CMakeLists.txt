@@ -1,1 +1,1 @@
-sw_add_module(advice USES base lang model TESTS_USE suite)
+sw_add_module(advice USES base syntax model TESTS_USE suite)

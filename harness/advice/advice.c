@@ -155,7 +155,7 @@ sw_status sw_advise(sw_arena *arena, const sw_test *test, sw_advice_options opti
             return sw_fail_nomem(diag);
     }
     sw_text layout = { 0 };
-    sw_layout_describe(test, &layout);
+    sw_topology_describe(test, &layout);
     SW_TRY(sw_adviser_keep(&adviser, &layout, &out->layout));
     SW_TRY(find_answer(&adviser, options.limit, out));
     SW_TRY(sw_advise_layouts(&adviser, out));

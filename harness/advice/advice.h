@@ -4,7 +4,7 @@
 /* What to change in a test, from the models alone. A test is safe if its model forbids the target, every fair
  * execution ends, and nothing is undefined. Every proposal has been checked to be safe. */
 
-#include "advice/layout.h"
+#include "advice/topology.h"
 #include "model/model.h"
 
 #include <jansson.h>

@@ -1,13 +1,13 @@
-/* Advice is checked against the model by other means than the search uses: the single steps of lang/weaken.h.
+/* Advice is checked against the model by other means than the search uses: the single steps of ir/weaken.h.
  */
 
 #include "advice/advice.h"
 #include "advice/code.h"
 #include "advice/minimal.h"
 #include "base/expect.h"
-#include "lang/parse.h"
-#include "lang/print.h"
 #include "suite/suite.h"
+#include "syntax/parse.h"
+#include "syntax/print.h"
 
 static sw_diag diag;
 static const sw_model *ptx, *cxx;

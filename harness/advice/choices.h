@@ -5,7 +5,7 @@
  * may change, or a place for a new fence. Its level is a set of bits, and more bits are stronger. A choice is
  * an array with a level for each slot. */
 
-#include "lang/weaken.h"
+#include "ir/weaken.h"
 
 typedef uint8_t sw_level;
 

@@ -1,7 +1,7 @@
 #include "advice/code.h"
 
-#include "lang/print.h"
-#include "lang/weaken.h"
+#include "ir/weaken.h"
+#include "syntax/print.h"
 
 #include <inttypes.h>
 

@@ -5,7 +5,7 @@
  * taken to be variables of the right type, semaphores or locks. */
 
 #include "base/text.h"
-#include "lang/test.h"
+#include "ir/test.h"
 
 typedef enum { SW_CODE_PRIMITIVES, SW_CODE_CUDA, SW_CODE_HIP } sw_code_dialect;
 

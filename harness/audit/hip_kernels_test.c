@@ -2,8 +2,8 @@
  * skeleton. amd_test.sh compiles the bodies of all the rest. With the argument "all", every core test is
  * compiled whole. */
 #include "base/expect.h"
+#include "codegen/emit.h"
 #include "device/compiler.h"
-#include "emit/emit.h"
 #include "suite/suite.h"
 
 #include <elf.h>
@@ -62,7 +62,7 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < SW_COUNT(arches); i++) {
         sw_text forms = { 0 };
         EXPECT_INT(sw_compiler_open(&compiler, SW_HIP, arches[i], false, &diag), SW_OK);
-        expect_compiles(&compiler, "the counter", "#include \"emit/kernel/count.h\"\n");
+        expect_compiles(&compiler, "the counter", "#include \"codegen/kernel/count.h\"\n");
         int compiled = compile_suite(&compiler, &core, all, &forms);
         EXPECT(compiled >= 5);
         EXPECT(compile_suite(&compiler, &more, false, &forms) >= 2);

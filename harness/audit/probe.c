@@ -1,7 +1,7 @@
 #include "audit/probe.h"
 
 #include "audit/kernel/offsets.h"
-#include "emit/lowering.h"
+#include "codegen/lowering.h"
 
 #include <fnmatch.h>
 #include <string.h>

@@ -8,7 +8,7 @@
 
 #include "audit/code.h"
 #include "base/text.h"
-#include "emit/layout.h"
+#include "codegen/layout.h"
 
 /* One step of the source. With no `does` it is a fence, or with no order either, only a place to jump. */
 typedef struct {

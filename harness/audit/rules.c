@@ -1,6 +1,6 @@
 #include "audit/rules.h"
 
-#include "emit/facts.h"
+#include "codegen/device_info.h"
 
 #include <string.h>
 

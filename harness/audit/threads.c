@@ -1,10 +1,10 @@
 /* Probes of litmus tests: each device thread's body, statement for statement as the emitter writes it. */
 #include "audit/kernel/offsets.h"
 #include "audit/probe.h"
-#include "emit/lowering.h"
-#include "emit/statement.h"
-#include "lang/parse.h"
-#include "lang/print.h"
+#include "codegen/lowering.h"
+#include "codegen/statement.h"
+#include "syntax/parse.h"
+#include "syntax/print.h"
 
 #include <string.h>
 

@@ -4,8 +4,8 @@
 /* The compiler under audit, and the disassembler that reads what it makes. */
 
 #include "audit/rules.h"
+#include "codegen/lowering.h"
 #include "device/compiler.h"
-#include "emit/lowering.h"
 
 typedef struct {
     sw_backend backend;

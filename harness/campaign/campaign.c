@@ -3,7 +3,7 @@
 #include "campaign/entry.h"
 #include "campaign/judge.h"
 #include "campaign/schedule.h"
-#include "emit/emit.h"
+#include "codegen/emit.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -227,7 +227,7 @@ double sw_campaign_usual_seconds(size_t tests)
     return fmin(fmax(round((double)tests / 9), 2), 60);
 }
 
-sw_status sw_campaign_describe(const sw_facts *facts, bool jit, json_t **out, sw_diag *diag)
+sw_status sw_campaign_describe(const sw_device_info *facts, bool jit, json_t **out, sw_diag *diag)
 {
     sw_compiler compiler;
     SW_TRY(sw_compiler_open(&compiler, facts->backend, facts->arch, jit, diag));

@@ -5,7 +5,7 @@
  */
 
 #include "campaign/search.h"
-#include "emit/lowering.h"
+#include "codegen/lowering.h"
 #include "suite/suite.h"
 
 #include <signal.h>
@@ -53,6 +53,6 @@ sw_status sw_campaign_run_one(const sw_campaign *campaign, const sw_suite_entry 
 double sw_campaign_usual_seconds(size_t tests);
 
 /* An entry of "devices". SW_ERR_UNSUPPORTED if the device's compiler is missing. */
-sw_status sw_campaign_describe(const sw_facts *facts, bool jit, json_t **out, sw_diag *diag);
+sw_status sw_campaign_describe(const sw_device_info *facts, bool jit, json_t **out, sw_diag *diag);
 
 #endif

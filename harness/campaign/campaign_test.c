@@ -1,8 +1,8 @@
 /* Whole campaigns against a scripted device, so that every verdict is reached on any machine. */
 #include "base/expect.h"
 #include "campaign/campaign.h"
-#include "lang/parse.h"
 #include "reports/results.h"
+#include "syntax/parse.h"
 
 #define HEAD "{x=0;y=0;}\nP0@cta 0,gpu 0|P1@cta 1,gpu 0;\n"
 #define MP(store, load)                                         \
@@ -82,13 +82,13 @@ static void scripted_forget(sw_device *device)
 
 static scripted script(behaviour how)
 {
-    sw_facts facts = { .backend = SW_CPU,
-                       .name = "scripted",
-                       .arch = "host",
-                       .lanes = 32,
-                       .processors = 2,
-                       .native_host_atomics = true,
-                       .concurrent_managed = true };
+    sw_device_info facts = { .backend = SW_CPU,
+                             .name = "scripted",
+                             .arch = "host",
+                             .lanes = 32,
+                             .processors = 2,
+                             .native_host_atomics = true,
+                             .concurrent_managed = true };
     return (scripted){ .device = { facts, scripted_run, scripted_forget, NULL }, .behaviour = how };
 }
 

@@ -1,6 +1,6 @@
 #include "campaign/controls.h"
 
-#include "lang/weaken.h"
+#include "ir/weaken.h"
 
 enum { NO_SC = 1, NARROW = 2, RELAX = 4, TO_DEVICE = 8 };
 

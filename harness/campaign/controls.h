@@ -5,7 +5,7 @@
  * run could have caught the fault. Each costs a kernel, so they are a few large steps that many tests share.
  */
 
-#include "lang/test.h"
+#include "ir/test.h"
 
 enum { SW_WEAKENINGS = 6 * SW_MAX_THREADS };
 

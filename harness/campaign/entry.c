@@ -2,9 +2,9 @@
 
 #include "campaign/facets.h"
 #include "campaign/judge.h"
-#include "lang/print.h"
-#include "model/explain.h"
-#include "model/record.h"
+#include "model/answer_json.h"
+#include "model/explain/explain.h"
+#include "syntax/print.h"
 
 /* Takes the text. A compiler's log, cut short or in another encoding, may not be UTF-8. */
 static json_t *string_from(sw_text *text)
@@ -33,8 +33,8 @@ static int add_question(json_t *entry, const sw_subject *subject, const sw_test 
         if (sw_state_is_target(test, subject->allowed.states + i * width))
             failed |= json_array_append_new(targets, count_of(i));
     for (size_t i = 0; i < subject->forbidden_target_count; i++)
-        failed |=
-            json_array_append_new(forbidden, sw_record_state(test, subject->forbidden_targets + i * width));
+        failed |= json_array_append_new(forbidden,
+                                        sw_answer_state_json(test, subject->forbidden_targets + i * width));
 
     sw_text question = { 0 }, explanation = { 0 };
     sw_diag ignored;
@@ -56,7 +56,7 @@ static json_t *list_observed(const sw_subject *subject, const sw_test *test)
     for (size_t i = 0; i < subject->observed_count; i++) {
         const sw_observed *seen = &subject->observed[i];
         if (json_array_append_new(
-                list, json_pack("{so so sb sb}", "state", sw_record_state(test, seen->state), "count",
+                list, json_pack("{so so sb sb}", "state", sw_answer_state_json(test, seen->state), "count",
                                 count_of(seen->count), "allowed", seen->allowed, "target", seen->target))) {
             json_decref(list);
             return NULL;
@@ -77,7 +77,8 @@ static json_t *describe_control(const sw_control *control)
 }
 
 /* The settings that showed the most; for a test that held, those that exposed its control. */
-static json_t *describe_stress(const sw_subject *subject, const sw_control *control, const sw_facts *facts)
+static json_t *describe_stress(const sw_subject *subject, const sw_control *control,
+                               const sw_device_info *facts)
 {
     const sw_subject *source = control && !subject->total.forbidden ? control->subject : subject;
     if (!source->elite_count)
@@ -96,7 +97,7 @@ static json_t *describe_peak(const sw_subject *subject)
                      (double)best->sightings / seconds);
 }
 
-static int add_run(json_t *entry, const sw_subject *subject, const sw_test *test, const sw_facts *facts)
+static int add_run(json_t *entry, const sw_subject *subject, const sw_test *test, const sw_device_info *facts)
 {
     const sw_yield *total = &subject->total;
     const sw_control *control = sw_judge_control(subject);
@@ -120,7 +121,7 @@ json_t *sw_entry_make(const sw_campaign *campaign, const sw_job *job, const sw_s
     const sw_test *test = job->entry->test;
     sw_text family = { 0 };
     sw_text_put(&family, job->entry->family);
-    json_t *entry = sw_record_test(test, campaign->model, &subject->allowed);
+    json_t *entry = sw_answer_test_json(test, campaign->model, &subject->allowed);
     int failed =
         json_object_update_new(entry, json_pack("{so ss so}", "index", count_of(job->index), "description",
                                                 test->description, "family", string_from(&family)));

@@ -1,7 +1,7 @@
 #ifndef SW_FACETS_H
 #define SW_FACETS_H
 
-#include "lang/test.h"
+#include "ir/test.h"
 
 #include <jansson.h>
 

@@ -1,6 +1,6 @@
 #include "campaign/judge.h"
 
-#include "lang/print.h"
+#include "syntax/print.h"
 
 #include <inttypes.h>
 #include <math.h>

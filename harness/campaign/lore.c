@@ -18,7 +18,7 @@ static json_t *read_saved(sw_hash key)
     return json_object();
 }
 
-void sw_lore_open(sw_lore *lore, const sw_facts *facts, bool fresh)
+void sw_lore_open(sw_lore *lore, const sw_device_info *facts, bool fresh)
 {
     *lore = (sw_lore){ .key = sw_hash_start() };
     sw_hash_string(&lore->key, sw_backend_name(facts->backend));

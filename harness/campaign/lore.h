@@ -13,7 +13,7 @@ typedef struct {
 } sw_lore;
 
 /* With `fresh`, start from nothing. */
-void sw_lore_open(sw_lore *lore, const sw_facts *facts, bool fresh);
+void sw_lore_open(sw_lore *lore, const sw_device_info *facts, bool fresh);
 
 /* Keep the subject's best settings, if they showed its target. */
 void sw_lore_learn(sw_lore *lore, const sw_subject *subject);

@@ -4,11 +4,11 @@
 #include "base/flatten.h"
 #include "base/process.h"
 #include "campaign/schedule.h"
+#include "codegen/emit.h"
+#include "codegen/question.h"
 #include "device/plan.h"
-#include "emit/emit.h"
-#include "emit/question.h"
-#include "lang/print.h"
 #include "reports/results.h"
+#include "syntax/print.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -34,7 +34,7 @@ static const struct {
 
 typedef struct {
     const sw_campaign *campaign;
-    const sw_facts *facts;
+    const sw_device_info *facts;
     const char *folder;
     sw_arena arena;
     sw_subject subject;
@@ -121,7 +121,7 @@ static void put_case(writer *w)
 {
     const sw_layout *layout = &w->subject.program.layout;
     sw_plan plan;
-    sw_text_put(&w->part, "\n#include \"emit/kernel/tally.h\"\n\n");
+    sw_text_put(&w->part, "\n#include \"codegen/kernel/tally.h\"\n\n");
     put_launch(w, &plan);
     put_answer(w);
     const struct {
@@ -143,7 +143,7 @@ static void put_case(writer *w)
     };
     for (size_t i = 0; i < SW_COUNT(macros); i++)
         sw_text_format(&w->part, "#define CASE_%s %zu\n", macros[i].name, macros[i].value);
-    sw_text_format(&w->part, "#define CASE_IMAGE \"%s\"\n\n#include \"emit/kernel/standalone.h\"\n",
+    sw_text_format(&w->part, "#define CASE_IMAGE \"%s\"\n\n#include \"codegen/kernel/standalone.h\"\n",
                    kinds[layout->backend].image);
 }
 
@@ -164,7 +164,7 @@ static sw_status write_source(writer *w, sw_diag *diag)
     if (layout->backend != SW_CPU) {
         sw_text_put(&w->part, "#include <scopewise/atomic.h>\n"); /* whole, for the count */
         sw_emit(w->subject.test, layout, SW_SIDE_OF_KERNEL, &w->part);
-        sw_text_put(&w->part, "#include \"emit/kernel/count.h\"\n");
+        sw_text_put(&w->part, "#include \"codegen/kernel/count.h\"\n");
     }
     flatten_part(w);
     sw_text_put(&w->text, "#else\n#define _GNU_SOURCE\n");

@@ -160,7 +160,7 @@ static void add_turn(sw_schedule *schedule, sw_batch *batch, sw_subject *subject
     sw_control *control = pick_control(schedule, subject);
     if (control && add_pair(schedule, batch, subject, control))
         return;
-    sw_proposal next = { .stress = { .blocks = 1, .meet = 256 } }; /* the least that can be launched */
+    sw_candidate next = { .stress = { .blocks = 1, .meet = 256 } }; /* the least that can be launched */
     bool longer = sw_judge_stalled(subject) && !subject->tried_longer;
     if (schedule->campaign->settings && !longer) {
         next.stress = *schedule->campaign->settings;

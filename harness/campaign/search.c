@@ -138,7 +138,7 @@ static move draw_move(sw_search *search, const sw_subject *subject)
 /* Varying the best settings finds only the top of their own hill, and another may be far higher. So once a
  * subject has had its first climb, half its trials go to a line that starts afresh whenever it stops gaining.
  */
-static bool challenge(sw_search *search, sw_subject *subject, sw_proposal *out)
+static bool challenge(sw_search *search, sw_subject *subject, sw_candidate *out)
 {
     enum { FIRST_CLIMB = 200, FRESH_STARTS = 32, STALL = 60 };
     if (subject->proposals < FIRST_CLIMB || !subject->total.sightings || sw_random_below(&search->random, 2))
@@ -156,7 +156,7 @@ static bool challenge(sw_search *search, sw_subject *subject, sw_proposal *out)
     return true;
 }
 
-void sw_search_propose(sw_search *search, sw_subject *subject, sw_proposal *out)
+void sw_search_propose(sw_search *search, sw_subject *subject, sw_candidate *out)
 {
     out->launch_seconds = 0;
     out->challenges = challenge(search, subject, out);

@@ -13,7 +13,7 @@ enum { SW_SEARCH_POOL = 64 };
 
 typedef struct {
     sw_random random;
-    const sw_facts *facts;
+    const sw_device_info *facts;
     const sw_lore *lore;
     sw_goal goal;
     sw_elite pool[SW_SEARCH_POOL]; /* recent successes of any shape */
@@ -24,9 +24,9 @@ typedef struct {
     sw_stress stress;      /* fitted */
     double launch_seconds; /* what one launch is likely to take; 0 if unknown */
     bool challenges;       /* it belongs to the challenger's line */
-} sw_proposal;
+} sw_candidate;
 
-void sw_search_propose(sw_search *search, sw_subject *subject, sw_proposal *out);
+void sw_search_propose(sw_search *search, sw_subject *subject, sw_candidate *out);
 void sw_search_learn(sw_search *search, sw_subject *subject, const sw_stress *stress, bool challenges,
                      const sw_yield *yield);
 

@@ -1,7 +1,7 @@
 #include "campaign/subject.h"
 
-#include "emit/question.h"
-#include "lang/print.h"
+#include "codegen/question.h"
+#include "syntax/print.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -83,7 +83,7 @@ static sw_status find_targets(sw_arena *arena, sw_subject *subject, sw_diag *dia
 }
 
 static sw_status analyse(sw_arena *arena, sw_subject *subject, const sw_model *model, sw_lowering via,
-                         const sw_facts *facts, sw_diag *diag)
+                         const sw_device_info *facts, sw_diag *diag)
 {
     const sw_test *test = subject->test;
     sw_layout *layout = &subject->program.layout;
@@ -112,7 +112,7 @@ static sw_status analyse(sw_arena *arena, sw_subject *subject, const sw_model *m
 }
 
 sw_status sw_subject_open(sw_arena *arena, sw_subject *subject, const sw_test *test, const sw_model *model,
-                          sw_lowering via, const sw_facts *facts, sw_diag *diag)
+                          sw_lowering via, const sw_device_info *facts, sw_diag *diag)
 {
     subject->test = test;
     subject->hash = sw_test_hash(test);

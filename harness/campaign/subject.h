@@ -5,8 +5,8 @@
  * that are the same program share a subject. */
 
 #include "base/hash.h"
+#include "codegen/lowering.h"
 #include "device/device.h"
-#include "emit/lowering.h"
 #include "model/model.h"
 
 #include <stdatomic.h>
@@ -55,7 +55,7 @@ struct sw_subject {
     sw_control controls[SW_CONTROLS]; /* strongest first */
     size_t control_count;
 
-    sw_program program;
+    sw_compiled_test program;
     const char *skipped; /* why it cannot run */
     char *failed;        /* why it is an error; on the heap, since compiler threads set it */
     atomic_bool built;   /* `program` and `failed` are then the run's to use */
@@ -89,7 +89,7 @@ struct sw_subject {
 
 /* Ask the model and lay the test out, in `arena`. What cannot be judged or run is marked `skipped`. */
 sw_status sw_subject_open(sw_arena *arena, sw_subject *subject, const sw_test *test, const sw_model *model,
-                          sw_lowering via, const sw_facts *facts, sw_diag *diag);
+                          sw_lowering via, const sw_device_info *facts, sw_diag *diag);
 void sw_subject_close(sw_subject *subject);
 
 /* Make the subject an error, unless it is one already. */

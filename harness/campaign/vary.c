@@ -55,7 +55,7 @@ static uint32_t nudge(sw_random *random, const sw_knob *knob, const sw_layout *l
 }
 
 /* Changes that pay only when made together, and that single steps would not reach. */
-static void leap(sw_random *random, const sw_layout *layout, const sw_facts *facts, sw_stress *stress)
+static void leap(sw_random *random, const sw_layout *layout, const sw_device_info *facts, sw_stress *stress)
 {
     uint32_t kind = sw_random_below(random, 4);
     if (kind == 0 && !layout->host_roles) { /* fill the machine */
@@ -78,7 +78,7 @@ static void leap(sw_random *random, const sw_layout *layout, const sw_facts *fac
     }
 }
 
-void sw_vary_fresh(sw_random *random, const sw_subject *subject, const sw_facts *facts, sw_stress *out)
+void sw_vary_fresh(sw_random *random, const sw_subject *subject, const sw_device_info *facts, sw_stress *out)
 {
     const sw_layout *layout = &subject->program.layout;
     *out = (sw_stress){ 0 };
@@ -133,7 +133,8 @@ static void mutate_one(sw_random *random, const sw_layout *layout, sw_stress *st
     }
 }
 
-void sw_vary_mutate(sw_random *random, const sw_subject *subject, const sw_facts *facts, sw_stress *stress)
+void sw_vary_mutate(sw_random *random, const sw_subject *subject, const sw_device_info *facts,
+                    sw_stress *stress)
 {
     if (chance(random, 12)) {
         leap(random, &subject->program.layout, facts, stress);
@@ -156,7 +157,7 @@ void sw_vary_cross(sw_random *random, const sw_subject *subject, const sw_stress
             stress->cells[c] = other->cells[c];
 }
 
-void sw_vary_besiege(sw_random *random, const sw_facts *facts, sw_stress *stress)
+void sw_vary_besiege(sw_random *random, const sw_device_info *facts, sw_stress *stress)
 {
     stress->noise_blocks = facts->sms * (35 + sw_random_below(random, 35)) / 100;
     stress->blocks = facts->sms - stress->noise_blocks + sw_random_below(random, 16);

@@ -2,9 +2,9 @@
 
 #include "campaign/controls.h"
 #include "campaign/kin.h"
+#include "codegen/emit.h"
 #include "device/link.h"
-#include "emit/emit.h"
-#include "lang/print.h"
+#include "syntax/print.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +16,7 @@ enum { FEW_TESTS = 256, MOST_COMPILERS = 64 };
 
 _Static_assert(SW_WINDOW_TESTS *(1 + SW_CONTROLS) <= SW_DEVICE_PROGRAMS, "a window must fit a device");
 
-void sw_compilers_open(sw_compilers *compilers, const sw_facts *facts, bool jit, sw_lowering via)
+void sw_compilers_open(sw_compilers *compilers, const sw_device_info *facts, bool jit, sw_lowering via)
 {
     const size_t kernel = SW_SIDE_OF_KERNEL, host = SW_SIDE_OF_HOST;
     memset(compilers, 0, sizeof *compilers);
@@ -117,7 +117,7 @@ static sw_status analyse(sw_window *window, sw_diag *diag)
 
 static void build(const sw_window *window, sw_link *link, sw_subject *subject)
 {
-    sw_program *program = &subject->program;
+    sw_compiled_test *program = &subject->program;
     for (sw_emit_side side = 0; side <= SW_SIDE_OF_HOST && !subject->skipped; side++) {
         if (!sw_emit_has(&program->layout, side))
             continue;

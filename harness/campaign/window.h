@@ -17,7 +17,7 @@ typedef struct {
     sw_diag why[2];
 } sw_compilers;
 
-void sw_compilers_open(sw_compilers *compilers, const sw_facts *facts, bool jit, sw_lowering via);
+void sw_compilers_open(sw_compilers *compilers, const sw_device_info *facts, bool jit, sw_lowering via);
 
 typedef struct {
     const sw_campaign *campaign;

@@ -1,6 +1,6 @@
 #include "advice/advice.h"
 #include "cli/command.h"
-#include "lang/parse.h"
+#include "syntax/parse.h"
 
 static sw_status read_options(const sw_args *args, sw_advice_options *options, sw_diag *diag)
 {

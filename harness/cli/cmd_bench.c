@@ -1,8 +1,8 @@
 #include "base/embedded.h"
 #include "campaign/campaign.h"
 #include "cli/hardware.h"
-#include "lang/parse.h"
 #include "reports/describe.h"
+#include "syntax/parse.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "cli/model_input.h"
-#include "lang/print.h"
-#include "model/record.h"
+#include "model/answer_json.h"
 #include "reports/results.h"
+#include "syntax/print.h"
 
 enum { STATES_SHOWN = 64 };
 
@@ -87,7 +87,7 @@ static sw_status check_test(checker *c, const sw_test *test, sw_arena *arena, sw
     describe(c, test, &allowed, text);
     SW_TRY(sw_text_status(text, diag));
     sw_print_plain(sw_text_string(text), c->stream);
-    if (c->tests && json_array_append_new(c->tests, sw_record_test(test, c->model, &allowed)) != 0)
+    if (c->tests && json_array_append_new(c->tests, sw_answer_test_json(test, c->model, &allowed)) != 0)
         return sw_fail_nomem(diag);
     return SW_OK;
 }

@@ -1,8 +1,8 @@
 #include "base/flatten.h"
 #include "cli/command.h"
-#include "emit/emit.h"
-#include "emit/lowering.h"
-#include "lang/parse.h"
+#include "codegen/emit.h"
+#include "codegen/lowering.h"
+#include "syntax/parse.h"
 
 #include <stdlib.h>
 #include <string.h>

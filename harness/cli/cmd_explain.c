@@ -1,5 +1,5 @@
 #include "cli/model_input.h"
-#include "model/explain.h"
+#include "model/explain/explain.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include "base/embedded.h"
 #include "base/file.h"
 #include "cli/command.h"
-#include "lang/print.h"
 #include "suite/suite.h"
+#include "syntax/print.h"
 
 #include <unistd.h>
 

@@ -1,7 +1,7 @@
 #include "cli/command.h"
-#include "lang/print.h"
 #include "reports/results.h"
 #include "suite/suite.h"
+#include "syntax/print.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "campaign/reproducer.h"
 #include "cli/hardware.h"
-#include "lang/parse.h"
 #include "reports/describe.h"
+#include "syntax/parse.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include "cli/hardware.h"
-#include "cli/ledger.h"
 #include "cli/progress.h"
-#include "lang/print.h"
+#include "cli/run_output.h"
 #include "reports/describe.h"
+#include "syntax/print.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -16,7 +16,7 @@ typedef struct {
     double seconds;
     sw_campaign campaign;
     sw_hardware hardware;
-    sw_ledger ledger;
+    sw_run_output output;
     sw_meter meter;
     size_t position; /* of the device in hand, in "devices" */
 } session;
@@ -89,7 +89,7 @@ static sw_status finish_test(void *context, json_t *test, sw_diag *diag)
 {
     session *s = context;
     if (json_object_set_new(test, "device", json_integer((json_int_t)s->position)) == 0)
-        return sw_store_put(s->ledger.store, test, diag);
+        return sw_store_put(s->output.store, test, diag);
     json_decref(test);
     return sw_fail_nomem(diag);
 }
@@ -110,13 +110,13 @@ static void announce(const session *s, size_t count)
 
 static sw_status run_on_device(session *s, size_t devices, sw_diag *diag)
 {
-    SW_TRY(sw_ledger_begin_device(&s->ledger, s->position, s->hardware.description, diag));
+    SW_TRY(sw_run_output_begin_device(&s->output, s->position, s->hardware.description, diag));
     sw_job *jobs = calloc(s->tests + 1, sizeof *jobs);
     if (!jobs)
         return sw_fail_nomem(diag);
     size_t count = 0;
     for (size_t i = s->shard; i < s->suite.count; i += s->shards)
-        if (!sw_ledger_has(&s->ledger, s->position, i))
+        if (!sw_run_output_has(&s->output, s->position, i))
             jobs[count++] = (sw_job){ &s->suite.entries[i], i };
     s->campaign.device = s->hardware.device;
     s->campaign.seconds = count ? s->seconds * (double)count / (double)(s->tests * devices) : 0;
@@ -130,7 +130,7 @@ static sw_status run_on_device(session *s, size_t devices, sw_diag *diag)
 
 static sw_status run_on_devices(session *s, sw_diag *diag)
 {
-    sw_facts first = s->hardware.device->facts;
+    sw_device_info first = s->hardware.device->facts;
     size_t devices = strcmp(sw_args_text(s->args, "device", ""), "all") == 0 ? first.device_count : 1;
     SW_TRY(run_on_device(s, devices, diag));
     while (++s->position < devices && !interrupted) {
@@ -147,7 +147,7 @@ static sw_status run_on_devices(session *s, sw_diag *diag)
 static int gate(const session *s)
 {
     size_t unsafe = 0;
-    const sw_facts *facts = s->hardware.device ? &s->hardware.device->facts : NULL;
+    const sw_device_info *facts = s->hardware.device ? &s->hardware.device->facts : NULL;
     sw_machine machine = { facts && !facts->native_host_atomics, facts && !facts->concurrent_managed };
     for (size_t i = s->shard; i < s->suite.count; i += s->shards) {
         sw_arena arena = { 0 };
@@ -166,29 +166,29 @@ static int gate(const session *s)
 
 static int status_of_results(const session *s)
 {
-    sw_tally tally = sw_tally_tests(json_object_get(s->ledger.results, "tests"));
+    sw_tally tally = sw_tally_tests(json_object_get(s->output.results, "tests"));
     bool too_few = tally.of[SW_VERDICT_HELD] < s->min_held;
     if (too_few)
         fprintf(sw_args_stream(s->args), "--min-held: %zu held, fewer than %zu\n", tally.of[SW_VERDICT_HELD],
                 (size_t)s->min_held);
     int status = too_few || interrupted ? SW_EXIT_ERROR : s->suite.bad_files ? SW_EXIT_USAGE : SW_EXIT_OK;
-    return sw_exit_first(status, sw_exit_for_verdicts(s->ledger.results));
+    return sw_exit_first(status, sw_exit_for_verdicts(s->output.results));
 }
 
 static int run_and_record(session *s)
 {
     sw_diag diag = { 0 };
     catch_signals();
-    sw_status status = sw_ledger_open(&s->ledger, s->args, describe_run(s), sw_model_name(s->campaign.model),
-                                      &s->campaign.seed, &diag);
+    sw_status status = sw_run_output_open(&s->output, s->args, describe_run(s),
+                                          sw_model_name(s->campaign.model), &s->campaign.seed, &diag);
     if (status == SW_OK)
         status = run_on_devices(s, &diag);
     int exit_status = sw_exit_for(status, &diag);
-    if (!s->ledger.store)
+    if (!s->output.store)
         return exit_status;
     exit_status = sw_exit_first(
         exit_status,
-        sw_exit_for(sw_ledger_finish(&s->ledger, status == SW_OK && !interrupted, &diag), &diag));
+        sw_exit_for(sw_run_output_finish(&s->output, status == SW_OK && !interrupted, &diag), &diag));
     if (interrupted)
         fputs("Interrupted. The same command with --resume goes on from here.\n", stderr);
     return sw_exit_first(exit_status, status_of_results(s));
@@ -218,7 +218,7 @@ static int run(const sw_args *args)
         .finish = finish_test, .progress = show_progress, .context = &s, .stop = &interrupted
     };
     int status = run_session(&s);
-    sw_ledger_close(&s.ledger);
+    sw_run_output_close(&s.output);
     sw_hardware_close(&s.hardware);
     sw_suite_close(&s.suite);
     return status;

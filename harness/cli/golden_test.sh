@@ -4,7 +4,7 @@
 source harness/cli/testing.sh
 
 folder=harness/cli/testdata/golden
-tests=("$folder"/*.litmus harness/emit/testdata/{arithmetic,arrive}.litmus
+tests=("$folder"/*.litmus harness/codegen/testdata/{arithmetic,arrive}.litmus
     litmus/async/async-{group-result-waitread,group-reuse-nowait,mbarrier-wait,store-after-write-nofence}.litmus
     litmus/barrier/barrier-cluster-shared.litmus litmus/warp/warp-exchange-shared-{,no}barrier.litmus
     litmus/field/{barrier-reset,last-block,relaxed-lock,signal-host}-broken.litmus

@@ -16,7 +16,7 @@ await() {
 }
 
 # The emitted code computes what the model does, and the harness passes its own checks.
-sw 0 run harness/emit/testdata litmus/field/semaphore-{local-system,shared-system-across,global-device-across}.litmus \
+sw 0 run harness/codegen/testdata litmus/field/semaphore-{local-system,shared-system-across,global-device-across}.litmus \
     litmus/field/{warp-handoff-fixed,barrier-reset-fixed}.litmus "${quick[@]}" --self-check --json -
 json out '.complete and all(.tests[]; .instances == ([.observed[].count] | add // 0) + .timeouts + .filtered)'
 json out '.tests[] | select(.name == "arithmetic") | .verdict == "seen" and [.observed[].state] == .allowed'

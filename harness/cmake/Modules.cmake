@@ -28,20 +28,20 @@ set(CMAKE_C_EXTENSIONS OFF)
 
 # sw_add_module(NAME [USES module...] [TESTS_USE module...])
 #
-# Makes the library sw_NAME from the current folder. Each X_test.c becomes the test NAME.X (label unit), and
-# each X_test.sh the test NAME.X.sh (label cli), which gets the command's path as its argument. Both run in
+# Makes the library sw_NAME from the current folder and those below it. Each X_test.c becomes the test NAME.X
+# (label unit), and each X_test.sh the test NAME.X.sh (label cli), which gets the command's path as its argument. Both run in
 # the source root with SCOPEWISE_SHARED set, and exit 77 to skip. main.c and X_fuzz.c are left to the caller.
 function(sw_add_module name)
     cmake_parse_arguments(ARG "" "" "USES;TESTS_USE" ${ARGN})
     list(TRANSFORM ARG_USES PREPEND sw_)
     list(TRANSFORM ARG_TESTS_USE PREPEND sw_)
-    file(GLOB sources CONFIGURE_DEPENDS *.c)
-    list(FILTER sources EXCLUDE REGEX "(_test|_fuzz|/main)\\.c$")
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+    list(FILTER sources EXCLUDE REGEX "(_test|_fuzz|/main|/testdata/[^/]*)\\.c$")
     add_library(sw_${name} STATIC ${sources})
     target_link_libraries(sw_${name} PUBLIC sw_options ${ARG_USES})
     target_compile_options(sw_${name} PRIVATE -Wconversion -Wsign-conversion)
 
-    file(GLOB tests CONFIGURE_DEPENDS *_test.c *_test.sh)
+    file(GLOB_RECURSE tests CONFIGURE_DEPENDS *_test.c *_test.sh)
     foreach(file IN LISTS tests)
         get_filename_component(stem "${file}" NAME_WE)
         string(REGEX REPLACE "_test$" "" test "${name}.${stem}")

@@ -69,7 +69,7 @@ _Static_assert(SW_COUNT(orders) * SW_COUNT(object_sites) <= SW_COST_MAX_CELLS,
                "an operation's cells must fit");
 
 /* On the host every scope is the system, and there is one kind of memory. */
-static bool applies(const sw_cost_operation *operation, const sw_cost_site *site, const sw_facts *facts)
+static bool applies(const sw_cost_operation *operation, const sw_cost_site *site, const sw_device_info *facts)
 {
     bool global = strcmp(site->placement, "global") == 0;
     if (facts->backend == SW_CPU)
@@ -79,7 +79,7 @@ static bool applies(const sw_cost_operation *operation, const sw_cost_site *site
     return !operation->own_scope || (global && strcmp(site->scope, operation->own_scope) == 0);
 }
 
-size_t sw_cost_cells(const sw_cost_operation *operation, const sw_facts *facts, sw_cost_cell *cells)
+size_t sw_cost_cells(const sw_cost_operation *operation, const sw_device_info *facts, sw_cost_cell *cells)
 {
     size_t count = 0;
     for (size_t order = 0; order < SW_COUNT(orders); order++) {

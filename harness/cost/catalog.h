@@ -4,7 +4,7 @@
 /* What `scopewise cost` measures, and the source of the kernels that do it. */
 
 #include "base/text.h"
-#include "emit/facts.h"
+#include "codegen/device_info.h"
 
 typedef struct {
     const char *name;
@@ -38,7 +38,7 @@ enum {
 };
 
 /* Fill `cells` with those of `operation` that the device can run, and return how many. */
-size_t sw_cost_cells(const sw_cost_operation *operation, const sw_facts *facts, sw_cost_cell *cells);
+size_t sw_cost_cells(const sw_cost_operation *operation, const sw_device_info *facts, sw_cost_cell *cells);
 
 /* Append one source file with the kernels of `cells`. */
 void sw_cost_source(const sw_cost_cell *cells, size_t count, sw_text *out);

@@ -27,7 +27,7 @@ typedef struct {
 
 typedef struct {
     sw_gpu *gpu;
-    sw_facts facts;
+    sw_device_info facts;
     sw_compiler compiler;
     unit *units;
     size_t unit_count;
@@ -184,7 +184,7 @@ static sw_status measure(session *s, const char *filter, json_t *document, sw_di
     }
     for (const unit *u = s->units; u < s->units + s->unit_count; u++)
         SW_TRY(s->gpu ? measure_on_gpu(s, u, diag) : measure_on_cpu(s, u, diag));
-    const sw_facts *facts = &s->facts;
+    const sw_device_info *facts = &s->facts;
     json_t *fields =
         json_pack("{s[{ss ss ss ss ss sI}] sO}", "devices", "backend", sw_backend_name(facts->backend),
                   "name", facts->name, "arch", facts->arch, "driver", facts->driver, "compiler",
@@ -192,9 +192,9 @@ static sw_status measure(session *s, const char *filter, json_t *document, sw_di
     return json_object_update_new(document, fields) == 0 ? SW_OK : sw_fail_nomem(diag);
 }
 
-static sw_facts host_facts(void)
+static sw_device_info host_facts(void)
 {
-    sw_facts facts = { .backend = SW_CPU, .name = "host processor", .sms = 1 };
+    sw_device_info facts = { .backend = SW_CPU, .name = "host processor", .sms = 1 };
     struct utsname system;
     if (uname(&system) == 0)
         snprintf(facts.arch, sizeof facts.arch, "%.63s", system.machine);

@@ -2,7 +2,7 @@ option(SCOPEWISE_CUDA "Build the cuda back end if the CUDA Toolkit's headers are
 set(SCOPEWISE_HIP amd CACHE STRING "HIP's platform for the hip back end, built if its headers are found: amd, nvidia or OFF")
 set(SCOPEWISE_TOOLCHAINS "${PROJECT_SOURCE_DIR}/.toolchains" CACHE PATH "Where scripts/toolchains installs")
 
-sw_add_module(device USES emit)
+sw_add_module(device USES codegen)
 
 # Only headers are needed here: the vendors' libraries are loaded at run time.
 get_target_property(sources sw_device SOURCES)

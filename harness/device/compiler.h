@@ -3,7 +3,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
-#include "emit/facts.h"
+#include "codegen/device_info.h"
 
 enum { SW_COMPILER_FLAGS = 4 };
 

@@ -33,7 +33,7 @@ static sw_status launch_once(cpu_device *cpu, const sw_trial *trial, sw_plan *pl
 
 static sw_status run_trial(cpu_device *cpu, const sw_trial *trial, sw_text *outcomes, sw_diag *diag)
 {
-    const sw_program *program = trial->program;
+    const sw_compiled_test *program = trial->program;
     if (!cpu->code[program->id].library)
         SW_TRY(sw_host_code_open(&program->host_code, &cpu->code[program->id], diag));
     const sw_pools pools = { { (uintptr_t)cpu->memory } };
@@ -75,15 +75,15 @@ static void cpu_close(sw_device *device)
     free(device);
 }
 
-static void read_facts(sw_facts *facts)
+static void read_facts(sw_device_info *facts)
 {
-    *facts = (sw_facts){ .backend = SW_CPU,
-                         .device_count = 1,
-                         .name = "CPU",
-                         .lanes = 32,
-                         .processors = sw_host_processors(),
-                         .native_host_atomics = true,
-                         .concurrent_managed = true };
+    *facts = (sw_device_info){ .backend = SW_CPU,
+                               .device_count = 1,
+                               .name = "CPU",
+                               .lanes = 32,
+                               .processors = sw_host_processors(),
+                               .native_host_atomics = true,
+                               .concurrent_managed = true };
     struct utsname system;
     if (uname(&system) == 0) {
         snprintf(facts->arch, sizeof facts->arch, "%.63s", system.machine);

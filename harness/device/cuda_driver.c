@@ -78,7 +78,7 @@ static void read_release(char *out, size_t size)
     free(path);
 }
 
-static sw_status read_facts(CUdevice device, sw_facts *facts, sw_diag *diag)
+static sw_status read_facts(CUdevice device, sw_device_info *facts, sw_diag *diag)
 {
     CUuuid uuid;
     SW_TRY(check(api.cuDeviceGetName(facts->name, sizeof facts->name, device), "name the device", diag));
@@ -124,7 +124,7 @@ static sw_status start_driver(unsigned index, unsigned *count, sw_diag *diag)
 
 static sw_status connect_device(cuda_gpu *cuda, sw_diag *diag)
 {
-    sw_facts *facts = &cuda->gpu.facts;
+    sw_device_info *facts = &cuda->gpu.facts;
     CUcontext context;
     SW_TRY(start_driver(facts->index, &facts->device_count, diag));
     SW_TRY(check(api.cuDeviceGet(&cuda->device, (int)facts->index), "open the device", diag));

@@ -18,13 +18,13 @@ static sw_status start(remote *self, sw_diag *diag)
     SW_TRY(sw_link_start(&self->link, diag));
     sw_text facts = { 0 };
     sw_status status = sw_link_ask(&self->link, SW_WIRE_OPEN, &self->which, sizeof self->which, &facts, diag);
-    if (status == SW_OK && facts.size == sizeof(sw_facts))
-        memcpy(&self->device.facts, facts.data, sizeof(sw_facts));
+    if (status == SW_OK && facts.size == sizeof(sw_device_info))
+        memcpy(&self->device.facts, facts.data, sizeof(sw_device_info));
     sw_text_close(&facts);
     return status;
 }
 
-static sw_status send_program(remote *self, const sw_program *program, sw_diag *diag)
+static sw_status send_program(remote *self, const sw_compiled_test *program, sw_diag *diag)
 {
     sw_text message = { 0 };
     sw_text_append(&message, program, sizeof *program);
@@ -51,7 +51,7 @@ static sw_status remote_run(sw_device *device, const sw_trial *trials, size_t co
     sw_text message = { 0 };
     for (size_t i = 0; i < count; i++) {
         sw_trial trial = trials[i];
-        trial.program = (const sw_program *)(uintptr_t)trials[i].program->id;
+        trial.program = (const sw_compiled_test *)(uintptr_t)trials[i].program->id;
         sw_text_append(&message, &trial, sizeof trial);
     }
     sw_status status = sw_text_status(&message, diag);

@@ -14,11 +14,11 @@ typedef struct {
     sw_layout layout;
     const sw_comparison *question;
     sw_text kernel, host_code; /* images; each is empty if no role runs there */
-} sw_program;
+} sw_compiled_test;
 
 /* Some launches of one program under one setting. */
 typedef struct {
-    const sw_program *program;
+    const sw_compiled_test *program;
     sw_stress stress; /* fitted */
     uint32_t launches;
     uint32_t patience;
@@ -43,7 +43,7 @@ static inline const sw_outcome *sw_outcome_next(const sw_outcome *outcome)
 
 typedef struct sw_device sw_device;
 struct sw_device {
-    sw_facts facts;
+    sw_device_info facts;
 
     /* Run up to SW_DEVICE_BATCH trials back to back, and append an outcome for each to `outcomes`. A failure
      * does not say which trial was at fault. */

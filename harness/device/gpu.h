@@ -5,7 +5,7 @@
  * Work is queued in order on one stream, and nothing has happened until `wait` returns. */
 
 #include "base/diag.h"
-#include "emit/facts.h"
+#include "codegen/device_info.h"
 
 typedef struct sw_gpu sw_gpu;
 
@@ -57,7 +57,7 @@ typedef struct {
 
 struct sw_gpu {
     const sw_gpu_driver *driver;
-    sw_facts facts;
+    sw_device_info facts;
 };
 
 sw_status sw_gpu_open(sw_backend backend, unsigned index, sw_gpu **out, sw_diag *diag);

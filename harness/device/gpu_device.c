@@ -45,7 +45,7 @@ static sw_status load_counter(gpu_device *self, sw_diag *diag)
     sw_status status =
         sw_compiler_open(&compiler, self->device.facts.backend, self->device.facts.arch, false, diag);
     if (status == SW_OK)
-        status = sw_compile(&compiler, "#include \"emit/kernel/count.h\"\n", &image, diag);
+        status = sw_compile(&compiler, "#include \"codegen/kernel/count.h\"\n", &image, diag);
     if (status == SW_OK)
         status = driver->load(self->gpu, image.data, &module, diag);
     sw_text_close(&image);
@@ -65,7 +65,7 @@ static sw_status start_up(gpu_device *self, sw_diag *diag)
     return load_counter(self, diag);
 }
 
-static sw_status load(gpu_device *self, const sw_program *program, sw_diag *diag)
+static sw_status load(gpu_device *self, const sw_compiled_test *program, sw_diag *diag)
 {
     const sw_gpu_driver *driver = self->gpu->driver;
     loaded *code = &self->programs[program->id];
@@ -118,7 +118,7 @@ static sw_status plan_flight(flight *f, sw_stress *stress, sw_diag *diag)
 
 static sw_status queue_count(flight *f, bool only_reset, sw_diag *diag)
 {
-    const sw_facts *facts = &f->device->device.facts;
+    const sw_device_info *facts = &f->device->device.facts;
     sw_counting tally = f->tally;
     if (only_reset)
         tally.table = 0;

@@ -72,7 +72,7 @@ static void read_release(int version, char *out, size_t size)
 }
 
 /* AMD's sixteen bytes are the digits that rocminfo shows. */
-static void read_uuid(hipDevice_t device, sw_facts *facts)
+static void read_uuid(hipDevice_t device, sw_device_info *facts)
 {
     hipUUID uuid = { { 0 } };
     if (api.hipDeviceGetUuid(&uuid, device) != hipSuccess)
@@ -87,7 +87,7 @@ static void read_uuid(hipDevice_t device, sw_facts *facts)
     }
 }
 
-static sw_status read_facts(sw_facts *facts, sw_diag *diag)
+static sw_status read_facts(sw_device_info *facts, sw_diag *diag)
 {
     int index = (int)facts->index, native = 0;
     hipDevice_t device;
@@ -120,7 +120,7 @@ static sw_status read_facts(sw_facts *facts, sw_diag *diag)
     return SW_OK;
 }
 
-static sw_status start_runtime(sw_facts *facts, sw_diag *diag)
+static sw_status start_runtime(sw_device_info *facts, sw_diag *diag)
 {
     const char *const names[] = { "libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so", NULL };
     const sw_symbol symbols[] = { FUNCTIONS(SW_HIP_SYMBOL) };
@@ -150,7 +150,7 @@ static sw_status start_runtime(sw_facts *facts, sw_diag *diag)
 
 static sw_status connect_device(hip_gpu *hip, sw_diag *diag)
 {
-    sw_facts *facts = &hip->gpu.facts;
+    sw_device_info *facts = &hip->gpu.facts;
     SW_TRY(start_runtime(facts, diag));
     SW_TRY(check(api.hipSetDevice((int)facts->index), "use the device", diag));
     hip->is_current = true;

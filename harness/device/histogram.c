@@ -1,8 +1,8 @@
 #include "device/histogram.h"
 
 #include "base/random.h"
+#include "codegen/question.h"
 #include "device/plan.h"
-#include "emit/question.h"
 
 #include <string.h>
 

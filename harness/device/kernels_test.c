@@ -1,9 +1,9 @@
 /* With NVRTC and no GPU: kernels of every kind compile, and their bodies keep no test of the address space,
  * which would put a branch between a test's accesses. */
 #include "base/expect.h"
+#include "codegen/emit.h"
 #include "device/compiler.h"
-#include "emit/emit.h"
-#include "lang/parse.h"
+#include "syntax/parse.h"
 
 static const struct {
     const char *path, *arch;
@@ -20,7 +20,7 @@ static const struct {
     { "litmus/field/semaphore-local-system.litmus", "sm_90", "st.weak.global", "" },
     { "litmus/async/async-store-after-write-fence.litmus", "sm_90", "st.weak.shared",
       "cp.async.bulk.global.shared" },
-    { "harness/emit/testdata/arithmetic.litmus", "sm_90", "atom.relaxed.gpu.global.min.s32",
+    { "harness/codegen/testdata/arithmetic.litmus", "sm_90", "atom.relaxed.gpu.global.min.s32",
       "global.min.u32" },
 };
 
@@ -53,7 +53,7 @@ int main(void)
         return SW_TEST_SKIP;
     }
     sw_text image = { 0 };
-    EXPECT_INT(sw_compile(&compiler, "#include \"emit/kernel/count.h\"\n", &image, &diag), SW_OK);
+    EXPECT_INT(sw_compile(&compiler, "#include \"codegen/kernel/count.h\"\n", &image, &diag), SW_OK);
     sw_text_close(&image);
     for (size_t i = 0; i < SW_COUNT(rows); i++) {
         sw_arena arena = { 0 };

@@ -51,7 +51,8 @@ static uint32_t log2_up(uint64_t value)
     return bits;
 }
 
-static void plan_grid(const sw_layout *layout, const sw_stress *stress, const sw_facts *facts, sw_plan *plan)
+static void plan_grid(const sw_layout *layout, const sw_stress *stress, const sw_device_info *facts,
+                      sw_plan *plan)
 {
     sw_launch *launch = &plan->launch;
     launch->blocks = stress->blocks;
@@ -249,7 +250,7 @@ static void plan_stress(const sw_layout *layout, const sw_stress *stress, const 
     }
 }
 
-void sw_plan_make(const sw_layout *layout, const sw_stress *stress, const sw_facts *facts,
+void sw_plan_make(const sw_layout *layout, const sw_stress *stress, const sw_device_info *facts,
                   const sw_pools *pools, bool traced, sw_plan *out)
 {
     memset(out, 0, sizeof *out);
@@ -263,7 +264,7 @@ void sw_plan_make(const sw_layout *layout, const sw_stress *stress, const sw_fac
     plan_stress(layout, stress, pools, out);
 }
 
-static bool fits(const sw_layout *layout, const sw_stress *stress, const sw_facts *facts)
+static bool fits(const sw_layout *layout, const sw_stress *stress, const sw_device_info *facts)
 {
     enum { GPU_INSTANCES = 1 << 22, HOST_INSTANCES = 1 << 16, MANAGED_INSTANCES = 1 << 10 };
     const sw_pools pools = { { 0 } };
@@ -279,7 +280,7 @@ static bool fits(const sw_layout *layout, const sw_stress *stress, const sw_fact
            plan.grid.shared_bytes <= SW_PLAN_SHARED_BYTES;
 }
 
-void sw_plan_fit_memory(sw_stress *stress, const sw_layout *layout, const sw_facts *facts)
+void sw_plan_fit_memory(sw_stress *stress, const sw_layout *layout, const sw_device_info *facts)
 {
     uint32_t team = layout->clusters * layout->cluster_size;
     while (!fits(layout, stress, facts)) {

@@ -36,11 +36,11 @@ size_t sw_pool_size(sw_backend backend, sw_memory_kind kind);
 bool sw_plan_needs(const sw_layout *layout, sw_memory_kind kind);
 
 /* The last step of sw_stress_fit: shrink the settings until the instances fit the pools. */
-void sw_plan_fit_memory(sw_stress *stress, const sw_layout *layout, const sw_facts *facts);
+void sw_plan_fit_memory(sw_stress *stress, const sw_layout *layout, const sw_device_info *facts);
 
 /* `stress` must have been fitted. `traced` makes room for the trace of a self-check. The caller sets the
  * launch's serial and patience. */
-void sw_plan_make(const sw_layout *layout, const sw_stress *stress, const sw_facts *facts,
+void sw_plan_make(const sw_layout *layout, const sw_stress *stress, const sw_device_info *facts,
                   const sw_pools *pools, bool traced, sw_plan *out);
 
 #endif

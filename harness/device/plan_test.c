@@ -4,7 +4,7 @@
 #include "base/random.h"
 #include "device/histogram.h"
 #include "device/inspect.h"
-#include "lang/parse.h"
+#include "syntax/parse.h"
 
 #include <stdlib.h>
 
@@ -25,7 +25,7 @@ static const char *const sources[] = {
     "st x,1|ld r0,x;\nexists (P1:r0==1)",
 };
 
-static const sw_facts card = {
+static const sw_device_info card = {
     .backend = SW_CUDA, .arch = "sm_90", .sms = 3, .lanes = 32, .threads_per_sm = 1024, .processors = 4
 };
 
@@ -114,7 +114,7 @@ static void check_faults_are_reported(const sw_layout *layout, const sw_pools *p
 
 static void check_histograms_compare_whole(const sw_layout *layout)
 {
-    const sw_program program = { .layout = *layout };
+    const sw_compiled_test program = { .layout = *layout };
     const sw_trial trial = { .program = &program, .capacity = 2 };
     uint64_t a[] = { 1, 0, 0, /**/ 9, 5, 1, /**/ 8, 6, 0 }, b[] = { 1, 0, 0, /**/ 1, 6, 0, /**/ 1, 5, 1 };
     EXPECT(sw_histogram_words(&trial) == SW_COUNT(a) && sw_histogram_equal(&trial, a, b));

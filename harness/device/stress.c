@@ -118,7 +118,7 @@ static bool can_chain(const sw_layout *layout)
            !layout->bulk_copies && layout->members == 1 && layout->cluster_size == 1;
 }
 
-static void fit_gpu_shape(sw_stress *stress, const sw_layout *layout, const sw_facts *facts)
+static void fit_gpu_shape(sw_stress *stress, const sw_layout *layout, const sw_device_info *facts)
 {
     enum {
         BLOCK_THREADS = 1024,
@@ -165,7 +165,7 @@ static void fit_cpu_shape(sw_stress *stress)
     stress->noise_warps = stress->noise_mapped = stress->copy_engine = 0;
 }
 
-void sw_stress_fit(sw_stress *stress, const sw_layout *layout, const sw_facts *facts)
+void sw_stress_fit(sw_stress *stress, const sw_layout *layout, const sw_device_info *facts)
 {
     fit_ranges(stress, layout);
     fit_roles(stress, layout);

@@ -4,7 +4,7 @@
 /* Stress settings: everything about how a test is run that is not the test. They are data, so one compiled
  * kernel runs under all of them. docs/stress.md describes each. */
 
-#include "emit/layout.h"
+#include "codegen/layout.h"
 
 #include <jansson.h>
 
@@ -66,7 +66,7 @@ uint32_t *sw_knob_value(sw_stress *stress, const sw_knob *knob, uint32_t index);
 
 /* Bring any settings within what is safe for this test on this device, and clear those that mean nothing for
  * it. Settings that have been fitted are left as they are. */
-void sw_stress_fit(sw_stress *stress, const sw_layout *layout, const sw_facts *facts);
+void sw_stress_fit(sw_stress *stress, const sw_layout *layout, const sw_device_info *facts);
 
 /* NULL if memory runs out. */
 json_t *sw_stress_to_json(const sw_stress *stress, const sw_layout *layout);

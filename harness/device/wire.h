@@ -6,8 +6,8 @@
 #include "device/device.h"
 
 typedef enum {
-    SW_WIRE_OPEN,    /* sw_wire_open; the reply carries sw_facts */
-    SW_WIRE_PROGRAM, /* sw_program, its question and its two images; no reply */
+    SW_WIRE_OPEN,    /* sw_wire_open; the reply carries sw_device_info */
+    SW_WIRE_PROGRAM, /* sw_compiled_test, its question and its two images; no reply */
     SW_WIRE_RUN, /* sw_trial[], each with its program's id in `program`'s place; the reply carries outcomes */
     SW_WIRE_FORGET,  /* no reply */
     SW_WIRE_COMPILE, /* sw_compiler, then the source; the reply carries the image */

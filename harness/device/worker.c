@@ -14,7 +14,7 @@
 typedef struct {
     sw_device *device;
     sw_arena arena;
-    sw_program *programs[SW_DEVICE_PROGRAMS];
+    sw_compiled_test *programs[SW_DEVICE_PROGRAMS];
 } worker;
 
 static bool reply(sw_status status, const sw_diag *diag, const void *bytes, size_t size)
@@ -32,12 +32,12 @@ static bool open_device(worker *self, const sw_wire_open *which)
     sw_status status = which->backend == SW_CPU
                            ? sw_cpu_device_open(which->index, &self->device, &diag)
                            : sw_gpu_device_open(which->backend, which->index, &self->device, &diag);
-    return reply(status, &diag, status == SW_OK ? &self->device->facts : NULL, sizeof(sw_facts));
+    return reply(status, &diag, status == SW_OK ? &self->device->facts : NULL, sizeof(sw_device_info));
 }
 
 static bool keep_program(worker *self, const sw_text *message)
 {
-    sw_program *program = sw_arena_copy(&self->arena, message->data, 1, sizeof *program);
+    sw_compiled_test *program = sw_arena_copy(&self->arena, message->data, 1, sizeof *program);
     if (!program)
         return false;
     const char *at = message->data + sizeof *program;

@@ -1,1 +1,1 @@
-sw_add_module(model USES base lang TESTS_USE suite)
+sw_add_module(model USES base syntax TESTS_USE suite)

@@ -4,10 +4,14 @@
 
 #include "model/analysis.h"
 
-#include "model/axioms.h"
-#include "model/turns.h"
+#include "model/axioms/axioms.h"
+#include "model/liveness/interleavings.h"
 
-enum { QUICK_WORK = SW_SEARCH_WORK / 100, GRAPH_WORK = SW_SEARCH_WORK / 5, DEEPER_WORK = SW_SEARCH_WORK / 5 };
+enum {
+    QUICK_WORK = SW_ENUMERATOR_WORK / 100,
+    GRAPH_WORK = SW_ENUMERATOR_WORK / 5,
+    DEEPER_WORK = SW_ENUMERATOR_WORK / 5
+};
 
 static void settle_all(sw_analysis *analysis)
 {
@@ -33,7 +37,7 @@ static sw_status search_to(sw_analysis *analysis, int bound, sw_diag *diag)
     analysis->is_unrolled = false;
     SW_TRY(sw_program_unroll(&analysis->program, bound, diag));
     analysis->is_unrolled = true;
-    SW_TRY(sw_search_run(&analysis->search, SW_SEEK_ALL, 0));
+    SW_TRY(sw_enumerator_run(&analysis->search, SW_SEEK_ALL, 0));
     analysis->bound = bound;
     if (!analysis->search.found.cut)
         settle_all(analysis);
@@ -41,7 +45,7 @@ static sw_status search_to(sw_analysis *analysis, int bound, sw_diag *diag)
     return SW_OK;
 }
 
-static uint64_t shared_cells(const sw_turns *graph)
+static uint64_t shared_cells(const sw_interleavings *graph)
 {
     uint64_t cells = 0;
     for (int c = 0; c < graph->cell_count; c++)
@@ -50,21 +54,21 @@ static uint64_t shared_cells(const sw_turns *graph)
 }
 
 /* Whether the model allows nothing that threads cannot do by taking turns. */
-static bool is_sequential(const sw_turns *graph)
+static bool is_sequential(const sw_interleavings *graph)
 {
     uint64_t shared = shared_cells(graph);
     return graph->program->model == &sw_model_sc || !shared ||
            (!(shared & (shared - 1)) && !graph->cells[sw_first(shared)].may_race);
 }
 
-static sw_status raise_floor(sw_analysis *analysis, sw_turns *graph, sw_diag *diag)
+static sw_status raise_floor(sw_analysis *analysis, sw_interleavings *graph, sw_diag *diag)
 {
     sw_findings *found = &analysis->search.found;
     sw_livelock livelock;
-    SW_TRY(sw_turns_explore(graph, 0, diag));
+    SW_TRY(sw_interleavings_explore(graph, 0, diag));
     if (graph->has_results)
-        SW_TRY(sw_turns_results(graph, &found->states, &found->can_end, diag));
-    SW_TRY(sw_turns_livelock(graph, &livelock, found->hangs ? NULL : &found->hang, diag));
+        SW_TRY(sw_interleavings_results(graph, &found->states, &found->can_end, diag));
+    SW_TRY(sw_interleavings_livelock(graph, &livelock, found->hangs ? NULL : &found->hang, diag));
     found->hangs |= livelock.unending != 0;
     found->barrier_hangs |= livelock.blocked != 0;
     if (is_sequential(graph)) {
@@ -75,33 +79,34 @@ static sw_status raise_floor(sw_analysis *analysis, sw_turns *graph, sw_diag *di
 }
 
 /* Keep in the ceiling only the states that the graph has too. */
-static sw_status intersect(sw_analysis *analysis, const sw_turns *graph, sw_diag *diag)
+static sw_status intersect(sw_analysis *analysis, const sw_interleavings *graph, sw_diag *diag)
 {
-    sw_rows results = { .width = analysis->ceiling.width }, both = results;
+    sw_state_set results = { .width = analysis->ceiling.width }, both = results;
     bool ends = false;
-    sw_status status = sw_turns_results(graph, &results, &ends, diag);
+    sw_status status = sw_interleavings_results(graph, &results, &ends, diag);
     for (size_t i = 0; status == SW_OK && i < results.count; i++)
-        if (!analysis->has_ceiling || sw_rows_find(&analysis->ceiling, sw_rows_at(&results, i)) != SW_NONE)
-            status = sw_states_add(&both, sw_rows_at(&results, i), diag);
-    sw_rows_close(&results);
+        if (!analysis->has_ceiling ||
+            sw_state_set_find(&analysis->ceiling, sw_state_set_at(&results, i)) != SW_NONE)
+            status = sw_states_add(&both, sw_state_set_at(&results, i), diag);
+    sw_state_set_close(&results);
     if (status != SW_OK) {
-        sw_rows_close(&both);
+        sw_state_set_close(&both);
         return status;
     }
-    sw_rows_close(&analysis->ceiling);
+    sw_state_set_close(&analysis->ceiling);
     analysis->ceiling = both;
     analysis->has_ceiling = true;
     compare_with_ceiling(analysis);
     return SW_OK;
 }
 
-static sw_status lower_ceiling(sw_analysis *analysis, sw_turns *graph, uint64_t loose, sw_diag *diag)
+static sw_status lower_ceiling(sw_analysis *analysis, sw_interleavings *graph, uint64_t loose, sw_diag *diag)
 {
     sw_livelock livelock;
-    SW_TRY(sw_turns_explore(graph, loose, diag));
+    SW_TRY(sw_interleavings_explore(graph, loose, diag));
     if (graph->has_results)
         SW_TRY(intersect(analysis, graph, diag));
-    SW_TRY(sw_turns_livelock(graph, &livelock, NULL, diag));
+    SW_TRY(sw_interleavings_livelock(graph, &livelock, NULL, diag));
     analysis->ending |= ~livelock.unending; /* each graph may vouch for different threads */
     analysis->all_hangs |= !~analysis->ending;
     analysis->all_barrier_hangs |= !(livelock.blocked & ~analysis->ending);
@@ -109,7 +114,7 @@ static sw_status lower_ceiling(sw_analysis *analysis, sw_turns *graph, uint64_t 
 }
 
 /* The first ceiling, with every shared cell loose, teaches the cells their values. */
-static sw_status bound_by_graphs(sw_analysis *analysis, sw_turns *graph, sw_diag *diag)
+static sw_status bound_by_graphs(sw_analysis *analysis, sw_interleavings *graph, sw_diag *diag)
 {
     uint64_t shared = shared_cells(graph);
     SW_TRY(raise_floor(analysis, graph, diag));
@@ -136,15 +141,15 @@ typedef enum {
 /* A graph that is too large, or cannot express the test, only leaves the analysis as it was. */
 static sw_status use_graphs(sw_analysis *analysis, graph_use use, sw_diag *diag)
 {
-    sw_turns graph;
+    sw_interleavings graph;
     analysis->program.work = GRAPH_WORK;
-    sw_status status = sw_turns_open(&graph, &analysis->program, diag);
+    sw_status status = sw_interleavings_open(&graph, &analysis->program, diag);
     graph.has_results = use != FOR_HANGS;
     find_live(&analysis->program, graph.has_results);
     if (status == SW_OK && (use != IF_EXACT || is_sequential(&graph)))
         status = bound_by_graphs(analysis, &graph, diag);
     find_live(&analysis->program, true);
-    sw_turns_close(&graph);
+    sw_interleavings_close(&graph);
     if (status == SW_ERR_LIMIT && use == AS_BOUNDS && !analysis->all_hangs && !analysis->search.found.hangs)
         return use_graphs(analysis, FOR_HANGS, diag);
     return status == SW_ERR_NOMEM ? status : SW_OK;
@@ -162,8 +167,8 @@ static sw_status search_first(sw_analysis *analysis, sw_diag *diag)
     if (sw_analysis_is_complete(analysis))
         return SW_OK;
     for (int t = 0; t < analysis->program.test->thread_count; t++)
-        analysis->program.strands[t].counts_far = false;
-    analysis->program.work = SW_SEARCH_WORK;
+        analysis->program.threads[t].counts_far = false;
+    analysis->program.work = SW_ENUMERATOR_WORK;
     return search_to(analysis, 0, diag);
 }
 
@@ -193,7 +198,7 @@ sw_status sw_analysis_open(sw_analysis *analysis, const sw_model *model, const s
     memset(analysis, 0, offsetof(sw_analysis, search));
     analysis->ceiling.width = (size_t)test->state_width;
     sw_status status = sw_program_open(&analysis->program, model, test, diag);
-    sw_search_open(&analysis->search, &analysis->program, diag);
+    sw_enumerator_open(&analysis->search, &analysis->program, diag);
     SW_TRY(status);
     SW_TRY(search_first(analysis, diag));
     return sw_analysis_is_complete(analysis) ? SW_OK : deepen(analysis, diag);
@@ -201,7 +206,7 @@ sw_status sw_analysis_open(sw_analysis *analysis, const sw_model *model, const s
 
 void sw_analysis_close(sw_analysis *analysis)
 {
-    sw_search_close(&analysis->search);
-    sw_rows_close(&analysis->ceiling);
+    sw_enumerator_close(&analysis->search);
+    sw_state_set_close(&analysis->ceiling);
     sw_program_close(&analysis->program);
 }

@@ -3,7 +3,7 @@
 
 /* Internal. One test under one model, kept open so that an explanation can search it again. */
 
-#include "model/search.h"
+#include "model/enumerate/enumerator.h"
 
 typedef struct {
     sw_program program;
@@ -12,8 +12,8 @@ typedef struct {
     bool all_states, all_hangs, all_barrier_hangs, all_races; /* nothing of that kind remains to be found */
     unsigned ending; /* the threads, as bits, that are known to end in every fair execution */
     bool has_ceiling;
-    sw_rows ceiling; /* no allowed final state lies outside these */
-    sw_search search;
+    sw_state_set ceiling; /* no allowed final state lies outside these */
+    sw_enumerator search;
 } sw_analysis;
 
 /* Search the test, with larger loop bounds until nothing is left. Close the analysis whatever the result. */

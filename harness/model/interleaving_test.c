@@ -1,7 +1,7 @@
 /* `sc` against plain interleaving, for tests with branches, loops, semaphores, locks and barriers: the final
  * states, and whether a fair execution can go on for ever. It shares no semantics with the model. */
 
-#include "model/rows.h"
+#include "model/enumerate/state_set.h"
 #include "model/testing.h"
 
 enum { THREADS = 3, REGISTERS = 8, LOCATIONS = 4, MOST_STATES = 1500 };
@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     const sw_test *test;
-    sw_rows seen, finals;
+    sw_state_set seen, finals;
     int next[MOST_STATES][THREADS]; /* the state after each thread's step; SW_NONE if it has none */
     bool reaches[MOST_STATES][MOST_STATES];
 } oracle;
@@ -92,7 +92,7 @@ static bool has_ended(const sw_test *test, const machine *m)
 static machine state_at(const oracle *o, size_t number)
 {
     machine m;
-    memcpy(&m, sw_rows_at(&o->seen, number), sizeof m);
+    memcpy(&m, sw_state_set_at(&o->seen, number), sizeof m);
     return m;
 }
 
@@ -100,7 +100,7 @@ static int number_of(oracle *o, const machine *m)
 {
     sw_value row[sizeof *m / sizeof(sw_value)];
     memcpy(row, m, sizeof row);
-    return sw_rows_add(&o->seen, row);
+    return sw_state_set_add(&o->seen, row);
 }
 
 static bool explore(oracle *o)
@@ -121,7 +121,7 @@ static bool explore(oracle *o)
                                                  : m.registers[column->thread][column->index];
         }
         if (has_ended(o->test, &m))
-            sw_rows_add(&o->finals, state);
+            sw_state_set_add(&o->finals, state);
     }
     return true;
 }
@@ -171,7 +171,8 @@ int main(void)
         o.seen.width = sizeof(machine) / sizeof(sw_value);
         o.finals.width = (size_t)o.test->state_width;
         if (explore(&o)) {
-            sw_allowed want = { .states = sw_rows_sorted(&o.finals, &arena), .state_count = o.finals.count };
+            sw_allowed want = { .states = sw_state_set_sorted(&o.finals, &arena),
+                                .state_count = o.finals.count };
             sw_allowed got = allowed_by(&arena, "sc", o.test);
             if (!EXPECT(states_within(&want, &got, o.test)) ||
                 !EXPECT_INT(got.state_count, want.state_count) ||
@@ -181,8 +182,8 @@ int main(void)
             compared++;
             hangs += !got.terminates;
         }
-        sw_rows_close(&o.seen);
-        sw_rows_close(&o.finals);
+        sw_state_set_close(&o.seen);
+        sw_state_set_close(&o.finals);
         sw_arena_close(&arena);
     }
     sw_text_close(&brief);

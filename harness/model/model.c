@@ -1,5 +1,5 @@
 #include "model/analysis.h"
-#include "model/axioms.h"
+#include "model/axioms/axioms.h"
 #include "model/placement.h"
 
 static const sw_model *const models[] = { &sw_model_ptx, &sw_model_cxx, &sw_model_sc };
@@ -27,7 +27,7 @@ static sw_status keep_text(sw_arena *arena, const sw_text *text, const char **ou
     return *out || !text->size ? SW_OK : sw_fail_nomem(diag);
 }
 
-static void say_incomplete(const sw_analysis *analysis, const sw_allowed *allowed, sw_text *out)
+static void describe_incomplete(const sw_analysis *analysis, const sw_allowed *allowed, sw_text *out)
 {
     const char *const doubts[] = { analysis->all_states ? NULL : "final states",
                                    allowed->terminates || allowed->hang ? NULL : "a hang",
@@ -47,14 +47,14 @@ static sw_status report_texts(const sw_analysis *analysis, sw_arena *arena, sw_m
 {
     const sw_findings *found = &analysis->search.found;
     SW_TRY(keep_text(arena, &found->hang, &out->hang, diag));
-    sw_say_separate(&analysis->program, scratch);
+    sw_describe_separate(&analysis->program, scratch);
     SW_TRY(keep_text(arena, scratch, &out->separate, diag));
     sw_text_clear(scratch);
-    sw_say_torn(&analysis->program, machine, scratch);
+    sw_describe_torn(&analysis->program, machine, scratch);
     SW_TRY(keep_text(arena, scratch->size ? scratch : &found->race, &out->undefined, diag));
     sw_text_clear(scratch);
     if (!sw_analysis_is_complete(analysis))
-        say_incomplete(analysis, out, scratch);
+        describe_incomplete(analysis, out, scratch);
     return keep_text(arena, scratch, &out->incomplete, diag);
 }
 
@@ -63,19 +63,19 @@ sw_status sw_analysis_report(const sw_analysis *analysis, sw_arena *arena, sw_ma
 {
     const sw_test *test = analysis->program.test;
     const sw_findings *found = &analysis->search.found;
-    *out = (sw_allowed){ .states = sw_rows_sorted(&found->states, arena),
+    *out = (sw_allowed){ .states = sw_state_set_sorted(&found->states, arena),
                          .state_count = found->states.count,
                          .can_end = found->can_end,
                          .terminates = analysis->all_hangs && !found->hangs,
                          .racy = found->racy,
                          .race_unknown = !analysis->all_races && !found->racy,
                          .strong_waits = sw_waits_are_strong(&analysis->program),
-                         .barrier_can_hang = found->barrier_hangs || (!analysis->all_barrier_hangs &&
-                                                                      analysis->program.has_meetings) };
+                         .barrier_can_hang = found->barrier_hangs ||
+                                             (!analysis->all_barrier_hangs && analysis->program.has_waits) };
     if (!out->states)
         return sw_fail_nomem(diag);
     for (size_t i = 0; i < found->states.count && !out->target_allowed; i++)
-        out->target_allowed = sw_state_is_target(test, sw_rows_at(&found->states, i));
+        out->target_allowed = sw_state_is_target(test, sw_state_set_at(&found->states, i));
     out->holds = out->target_allowed == (test->quantifier == SW_EXISTS);
     out->target_unknown = !out->target_allowed && !analysis->all_states;
 
@@ -101,7 +101,7 @@ bool sw_allowed_has(const sw_allowed *allowed, const sw_test *test, const sw_val
     size_t width = (size_t)test->state_width, low = 0, high = allowed->state_count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        int order = sw_row_compare(allowed->states + middle * width, state, width);
+        int order = sw_state_compare(allowed->states + middle * width, state, width);
         if (order == 0)
             return true;
         if (order < 0)

@@ -1,7 +1,7 @@
 #ifndef SW_MODEL_H
 #define SW_MODEL_H
 
-#include "lang/test.h"
+#include "ir/test.h"
 
 typedef struct sw_model sw_model;
 

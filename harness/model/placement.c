@@ -1,13 +1,13 @@
 #include "model/placement.h"
 
-#include "model/words.h"
+#include "model/explain/describe.h"
 
 /* A thread that stores to a location before it reads it is using scratch space, and expects no message. */
 static bool expects_message(const sw_program *program, const sw_event *read)
 {
     for (const sw_event *earlier = program->accesses; earlier < read; earlier++)
         if (earlier->thread == read->thread && earlier->cell == read->cell && !earlier->reads &&
-            !program->strands[read->thread]
+            !program->threads[read->thread]
                  .waits[read->instruction - program->test->threads[read->thread].code])
             return false;
     return read->reads && !sw_event_is_reduction(read);
@@ -44,7 +44,7 @@ static bool misses(const sw_program *program, const sw_event *write, const sw_ev
             !has_reader(program, write, sw_op_retries(write->instruction->op)));
 }
 
-void sw_say_separate(const sw_program *program, sw_text *out)
+void sw_describe_separate(const sw_program *program, sw_text *out)
 {
     const sw_event *end = program->accesses + program->access_count;
     for (const sw_event *read = program->accesses; read < end; read++) {
@@ -82,7 +82,7 @@ static bool is_handoff(const sw_program *program, int cell)
 }
 
 /* PTX ISA 8.1.1, and "Atomicity" in libcu++'s memory model. */
-void sw_say_torn(const sw_program *program, sw_machine machine, sw_text *out)
+void sw_describe_torn(const sw_program *program, sw_machine machine, sw_text *out)
 {
     const sw_test *test = program->test;
     const sw_event *end = program->accesses + program->access_count;
@@ -96,7 +96,7 @@ void sw_say_torn(const sw_program *program, sw_machine machine, sw_text *out)
         for (const sw_event *write = program->accesses; write < end; write++)
             if (write->cell == atomic->cell && write->writes && test->threads[write->thread].is_host &&
                 !is_handoff(program, atomic->cell)) {
-                sw_say_event(test, atomic, out);
+                sw_describe_event(test, atomic, out);
                 sw_text_format(
                     out,
                     " is not atomic: the host thread P%d also writes %s, which is in %s memory, and "
@@ -112,7 +112,7 @@ bool sw_waits_are_strong(const sw_program *program)
 {
     const sw_event *end = program->accesses + program->access_count;
     for (const sw_event *wait = program->accesses; wait < end; wait++) {
-        if (!program->strands[wait->thread]
+        if (!program->threads[wait->thread]
                  .waits[wait->instruction - program->test->threads[wait->thread].code])
             continue;
         for (const sw_event *write = program->accesses; write < end; write++)

@@ -1,7 +1,7 @@
 /* What must hold between models, and between related tests, over seeded random tests. */
 
-#include "lang/weaken.h"
-#include "model/explain.h"
+#include "ir/weaken.h"
+#include "model/explain/explain.h"
 #include "model/testing.h"
 
 typedef struct {

@@ -5,9 +5,9 @@
 
 #include "base/expect.h"
 #include "base/random.h"
-#include "lang/parse.h"
-#include "lang/print.h"
 #include "model/model.h"
+#include "syntax/parse.h"
+#include "syntax/print.h"
 
 #include <stdlib.h>
 

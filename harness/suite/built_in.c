@@ -1,8 +1,8 @@
 #include "suite/built_in.h"
 
 #include "base/embedded.h"
-#include "lang/parse.h"
-#include "suite/form.h"
+#include "ir/canonical_hash.h"
+#include "syntax/parse.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,7 +18,7 @@ typedef struct {
 static sw_status take_if_new(void *context, const sw_test *test, const char *family)
 {
     sieve *seen = context;
-    uint64_t form = sw_test_form(test) | (uint64_t)1 << 63;
+    uint64_t form = sw_canonical_hash(test) | (uint64_t)1 << 63;
     size_t slot = form % FORM_SLOTS;
     for (; seen->forms[slot]; slot = (slot + 1) % FORM_SLOTS)
         if (seen->forms[slot] == form)

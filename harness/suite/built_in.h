@@ -3,7 +3,7 @@
 
 /* Internal to suite/. */
 
-#include "suite/sketch.h"
+#include "suite/generator.h"
 
 /* Hand the sink each test of the suite `name`, no two the same up to renaming. `standard` starts with `core`,
  * and `full` with `standard`. */

@@ -2,11 +2,11 @@
 
 #include "base/embedded.h"
 #include "base/expect.h"
-#include "lang/same.h"
+#include "ir/canonical_hash.h"
 #include "model/model.h"
-#include "suite/cycle.h"
-#include "suite/form.h"
+#include "suite/critical_cycle.h"
 #include "suite/suite.h"
+#include "syntax/test_equal.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -29,7 +29,7 @@ static uint64_t form_of(const char *text)
     const sw_test *test;
     uint64_t form = 0;
     if (EXPECT_INT(sw_test_parse(&arena, "form", text, strlen(text), &test, &diag), SW_OK))
-        form = sw_test_form(test);
+        form = sw_canonical_hash(test);
     sw_arena_close(&arena);
     return form;
 }
@@ -52,8 +52,8 @@ static void test_forms(void)
 
 static void test_cycle_counts(void)
 {
-    sw_cycle cycles[SW_MOST_CYCLES];
-    size_t count = sw_cycles(cycles), by_threads[SW_SKETCH_THREADS + 1] = { 0 };
+    sw_critical_cycle cycles[SW_MOST_CYCLES];
+    size_t count = sw_critical_cycles(cycles), by_threads[SW_GENERATED_THREADS + 1] = { 0 };
     for (size_t i = 0; i < count; i++)
         by_threads[cycles[i].thread_count]++;
     EXPECT_INT(by_threads[2], 6);
@@ -149,7 +149,7 @@ static void test_hopper_is_covered(const uint64_t *forms, size_t count)
     EXPECT_INT(sw_suite_open(&hopper, &(sw_selection){ .paths = &path, .path_count = 1 }, stderr, &diag),
                SW_OK);
     for (size_t i = 0; i < hopper.count; i++) {
-        uint64_t form = sw_test_form(hopper.entries[i].test);
+        uint64_t form = sw_canonical_hash(hopper.entries[i].test);
         sw_expect(bsearch(&form, forms, count, sizeof form, by_value), __FILE__, __LINE__,
                   hopper.entries[i].test->name);
     }
@@ -160,7 +160,7 @@ static void test_coverage(const sw_suite *full)
 {
     uint64_t *forms = calloc(full->count + 1, sizeof *forms);
     for (size_t i = 0; i < full->count; i++)
-        forms[i] = sw_test_form(full->entries[i].test);
+        forms[i] = sw_canonical_hash(full->entries[i].test);
     qsort(forms, full->count, sizeof *forms, by_value);
     size_t repeats = 0;
     for (size_t i = 1; i < full->count; i++)

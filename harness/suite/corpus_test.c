@@ -1,8 +1,8 @@
 /* Published tests parse, and come back the same from their printed form. */
 
 #include "base/expect.h"
-#include "lang/same.h"
 #include "suite/suite.h"
+#include "syntax/test_equal.h"
 
 #include <stdlib.h>
 #include <unistd.h>

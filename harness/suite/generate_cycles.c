@@ -1,6 +1,6 @@
 /* Cycles, crossed with the ways to order each thread's two accesses, with scopes and with layouts. */
 
-#include "suite/cycle.h"
+#include "suite/critical_cycle.h"
 
 #include <string.h>
 
@@ -69,13 +69,13 @@ static const plan plans[] = {
 };
 
 typedef struct {
-    const sw_cycle *cycle;
-    const sw_layout *layout;
-    ordering orderings[SW_SKETCH_THREADS];
+    const sw_critical_cycle *cycle;
+    const sw_arrangement *layout;
+    ordering orderings[SW_GENERATED_THREADS];
     sw_test_scope scope, fence_scope;
 } variant;
 
-static bool applies(ordering way, const sw_cycle_access *pair)
+static bool applies(ordering way, const sw_critical_cycle_access *pair)
 {
     if (way == ONE_SIDED)
         return !pair[0].is_write || pair[1].is_write;
@@ -87,7 +87,7 @@ static bool is_seq_cst(ordering way, int i)
     return way == SC_BOTH || way == (i ? SC_SECOND : SC_FIRST);
 }
 
-static const char *order_of(ordering way, const sw_cycle_access *pair, int i)
+static const char *order_of(ordering way, const sw_critical_cycle_access *pair, int i)
 {
     bool is_write = pair[i].is_write;
     if (is_seq_cst(way, i))
@@ -101,7 +101,7 @@ static const char *order_of(ordering way, const sw_cycle_access *pair, int i)
 
 static void write_fences(sw_sketch *sketch, const variant *in, int t)
 {
-    const sw_cycle_access *pair = in->cycle->accesses[t];
+    const sw_critical_cycle_access *pair = in->cycle->accesses[t];
     const char *scope = sw_test_scope_name(in->fence_scope);
     ordering way = in->orderings[t];
     if (way == FENCE || way == SC_FENCE)
@@ -114,7 +114,7 @@ static void write_fences(sw_sketch *sketch, const variant *in, int t)
 
 static void write_thread(sw_sketch *sketch, const variant *in, int t)
 {
-    const sw_cycle_access *pair = in->cycle->accesses[t];
+    const sw_critical_cycle_access *pair = in->cycle->accesses[t];
     const char *scope = sw_test_scope_name(in->scope);
     ordering way = in->orderings[t];
     for (int i = 0, reads = 0; i < in->cycle->length[t]; i++) {
@@ -175,7 +175,7 @@ static sw_status cross_scopes(sw_sketch *sketch, const plan *row, variant in)
     for (int t = 0; t < in.cycle->thread_count; t++)
         has_fence |= BIT(in.orderings[t]) & FENCES;
     for (in.scope = SW_SCOPE_CTA; in.scope <= SW_SCOPE_SYS; in.scope++) {
-        if (!(row->scopes & BIT(in.scope)) || !sw_layout_suits(in.layout, in.scope))
+        if (!(row->scopes & BIT(in.scope)) || !sw_arrangement_suits(in.layout, in.scope))
             continue;
         in.fence_scope = in.scope;
         SW_TRY(write_variant(sketch, &in));
@@ -201,17 +201,17 @@ static sw_status cross_orderings(sw_sketch *sketch, const plan *row, variant in,
     return SW_OK;
 }
 
-static bool is_planned(const plan *row, const sw_cycle *cycle)
+static bool is_planned(const plan *row, const sw_critical_cycle *cycle)
 {
     char word[sizeof cycle->name + 2];
     snprintf(word, sizeof word, " %.*s ", (int)sizeof cycle->name - 1, cycle->name);
     return row->thread_count == cycle->thread_count && (!row->shapes || strstr(row->shapes, word));
 }
 
-static sw_status cross_layouts(sw_sketch *sketch, const plan *row, const sw_cycle *cycle)
+static sw_status cross_layouts(sw_sketch *sketch, const plan *row, const sw_critical_cycle *cycle)
 {
-    sw_layout layouts[SW_MOST_LAYOUTS];
-    size_t count = sw_layouts(cycle->thread_count, row->layouts, layouts);
+    sw_arrangement layouts[SW_MOST_ARRANGEMENTS];
+    size_t count = sw_arrangements(cycle->thread_count, row->layouts, layouts);
     for (size_t i = 0; i < count; i++)
         SW_TRY(cross_orderings(sketch, row, (variant){ .cycle = cycle, .layout = &layouts[i] }, 0,
                                row->orderings));
@@ -220,9 +220,9 @@ static sw_status cross_layouts(sw_sketch *sketch, const plan *row, const sw_cycl
 
 sw_status sw_generate_cycles(sw_sketch *sketch, bool full)
 {
-    sw_cycle cycles[SW_MOST_CYCLES];
-    size_t count = sw_cycles(cycles);
-    for (const sw_cycle *cycle = cycles; cycle < cycles + count; cycle++) {
+    sw_critical_cycle cycles[SW_MOST_CYCLES];
+    size_t count = sw_critical_cycles(cycles);
+    for (const sw_critical_cycle *cycle = cycles; cycle < cycles + count; cycle++) {
         sketch->family = sw_arena_format(sketch->sink->arena, "%s", cycle->name);
         if (!sketch->family)
             return sw_fail_nomem(sketch->sink->diag);

@@ -1,6 +1,6 @@
 /* Shapes that are not critical cycles: those on one location, and those that need a read-modify-write. */
 
-#include "suite/sketch.h"
+#include "suite/generator.h"
 
 #include <string.h>
 
@@ -8,7 +8,7 @@
  * variant, and relaxed in the other. */
 typedef struct {
     const char *family, *shape, *description, *locations, *target;
-    const char *threads[SW_SKETCH_THREADS];
+    const char *threads[SW_GENERATED_THREADS];
 } pattern;
 
 static const pattern patterns[] = {
@@ -169,7 +169,7 @@ static void write_thread(sw_sketch *sketch, int thread, const char *code, sw_tes
     sw_text_close(&line);
 }
 
-static sw_status write_variants(sw_sketch *sketch, const pattern *row, const sw_layout *layout,
+static sw_status write_variants(sw_sketch *sketch, const pattern *row, const sw_arrangement *layout,
                                 sw_test_scope scope)
 {
     char shape[64];
@@ -193,17 +193,17 @@ sw_status sw_generate_patterns(sw_sketch *sketch, bool full)
         if (!full && strcmp(row->family, "relseq") != 0)
             continue;
         int thread_count = 0;
-        while (thread_count < SW_SKETCH_THREADS && row->threads[thread_count])
+        while (thread_count < SW_GENERATED_THREADS && row->threads[thread_count])
             thread_count++;
-        sw_layout layouts[SW_MOST_LAYOUTS];
+        sw_arrangement layouts[SW_MOST_ARRANGEMENTS];
         size_t count =
-            sw_layouts(thread_count,
-                       full ? SW_LAYOUT_BLOCKS | SW_LAYOUT_SHARED | SW_LAYOUT_WARP | SW_LAYOUT_CLUSTER
-                            : SW_LAYOUT_ACROSS,
-                       layouts);
+            sw_arrangements(thread_count,
+                            full ? SW_LAYOUT_BLOCKS | SW_LAYOUT_SHARED | SW_LAYOUT_WARP | SW_LAYOUT_CLUSTER
+                                 : SW_LAYOUT_ACROSS,
+                            layouts);
         for (size_t i = 0; i < count; i++)
             for (sw_test_scope scope = SW_SCOPE_CTA; scope <= SW_SCOPE_SYS; scope++)
-                if (sw_layout_suits(&layouts[i], scope))
+                if (sw_arrangement_suits(&layouts[i], scope))
                     SW_TRY(write_variants(sketch, row, &layouts[i], scope));
     }
     return SW_OK;

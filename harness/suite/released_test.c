@@ -3,9 +3,9 @@
 
 #include "base/expect.h"
 #include "base/file.h"
-#include "lang/print.h"
 #include "model/model.h"
 #include "suite/suite.h"
+#include "syntax/print.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 #include "suite/suite.h"
 
 #include "base/text.h"
-#include "lang/parse.h"
 #include "suite/built_in.h"
+#include "syntax/parse.h"
 
 #include <dirent.h>
 #include <errno.h>

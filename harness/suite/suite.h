@@ -1,7 +1,7 @@
 #ifndef SW_SUITE_H
 #define SW_SUITE_H
 
-#include "lang/test.h"
+#include "ir/test.h"
 
 /* Which tests a command works on. */
 typedef struct {

@@ -13,7 +13,7 @@
 #endif
 
 #include "audit/kernel/offsets.h"
-#include "emit/kernel/body.h"
+#include "codegen/kernel/body.h"
 
 #include <scopewise/sync.h>
 

@@ -1,0 +1,1 @@
+sw_add_module(codegen USES syntax primitives)

@@ -1,0 +1,112 @@
+#ifndef SW_KERNEL_BODY_H
+#define SW_KERNEL_BODY_H
+
+/* What emitted bodies use besides primitives/: their instance's memory, and a bound on every wait. */
+
+#include "codegen/kernel/platform.h"
+
+#if SW_TEST_GROUPS
+#include <scopewise/group.h>
+#include <scopewise/warp.h>
+#endif
+
+typedef struct {
+    const sw_launch *launch;
+    sw_u32 number, local; /* among all instances, and among those in this block's shared memory */
+    sw_u32 slot, lane;
+    sw_i32 patience; /* below 0 once a wait has run out */
+} sw_instance;
+
+#define SW_OPEN_CELL(in, cell) sw_global(sw_plane_address(&(in)->launch->cells[cell], (in)->number))
+#define SW_SHARED_CELL(in, cell)            \
+    ((void *)((char *)sw_dynamic_shared() + \
+              (sw_u32)sw_plane_address(&(in)->launch->cells[cell], (in)->local)))
+
+/* Hand a column's value to the count, after the body. */
+SW_FUNCTION void sw_report(const sw_instance *in, sw_u32 column, sw_u32 bytes, sw_i64 value)
+{
+    sw_value_write(sw_global(sw_report_address(in->launch, column, bytes, in->number)), bytes, (sw_u64)value);
+}
+
+/* Call before each further turn of a loop. Once it is false the body falls out of every loop and runs to its
+ * end, barriers included, and the instance counts as timed out. */
+SW_FUNCTION bool sw_may_go_on(sw_instance *in)
+{
+    sw_between_polls((sw_u32)in->patience);
+    return --in->patience >= 0;
+}
+
+/* Returns the patience for the thread's next instance: after one timeout, more are likely. */
+SW_FUNCTION sw_i32 sw_instance_end(const sw_instance *in)
+{
+    if (in->patience >= 0)
+        return (sw_i32)in->launch->patience * SW_PATIENCE_SCALE;
+    ((volatile sw_u8 *)sw_global(in->launch->timeouts))[in->number] = 1;
+    return SW_SHORT_PATIENCE;
+}
+
+/* ---- Values, as ir/test.h defines them */
+
+SW_FUNCTION sw_u128 sw_both_halves(sw_i64 value)
+{
+    sw_u128 wide = { (sw_u64)value, (sw_u64)value };
+    return wide;
+}
+
+SW_FUNCTION sw_i64 sw_wide_value(sw_u128 wide)
+{
+    return sw_halves_value(wide.lo, wide.hi);
+}
+
+#define SW_ALU_DIVIDE(a, b) ((b) == 0 ? 0 : (a) / (b))
+#define SW_ALU_DIVIDE_SIGNED(a, b) ((b) == -1 ? 0 - (sw_u64)(a) : (sw_u64)SW_ALU_DIVIDE(a, b))
+#define SW_ALU_LEAST(a, b) ((a) < (b) ? (a) : (b))
+#define SW_ALU_GREATEST(a, b) ((a) > (b) ? (a) : (b))
+
+/* ---- A semaphore or lock without its order, for controls: the primitives have no such form */
+
+SW_FUNCTION bool sw_unordered_take(sw_u32 *count, sw_scope scope)
+{
+    sw_u32 seen = sw_atomic_load_u32(count, SW_RELAXED, scope);
+    return seen > 0 && sw_atomic_compare_exchange_u32(count, seen, seen - 1, SW_RELAXED, scope) == seen;
+}
+
+SW_FUNCTION bool sw_unordered_lock(sw_u32 *taken, sw_scope scope)
+{
+    return sw_atomic_compare_exchange_u32(taken, 0, 1, SW_RELAXED, scope) == 0;
+}
+
+#if SW_BACKEND_HOST
+
+/* ---- Barriers between host threads: a counter an instance, which only grows */
+
+SW_FUNCTION void sw_counted_arrive(sw_u32 *counter)
+{
+    sw_reduce_add_u32(counter, 1, SW_RELEASE, SW_SYSTEM);
+}
+
+SW_FUNCTION void sw_counted_sync(sw_instance *in, sw_u32 *counter, sw_u32 arrivals)
+{
+    sw_counted_arrive(counter);
+    while (sw_atomic_load_u32(counter, SW_ACQUIRE, SW_SYSTEM) < arrivals && sw_may_go_on(in))
+        continue;
+}
+
+#else
+
+/* Each slot of a block has barriers of its own. Barrier 0 is the skeleton's. */
+#define SW_BARRIER_ID(in, ordinal) (1 + (in)->slot * SW_TEST_BARRIER_IDS + (ordinal))
+
+/* The lane that plays that member of the warp in this instance. */
+#define SW_MEMBER_LANE(in, member) (1ULL << ((member) << (in)->launch->lane_bits | (in)->lane))
+
+/* Divergent lanes take turns, and only a sleep lets another go first. */
+SW_FUNCTION void sw_let_lanes_pass(sw_u32 ticks)
+{
+    if (ticks)
+        sw_sleep_ns(ticks / 2);
+}
+
+#endif
+
+#endif

@@ -1,0 +1,136 @@
+#ifndef SW_KERNEL_GPU_SKELETON_H
+#define SW_KERNEL_GPU_SKELETON_H
+
+/* The kernel around a test's roles. The emitted source defines SW_TEST_* and sw_play, and with SW_TEST_SHARED
+ * also sw_set_up and sw_collect, then includes this. */
+
+#include "codegen/kernel/approach.h"
+
+SW_FUNCTION sw_instance sw_instance_at(const sw_launch *launch, sw_seat seat, sw_u32 round, sw_i32 patience)
+{
+    sw_instance in = { launch,
+                       sw_seat_instance(launch, seat, round),
+                       sw_seat_local(launch, seat, round),
+                       seat.slot,
+                       seat.lane,
+                       patience };
+    return in;
+}
+
+SW_FUNCTION void sw_gather(const sw_launch *launch, sw_seat home, sw_u32 round)
+{
+    SW_ROLLED
+    for (sw_u32 step = 0; step < sw_seat_steps(launch); step++) {
+        sw_seat seat = sw_seat_at(launch, home, step);
+        sw_u32 warmed = sw_warm(launch, seat.role, sw_seat_instance(launch, seat, round));
+        sw_meet_arrive(launch, seat.role, sw_seat_unit(launch, seat, round) + warmed);
+        if (warmed) /* never; but the loads must be back to know that */
+            sw_delay(warmed);
+    }
+    SW_ROLLED
+    for (sw_u32 step = 0; launch->meet_polls && step < sw_seat_steps(launch); step++)
+        sw_meet_wait(launch, sw_seat_unit(launch, sw_seat_at(launch, home, step), round));
+    sw_align(launch);
+}
+
+SW_FUNCTION void sw_play_rounds(const sw_launch *launch, sw_seat home)
+{
+    sw_i32 patience = (sw_i32)launch->patience;
+    SW_ROLLED
+    for (sw_u32 round = 0; round < launch->rounds; round++) {
+        sw_gather(launch, home, round);
+        SW_ROLLED
+        for (sw_u32 step = 0; step < sw_seat_steps(launch); step++) {
+            sw_seat seat = sw_seat_at(launch, home, step);
+            sw_instance in = sw_instance_at(launch, seat, round, patience);
+            sw_u32 ticks = sw_delay_ticks(launch, seat.role, sw_seat_unit(launch, seat, round));
+            sw_trace(launch, seat.role, in.number);
+            sw_watch(launch, seat.role, in.number);
+            sw_delay(SW_TEST_LANES ? 0 : ticks);
+            sw_crowd(launch, seat.role, in.number);
+            sw_play(seat.role, &in, ticks);
+            if (SW_TEST_LOOPS)
+                patience = sw_instance_end(&in);
+        }
+    }
+}
+
+/* Keep the memory system busy until the block `beside` has finished testing, or time is up. */
+SW_FUNCTION void sw_noise(const sw_launch *launch, sw_u32 beside)
+{
+    sw_u32 *finished = (sw_u32 *)sw_global(launch->finished) + beside;
+    sw_u32 index = sw_own_block() * sw_own_block_threads() + sw_own_thread();
+    SW_ROLLED
+    for (sw_u32 start = sw_ticks(), turn = 1; sw_ticks() - start < launch->noise_ticks; turn++) {
+        sw_u64 address = sw_plane_address(&launch->noise_at, index + turn * 0x9e360U);
+        if (launch->noise_kind == SW_NOISE_CACHED_LOAD)
+            index += sw_atomic_load_u32((sw_u32 *)sw_global(address), SW_RELAXED, SW_BLOCK) & launch->zero;
+        else
+            sw_make_noise(launch->noise_kind == SW_NOISE_FENCE ? (sw_u32)SW_NOISE_STORE : launch->noise_kind,
+                          address);
+        if (launch->noise_kind == SW_NOISE_FENCE)
+            sw_fence(SW_ACQ_REL, SW_DEVICE);
+        if (turn % 8 == 0 && sw_atomic_load_u32(finished, SW_RELAXED, SW_DEVICE) == launch->serial)
+            break;
+    }
+}
+
+#if SW_TEST_SHARED
+SW_FUNCTION void sw_everyone_barrier(void)
+{
+#if SW_TEST_CLUSTERS
+    sw_cluster_sync();
+#else
+    sw_block_barrier();
+#endif
+}
+
+/* Shared memory is set up before one barrier and read after another, by the first role that uses each cell.
+ */
+SW_FUNCTION void sw_visit_shared(const sw_launch *launch, sw_seat home, sw_u32 collect)
+{
+    SW_ROLLED
+    for (sw_u32 round = 0; home.role != SW_NO_ROLE && round < launch->rounds; round++) {
+        SW_ROLLED
+        for (sw_u32 step = 0; step < sw_seat_steps(launch); step++) {
+            sw_seat seat = sw_seat_at(launch, home, step);
+            sw_instance in = sw_instance_at(launch, seat, round, 0);
+            if (collect)
+                sw_collect(seat.role, &in);
+            else
+                sw_set_up(seat.role, &in);
+        }
+    }
+}
+#endif
+
+SW_KERNEL void sw_run(SW_ARGUMENT sw_launch launch)
+{
+    sw_u32 block = sw_own_block(), warp = sw_own_thread() / SW_WAVE;
+    sw_u32 testing = block < launch.blocks && warp < launch.warps;
+    sw_seat home = sw_seat_home(&launch, block, warp, sw_own_thread() % SW_WAVE);
+    if (!testing)
+        home.role = SW_NO_ROLE;
+#if SW_TEST_SHARED
+    sw_visit_shared(&launch, home, 0);
+    sw_everyone_barrier();
+#endif
+    if (home.role != SW_NO_ROLE)
+        sw_play_rounds(&launch, home);
+    else if (!testing)
+        sw_noise(&launch, block % launch.blocks);
+#if SW_TEST_CLUSTER_BARRIERS
+    /* The hardware barrier waits for every thread of the cluster, with a role or not. */
+    for (sw_u32 i = 0; home.role == SW_NO_ROLE && i < launch.rounds * SW_TEST_CLUSTER_BARRIERS; i++)
+        sw_cluster_sync();
+#endif
+    if (testing && sw_own_thread() == 0)
+        sw_atomic_store_u32((sw_u32 *)sw_global(launch.finished) + block, launch.serial, SW_RELAXED,
+                            SW_DEVICE);
+#if SW_TEST_SHARED
+    sw_everyone_barrier();
+    sw_visit_shared(&launch, home, 1);
+#endif
+}
+
+#endif

@@ -1,0 +1,212 @@
+#ifndef SW_KERNEL_LAUNCH_H
+#define SW_KERNEL_LAUNCH_H
+
+/* One launch as data, and the arithmetic that deals instances to threads. Kernels and the host both compile
+ * this file, so they cannot disagree about where anything is.
+ *
+ * A role is one thread of the test. A warp plays one role for a unit: a run of instances, one a lane. The
+ * warps that play the roles of a unit are found by team (which blocks) and slot (which warps in them), and
+ * each team and slot goes through one unit a round. */
+
+#include <scopewise/atomic.h>
+
+/* Unrolling the harness would only cost compile time. */
+#if SW_BACKEND_HOST
+#define SW_ROLLED
+#else
+#define SW_ROLLED _Pragma("unroll 1")
+#endif
+
+enum {
+    SW_RUN_ROLES = 16,
+    SW_RUN_CELLS = 32,
+    SW_RUN_COLUMNS = 32,
+    SW_NO_ROLE = 0xff,
+    SW_NO_CELL = 0xff,
+    SW_MEET_BYTES = 64, /* a unit's rendezvous word has a line to itself */
+    SW_SHORT_PATIENCE = 64,
+};
+
+enum { SW_NOISE_LOAD, SW_NOISE_STORE, SW_NOISE_ATOMIC, SW_NOISE_CACHED_LOAD, SW_NOISE_FENCE, SW_NOISE_KINDS };
+
+/* One object for each instance. `step` is an odd number times the stride, so that no two share an address. */
+typedef struct {
+    sw_u64 base;
+    sw_u32 step, mask;
+} sw_plane;
+
+typedef struct {
+    sw_plane crowd_at;
+    sw_u32 seat; /* sw_seat_key of where it must run */
+    sw_u32 team_shift, slot_shift;
+    sw_u32 warm_near, warm_far; /* cells to read beforehand, into the nearest cache or past it */
+    sw_u32 watch;               /* a cell whose change it waits for, or SW_NO_CELL */
+    sw_u32 delay, jitter;       /* clock ticks */
+    sw_u32 crowd, crowd_kind;   /* accesses to issue just before the body, without waiting for them */
+} sw_part;
+
+typedef struct {
+    sw_u32 serial; /* differs from that of recent launches */
+    sw_u32 zero;   /* 0, which the compiler cannot know */
+    sw_u32 role_count, cell_count, column_count;
+
+    sw_u32 blocks, warps; /* those that test; any others make noise */
+    sw_u32 teams, slots, rounds;
+    sw_u32 lane_bits; /* a unit has 2^lane_bits instances */
+    sw_u32 instances;
+    sw_u32 chain;                              /* each warp plays every role in turn, each for another unit */
+    sw_u32 banded;                             /* the blocks of a role are adjacent, not every n-th */
+    sw_u32 clusters, cluster_size, role_warps; /* of the test: its clusters, blocks in each, warps in each */
+    sw_u8 order[SW_RUN_ROLES];                 /* of a chain */
+
+    sw_u32 patience; /* turns of a loop before an instance times out */
+    sw_u32 meet_polls, watch_polls, watch_any, align_mask;
+    sw_u64 meet_roles; /* 0xff in the byte of each role */
+
+    sw_plane noise_at;
+    sw_u32 noise_kind, noise_ticks;
+
+    sw_u64 meet, finished; /* a word a unit; a word a block */
+    sw_u64 timeouts;       /* a byte an instance; 0 if the test has no loop */
+    sw_u64 trace;          /* for self-checks, a word a role and instance; else 0 */
+    sw_u64 reports;        /* what roles report: a plane a column */
+    sw_u32 report_pitch;
+
+    sw_u8 column_cell[SW_RUN_COLUMNS]; /* SW_NO_CELL if a role reports the column */
+    sw_u8 column_bytes[SW_RUN_COLUMNS];
+    sw_u8 cell_bytes[SW_RUN_CELLS]; /* 0 if the roles set the cell up themselves: shared memory */
+    sw_u64 cell_initial[SW_RUN_CELLS];
+    sw_plane cells[SW_RUN_CELLS];
+    sw_part parts[SW_RUN_ROLES];
+} sw_launch;
+
+/* Where a thread sits, and so which role it plays for which instance. */
+typedef struct {
+    sw_u32 role, team, slot, lane;
+} sw_seat;
+
+SW_FUNCTION sw_u64 sw_plane_address(const sw_plane *plane, sw_u32 instance)
+{
+    return plane->base + ((instance * plane->step) & plane->mask);
+}
+
+SW_FUNCTION sw_u32 sw_seat_key(sw_u32 cluster, sw_u32 rank, sw_u32 warp, sw_u32 member)
+{
+    return cluster << 24 | rank << 16 | warp << 8 | member;
+}
+
+/* The seat before any shift. Its role is SW_NO_ROLE where the test has none; in a chain it is 0. */
+SW_FUNCTION sw_seat sw_seat_home(const sw_launch *launch, sw_u32 block, sw_u32 warp, sw_u32 lane)
+{
+    sw_seat seat = { 0, block, warp, lane };
+    if (launch->chain)
+        return seat;
+    sw_u32 cluster = block / launch->cluster_size;
+    sw_u32 period = launch->banded ? launch->teams : launch->clusters;
+    sw_u32 high = cluster / period, low = cluster % period;
+    sw_u32 key = sw_seat_key(launch->banded ? high : low, block % launch->cluster_size,
+                             warp % launch->role_warps, lane >> launch->lane_bits);
+    seat.team = launch->banded ? low : high;
+    seat.slot = warp / launch->role_warps;
+    seat.lane = lane & ((1U << launch->lane_bits) - 1);
+    seat.role = SW_NO_ROLE;
+    SW_ROLLED
+    for (sw_u32 role = 0; role < launch->role_count; role++)
+        if (launch->parts[role].seat == key)
+            seat.role = role;
+    return seat;
+}
+
+SW_FUNCTION sw_u32 sw_seat_steps(const sw_launch *launch)
+{
+    return launch->chain ? launch->role_count : 1;
+}
+
+SW_FUNCTION sw_u32 sw_wrap_sum(sw_u32 a, sw_u32 b, sw_u32 limit)
+{
+    return a + b >= limit ? a + b - limit : a + b;
+}
+
+SW_FUNCTION sw_seat sw_seat_at(const sw_launch *launch, sw_seat home, sw_u32 step)
+{
+    if (launch->chain)
+        home.role = launch->order[step];
+    home.team = sw_wrap_sum(home.team, launch->parts[home.role].team_shift, launch->teams);
+    home.slot = sw_wrap_sum(home.slot, launch->parts[home.role].slot_shift, launch->slots);
+    return home;
+}
+
+SW_FUNCTION sw_u32 sw_seat_unit(const sw_launch *launch, sw_seat seat, sw_u32 round)
+{
+    return (round * launch->teams + seat.team) * launch->slots + seat.slot;
+}
+
+SW_FUNCTION sw_u32 sw_seat_instance(const sw_launch *launch, sw_seat seat, sw_u32 round)
+{
+    return sw_seat_unit(launch, seat, round) << launch->lane_bits | seat.lane;
+}
+
+/* The instance's number among those of its team: its index in shared memory. */
+SW_FUNCTION sw_u32 sw_seat_local(const sw_launch *launch, sw_seat seat, sw_u32 round)
+{
+    return (round * launch->slots + seat.slot) << launch->lane_bits | seat.lane;
+}
+
+/* Which warp of a launch an instance belongs to, for counting sightings. */
+SW_FUNCTION sw_u32 sw_instance_warp(const sw_launch *launch, sw_u32 instance)
+{
+    return (instance >> launch->lane_bits) % (launch->teams * launch->slots);
+}
+
+SW_FUNCTION sw_u64 sw_report_address(const sw_launch *launch, sw_u32 column, sw_u32 bytes, sw_u32 instance)
+{
+    return launch->reports + (sw_u64)column * launch->report_pitch + (sw_u64)instance * bytes;
+}
+
+SW_FUNCTION sw_u64 sw_column_address(const sw_launch *launch, sw_u32 column, sw_u32 instance)
+{
+    sw_u32 cell = launch->column_cell[column];
+    return cell == SW_NO_CELL ? sw_report_address(launch, column, launch->column_bytes[column], instance)
+                              : sw_plane_address(&launch->cells[cell], instance);
+}
+
+/* A word of the trace: a count in the low byte, then where the role ran, from its lane up. */
+enum {
+    SW_TRACE_PLACE = 8,
+    SW_TRACE_WARP = 8,
+    SW_TRACE_BLOCK = 16,
+    SW_TRACE_CLUSTER = 32,
+    SW_TRACE_HOST = 48
+};
+
+/* A 128-bit location holds its value in both halves. Halves that differ read as this. */
+#define SW_TORN 0x7e7e7e7e7e7e7e7eLL
+
+SW_FUNCTION sw_i64 sw_halves_value(sw_u64 low, sw_u64 high)
+{
+    return low == high ? (sw_i64)low : SW_TORN;
+}
+
+/* Plain accesses, for use while no role runs. Values are extended as ir/test.h says. */
+SW_FUNCTION sw_i64 sw_value_read(const void *at, sw_u32 bytes)
+{
+    if (bytes == 4)
+        return *(const sw_i32 *)at;
+    if (bytes < 4)
+        return bytes == 1 ? *(const sw_u8 *)at : *(const sw_u16 *)at;
+    return sw_halves_value(((const sw_u64 *)at)[0], ((const sw_u64 *)at)[bytes / 8 - 1]);
+}
+
+SW_FUNCTION void sw_value_write(void *at, sw_u32 bytes, sw_u64 value)
+{
+    if (bytes == 4)
+        *(sw_u32 *)at = (sw_u32)value;
+    else if (bytes == 1)
+        *(sw_u8 *)at = (sw_u8)value;
+    else if (bytes == 2)
+        *(sw_u16 *)at = (sw_u16)value;
+    else if (bytes)
+        ((sw_u64 *)at)[0] = ((sw_u64 *)at)[bytes / 8 - 1] = value;
+}
+
+#endif

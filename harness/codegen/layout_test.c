@@ -1,0 +1,82 @@
+/* What each target refuses, and that it says why. A refusal that is missing here can hang a card. */
+#include "base/expect.h"
+#include "codegen/layout.h"
+#include "syntax/parse.h"
+
+#define BLOCK "P0@cta 0,gpu 0|P1@cta 0,gpu 0;\n"
+#define CLUSTER "P0@cta 0,cluster 0,gpu 0|P1@cta 1,cluster 0,gpu 0;\n"
+#define SPIN "LC0:|LC0:;\nld.relaxed.gpu r0,x|ld.relaxed.gpu r0,x;\nbeq r0,0,LC0|beq r0,0,LC0;\n"
+
+static const struct {
+    const char *arch; /* "host" for the cpu back end */
+    const char *threads;
+    const char *reason; /* empty if it runs */
+} rows[] = {
+    { "sm_90",
+      BLOCK
+      "bar.cta.sync 0|bar.cta.sync 0;\nbar.cta.sync 1|bar.cta.sync 1;\nbar.cta.sync 0|bar.cta.sync 0;\n",
+      "" },
+    { "sm_90", BLOCK "bar.cta.arrive 0|bar.cta.sync 1;\nbar.cta.sync 1|bar.cta.sync 0;\n", "" },
+    { "sm_90", BLOCK SPIN "bar.cta.sync 0|bar.cta.sync 0;\n", "" },
+    { "sm_90", BLOCK SPIN "bar.cta.sync 0|bar.cta.sync 1;\nbar.cta.sync 1|bar.cta.sync 0;\n", "for ever" },
+    { "sm_90", BLOCK "bar.cta.sync 0|bar.cta.sync 0;\nbar.cta.sync 0|;\n", "different number of times" },
+    { "sm_90", BLOCK "ld r0,x|;\nbeq r0,0,LC0|;\nbar.cta.sync 0|bar.cta.sync 0;\nLC0:|;\n", "diverge" },
+    { "sm_90", BLOCK "bar.cta.arrive 0|bar.cta.sync 0;\nbar.cta.arrive 0|bar.cta.sync 0;\n",
+      "counted twice" },
+    { "sm_90", BLOCK "bar.cta.sync r0|bar.cta.sync 0;\n", "not a constant" },
+    { "sm_90", "P0@warp 0,cta 0,gpu 0|P1@warp 0,cta 0,gpu 0;\nbar.cta.sync 0|bar.cta.sync 0;\n",
+      "whole warps" },
+    { "host", "P0@warp 0,cta 0,gpu 0|P1@warp 0,cta 0,gpu 0;\nbar.cta.sync 0|bar.cta.sync 0;\n", "" },
+    { "sm_90", CLUSTER "bar.cluster.sync|st x,1;\n", "P1 does not name it" },
+    { "sm_90", CLUSTER "st x,1|ld r0,x;\n", "" },
+    { "sm_80", CLUSTER "st x,1|ld r0,x;\n", "needs sm_90" },
+    { "sm_61", BLOCK "st x,1|ld r0,x;\n", "needs sm_70" },
+    { "sm_90", BLOCK "atom.relaxed.gpu.mul r0,x,2|;\n", "no instruction" },
+    { "sm_90", BLOCK "fence.proxy.alias|;\n", "only check" },
+    { "host", BLOCK "fence.proxy.async|;\n", "host threads lack" },
+};
+
+static sw_status lay_out(sw_arena *arena, const char *threads, const char *arch, sw_layout *layout,
+                         sw_diag *diag)
+{
+    const sw_test *test;
+    const char *source = sw_arena_format(arena, "PTX t\n{x=0;s=0;}\n%sexists (x==0)", threads);
+    SW_TRY(sw_test_parse(arena, "t", source, strlen(source), &test, diag));
+    return sw_layout_make(test, strcmp(arch, "host") == 0 ? SW_CPU : SW_CUDA, arch, layout, diag);
+}
+
+/* Between host and device, counts that may be updated at once must not rest on read-modify-writes. */
+static void test_choice_of_semaphore(sw_arena *arena)
+{
+    static const struct {
+        const char *threads;
+        sw_count_kind kind;
+    } choices[] = {
+        { "P0@cta 0,gpu 0|P1@host;\nsem.release.sys s|sem.acquire.sys s;\n", SW_COUNT_BINARY },
+        { "P0@cta 0,gpu 0|P1@host;\nsem.release.sys s|sem.acquire.sys s;\nsem.release.sys s|;\n",
+          SW_COUNT_HANDOFF },
+        { BLOCK "sem.release.cta s|sem.acquire.cta s;\nsem.release.cta s|;\n", SW_COUNT_ANY },
+    };
+    for (size_t i = 0; i < SW_COUNT(choices); i++) {
+        sw_layout layout = { 0 };
+        sw_diag diag = { 0 };
+        EXPECT_INT(lay_out(arena, choices[i].threads, "sm_90", &layout, &diag), SW_OK);
+        EXPECT_INT(layout.cells[0].count_kind, choices[i].kind);
+    }
+}
+
+int main(void)
+{
+    sw_arena arena = { 0 };
+    for (size_t i = 0; i < SW_COUNT(rows); i++) {
+        sw_layout layout;
+        sw_diag diag = { 0 };
+        sw_status status = lay_out(&arena, rows[i].threads, rows[i].arch, &layout, &diag);
+        if (!EXPECT_INT(status, *rows[i].reason ? SW_ERR_UNSUPPORTED : SW_OK) ||
+            !EXPECT_CONTAINS(diag.message, rows[i].reason))
+            fprintf(stderr, "  in row %zu: %s\n", i, diag.message);
+    }
+    test_choice_of_semaphore(&arena);
+    sw_arena_close(&arena);
+    return sw_expect_status();
+}

@@ -1,0 +1,39 @@
+#ifndef SW_LOWERING_H
+#define SW_LOWERING_H
+
+/* What a test's own accesses, fences, semaphores and locks are written with on a GPU. Barriers, host threads
+ * and the skeleton always use primitives/. */
+
+#include "codegen/layout.h"
+
+/* As --via spells them. */
+#define SW_VIA_CHOICES "primitives|libcu++|hip|legacy"
+const char *sw_lowering_name(sw_lowering via);
+sw_lowering sw_lowering_named(const char *name); /* primitives, for any other name */
+
+/* The model that its results are judged by on that back end. */
+const char *sw_lowering_model(sw_lowering via, sw_backend backend);
+
+/* Choose the lowering of a test that sw_layout_make has laid out. What it cannot express gives
+ * SW_ERR_UNSUPPORTED, and the reason as a sentence. */
+sw_status sw_lowering_apply(const sw_test *test, sw_lowering via, const char *arch, sw_layout *layout,
+                            sw_diag *diag);
+
+/* Whether that load or store, though not weak, is written as a plain access. */
+bool sw_lowering_is_plain(const sw_test *test, sw_lowering via, int thread, int at);
+
+/* How a vendor's library is written, as the forms of statement.c. There $u is an update's name. */
+typedef struct {
+    const char *header, *semaphore_header;
+    const char *orders[SW_ORDER_SC + 1], *scopes[SW_SCOPE_SYS + 1];
+    const char *updates[SW_ALU_DEC + 1]; /* NULL where it has none */
+    const char *load, *store, *update, *compare_exchange;
+    const char *fences[SW_SCOPE_SYS + 1];
+    const char *try_acquire, *release; /* of its own binary semaphore; NULL if it has none */
+    bool fences_order;                 /* accesses take no order: fences stand around them */
+} sw_dialect;
+
+/* NULL for primitives/. */
+const sw_dialect *sw_lowering_dialect(sw_lowering via);
+
+#endif

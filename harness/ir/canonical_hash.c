@@ -1,0 +1,179 @@
+#include "ir/canonical_hash.h"
+
+#include "base/random.h"
+
+enum { MOST_PERMUTED = 4, MOST_NAMES = 128 };
+
+/* Numbers things from 1 in the order in which they are first met. */
+typedef struct {
+    int count;
+    uint64_t keys[MOST_NAMES];
+} numbering;
+
+typedef struct {
+    const sw_test *test;
+    bool renames_values;
+    numbering locations, registers, labels, groups, values;
+} renaming;
+
+static uint64_t mix(uint64_t hash, uint64_t value)
+{
+    return sw_random_mix(hash + 0x9e3779b97f4a7c15U * (value + 1));
+}
+
+static uint64_t number(numbering *names, int space, int64_t name)
+{
+    uint64_t key = (uint64_t)name << 8 | (uint8_t)space;
+    for (int i = 0; i < names->count; i++)
+        if (names->keys[i] == key)
+            return (uint64_t)i + 1;
+    if (names->count == MOST_NAMES)
+        return mix(0, key);
+    names->keys[names->count++] = key;
+    return (uint64_t)names->count;
+}
+
+static uint64_t location_form(renaming *in, int index)
+{
+    if (index == SW_NONE)
+        return 0;
+    const sw_location *location = &in->test->locations[index];
+    uint64_t hash = number(&in->locations, 0, index) << 16 | location->place << 8 | location->proxy;
+    if (location->owner != SW_NONE)
+        hash = mix(hash, number(&in->groups, 1, location->owner));
+    if (location->alias_of != SW_NONE || location->after != SW_NONE)
+        hash = mix(mix(hash, location_form(in, location->alias_of)), location_form(in, location->after));
+    return mix(hash, (uint64_t)location->initial);
+}
+
+static uint64_t register_form(renaming *in, int thread, int index)
+{
+    if (index == SW_NONE)
+        return 0;
+    return mix(number(&in->registers, thread, index),
+               (uint64_t)in->test->threads[thread].registers[index].initial);
+}
+
+static uint64_t value_form(renaming *in, int location, sw_value value)
+{
+    return in->renames_values && location != SW_NONE && value ? number(&in->values, location, value)
+                                                              : (uint64_t)value;
+}
+
+static uint64_t instruction_form(renaming *in, int thread, const sw_instruction *instruction)
+{
+    uint64_t hash = (uint64_t)instruction->op << 48 | (uint64_t)instruction->order << 40 |
+                    (uint64_t)instruction->alu << 32 | instruction->scope << 28 | instruction->proxy << 24 |
+                    instruction->compare << 20 | instruction->width << 4 |
+                    (unsigned)instruction->is_volatile << 2 | (unsigned)instruction->is_unsigned << 1 |
+                    instruction->reads_only;
+    hash = mix(hash, location_form(in, instruction->location));
+    hash = mix(hash, register_form(in, thread, instruction->result));
+    hash = mix(hash, value_form(in, instruction->location, instruction->a.constant));
+    if (in->renames_values)
+        return hash;
+    hash = mix(hash, location_form(in, instruction->source));
+    hash = mix(hash, location_form(in, instruction->mbarrier));
+    hash = mix(hash, register_form(in, thread, instruction->a.reg));
+    hash = mix(hash, register_form(in, thread, instruction->b.reg));
+    hash = mix(hash, number(&in->labels, thread, instruction->label));
+    return mix(hash, (uint64_t)instruction->b.constant);
+}
+
+/* The location whose value a term shows, or SW_NONE. */
+static int shown_location(const sw_test *test, sw_term term)
+{
+    if (term.column == SW_NONE)
+        return SW_NONE;
+    const sw_column *column = &test->columns[term.column];
+    if (column->thread == SW_NONE)
+        return column->index;
+    const sw_thread *thread = &test->threads[column->thread];
+    for (int i = thread->code_count - 1; i >= 0; i--)
+        if (thread->code[i].result == column->index)
+            return thread->code[i].location;
+    return SW_NONE;
+}
+
+static uint64_t term_form(renaming *in, sw_term term, sw_term other)
+{
+    if (term.column == SW_NONE)
+        return value_form(in, shown_location(in->test, other), term.constant);
+    const sw_column *column = &in->test->columns[term.column];
+    return column->thread == SW_NONE ? location_form(in, column->index)
+                                     : register_form(in, column->thread, column->index);
+}
+
+/* A sum, so that the order and grouping of a chain of one connective do not count. */
+static uint64_t prop_form(renaming *in, const sw_prop *prop, sw_prop_kind parent)
+{
+    if (!prop)
+        return 0;
+    if (prop->kind == SW_PROP_COMPARE) {
+        uint64_t left = mix(prop->compare, term_form(in, prop->a, prop->b));
+        return mix(left, term_form(in, prop->b, prop->a));
+    }
+    uint64_t sum = prop_form(in, prop->left, prop->kind);
+    sum += prop_form(in, prop->right, prop->kind);
+    return prop->kind == parent && parent != SW_PROP_NOT ? sum : mix(sum, prop->kind);
+}
+
+static uint64_t ordered_form(renaming *in, const int *order)
+{
+    const sw_test *test = in->test;
+    in->locations.count = in->registers.count = in->labels.count = in->groups.count = in->values.count = 0;
+    uint64_t hash = test->quantifier;
+    for (int p = 0; p < test->thread_count; p++) {
+        const sw_thread *thread = &test->threads[order[p]];
+        const int groups[] = { thread->warp, thread->cta, thread->cluster, thread->gpu };
+        uint64_t place = thread->is_host;
+        for (int level = 0; level < (int)SW_COUNT(groups); level++)
+            place = place << 8 | number(&in->groups, level, groups[level]);
+        hash = mix(hash, place);
+        for (int i = 0; i < thread->code_count; i++)
+            hash = mix(hash, instruction_form(in, order[p], &thread->code[i]));
+    }
+    hash = mix(hash, prop_form(in, test->question, SW_PROP_COMPARE));
+    return mix(hash, prop_form(in, test->filter, SW_PROP_COMPARE));
+}
+
+/* The least form over every order of the threads from `first` on. */
+static uint64_t least_form(renaming *in, int *order, int first)
+{
+    int count = in->test->thread_count;
+    if (first + 1 >= count || count > MOST_PERMUTED)
+        return ordered_form(in, order);
+    uint64_t least = UINT64_MAX;
+    for (int i = first; i < count; i++) {
+        int chosen = order[i];
+        order[i] = order[first];
+        order[first] = chosen;
+        uint64_t form = least_form(in, order, first + 1);
+        least = form < least ? form : least;
+        order[first] = order[i];
+        order[i] = chosen;
+    }
+    return least;
+}
+
+static bool only_stores_constants(const sw_test *test)
+{
+    for (int t = 0; t < test->thread_count; t++) {
+        for (int i = 0; i < test->threads[t].code_count; i++) {
+            const sw_instruction *instruction = &test->threads[t].code[i];
+            if (instruction->op != SW_OP_LOAD && instruction->op != SW_OP_FENCE &&
+                (instruction->op != SW_OP_STORE || instruction->a.reg != SW_NONE))
+                return false;
+        }
+    }
+    return true;
+}
+
+uint64_t sw_canonical_hash(const sw_test *test)
+{
+    renaming in = { .test = test, .renames_values = only_stores_constants(test) };
+    int order[SW_MAX_THREADS];
+    for (int t = 0; t < SW_MAX_THREADS; t++)
+        order[t] = t;
+    return least_form(&in, order, 0);
+}

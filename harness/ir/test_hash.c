@@ -1,0 +1,117 @@
+/* The hash of a test. Results files store it: keep what is hashed, and the numbers of test.h's enumerators,
+ * as they are. A new field may be hashed only where it differs from what older tests have. */
+
+#include "syntax/print.h"
+
+static void add_number(sw_hash *hash, int64_t number)
+{
+    unsigned char bytes[10]; /* seven bits a byte, so that the usual small numbers are quick */
+    size_t count = 0;
+    uint64_t bits = (uint64_t)number + 1;
+    for (; bits >= 0x80; bits >>= 7)
+        bytes[count++] = (unsigned char)(bits | 0x80);
+    bytes[count++] = (unsigned char)bits;
+    sw_hash_bytes(hash, bytes, count);
+}
+
+static void add_numbers(sw_hash *hash, const int64_t *numbers, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        add_number(hash, numbers[i]);
+}
+
+/* Hashed where it is used, so that the order of declarations, and unused ones, do not count. */
+static void add_location(sw_hash *hash, const sw_test *test, int index)
+{
+    while (index != SW_NONE) {
+        const sw_location *location = &test->locations[index];
+        const int64_t fields[] = { location->initial, location->width, location->place,
+                                   location->owner,   location->proxy, location->alias_of != SW_NONE };
+        sw_hash_string(hash, location->name);
+        add_numbers(hash, fields, SW_COUNT(fields));
+        index = location->alias_of != SW_NONE ? location->alias_of : location->after;
+    }
+    sw_hash_string(hash, "");
+}
+
+static void add_register(sw_hash *hash, const sw_thread *thread, int index)
+{
+    sw_hash_string(hash, index == SW_NONE ? "" : thread->registers[index].name);
+    add_number(hash, index == SW_NONE ? 0 : thread->registers[index].initial);
+}
+
+static int label_position(const sw_thread *thread, int label)
+{
+    for (int i = 0; label != SW_NONE && i < thread->code_count; i++)
+        if (thread->code[i].op == SW_OP_LABEL && thread->code[i].label == label)
+            return i;
+    return SW_NONE;
+}
+
+static void add_instruction(sw_hash *hash, const sw_test *test, const sw_thread *thread,
+                            const sw_instruction *instruction)
+{
+    const int64_t fields[] = { instruction->op,
+                               instruction->order,
+                               instruction->order == SW_ORDER_WEAK ? SW_SCOPE_CTA : instruction->scope,
+                               instruction->proxy,
+                               instruction->alu,
+                               instruction->compare,
+                               instruction->width,
+                               instruction->is_volatile,
+                               instruction->is_unsigned,
+                               instruction->reads_only,
+                               instruction->a.constant,
+                               instruction->b.constant,
+                               label_position(thread, instruction->label) };
+    add_numbers(hash, fields, SW_COUNT(fields));
+    add_location(hash, test, instruction->location);
+    add_location(hash, test, instruction->source);
+    add_location(hash, test, instruction->mbarrier);
+    add_register(hash, thread, instruction->result);
+    add_register(hash, thread, instruction->a.reg);
+    add_register(hash, thread, instruction->b.reg);
+}
+
+static void add_term(sw_hash *hash, const sw_test *test, sw_term term)
+{
+    sw_hash_string(hash, term.column == SW_NONE ? "" : test->columns[term.column].name);
+    add_number(hash, term.constant);
+}
+
+static void add_prop(sw_hash *hash, const sw_test *test, const sw_prop *prop)
+{
+    add_number(hash, prop ? (int)prop->kind : SW_NONE);
+    if (prop && prop->kind == SW_PROP_COMPARE) {
+        add_number(hash, prop->compare);
+        add_term(hash, test, prop->a);
+        add_term(hash, test, prop->b);
+    } else if (prop) {
+        add_prop(hash, test, prop->left);
+        add_prop(hash, test, prop->right);
+    }
+}
+
+sw_hash sw_test_hash(const sw_test *test)
+{
+    sw_hash hash = sw_hash_start();
+    const int64_t sizes[] = { test->thread_count, test->column_count, test->state_width, test->quantifier };
+    add_numbers(&hash, sizes, SW_COUNT(sizes));
+    for (const sw_thread *thread = test->threads; thread < test->threads + test->thread_count; thread++) {
+        const int64_t fields[] = { thread->warp, thread->cta, thread->cluster, thread->gpu,
+                                   thread->code_count };
+        add_numbers(&hash, fields, SW_COUNT(fields));
+        for (int i = 0; i < thread->code_count; i++)
+            add_instruction(&hash, test, thread, &thread->code[i]);
+    }
+    for (const sw_column *column = test->columns; column < test->columns + test->column_count; column++) {
+        add_number(&hash, column->thread);
+        if (column->thread == SW_NONE)
+            add_location(&hash, test, column->index);
+        else
+            add_register(&hash, &test->threads[column->thread], column->index);
+    }
+    add_prop(&hash, test, test->question);
+    add_prop(&hash, test, test->filter);
+    return hash;
+}

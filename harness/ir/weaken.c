@@ -1,0 +1,214 @@
+#include "ir/weaken.h"
+
+#include "syntax/print.h"
+
+#include <string.h>
+
+enum { MOST_STEPS = 6 }; /* for one instruction and the gap before it */
+
+static const struct {
+    sw_test_order weaker, stronger;
+} order_steps[] = {
+    { SW_ORDER_WEAK, SW_ORDER_RELAXED },    { SW_ORDER_RELAXED, SW_ORDER_ACQUIRE },
+    { SW_ORDER_RELAXED, SW_ORDER_RELEASE }, { SW_ORDER_ACQUIRE, SW_ORDER_ACQ_REL },
+    { SW_ORDER_RELEASE, SW_ORDER_ACQ_REL }, { SW_ORDER_ACQ_REL, SW_ORDER_SC },
+};
+
+bool sw_order_covers(sw_test_order strong, sw_test_order weak)
+{
+    return strong >= weak && !(strong == SW_ORDER_RELEASE && weak == SW_ORDER_ACQUIRE);
+}
+
+bool sw_test_has_cluster(const sw_test *test)
+{
+    for (int t = 0; t < test->thread_count; t++)
+        if (test->threads[t].cta != test->threads[t].cluster) /* both count up in order of first use */
+            return true;
+    return false;
+}
+
+sw_instruction sw_instruction_with(sw_instruction instruction, sw_test_order order, sw_test_scope scope)
+{
+    instruction.is_volatile &= order == SW_ORDER_RELAXED && scope == SW_SCOPE_SYS;
+    instruction.order = order;
+    instruction.scope = order == SW_ORDER_WEAK ? SW_SCOPE_CTA : scope;
+    return instruction;
+}
+
+static void add(sw_edits *list, sw_edit_kind kind, int thread, int at, sw_instruction instruction)
+{
+    list->edits[list->count++] = (sw_edit){ kind, thread, at, instruction };
+}
+
+static void add_order_steps(sw_edits *list, const sw_test *test, int thread, int at, bool up)
+{
+    const sw_instruction *old = &test->threads[thread].code[at];
+    for (size_t i = 0; i < SW_COUNT(order_steps); i++) {
+        sw_test_order from = up ? order_steps[i].weaker : order_steps[i].stronger;
+        sw_test_order to = up ? order_steps[i].stronger : order_steps[i].weaker;
+        if (from == old->order && to != SW_ORDER_WEAK && sw_op_takes_order(old->op, to))
+            add(list, SW_EDIT_ORDER, thread, at, sw_instruction_with(*old, to, old->scope));
+    }
+}
+
+static void add_scope_step(sw_edits *list, const sw_test *test, int thread, int at, bool up)
+{
+    const sw_instruction *old = &test->threads[thread].code[at];
+    int step = up ? 1 : -1, scope = (int)old->scope + step;
+    if (scope == SW_SCOPE_CLUSTER && !sw_test_has_cluster(test))
+        scope += step;
+    if (old->order != SW_ORDER_WEAK && scope >= SW_SCOPE_CTA && scope <= SW_SCOPE_SYS &&
+        (up || !test->threads[thread].is_host))
+        add(list, SW_EDIT_SCOPE, thread, at, sw_instruction_with(*old, old->order, (sw_test_scope)scope));
+}
+
+static bool has_bulk_copy(const sw_test *test)
+{
+    for (int t = 0; t < test->thread_count; t++)
+        for (int i = 0; i < test->threads[t].code_count; i++)
+            if (test->threads[t].code[i].op == SW_OP_BULK_COPY)
+                return true;
+    return false;
+}
+
+static void add_new_fences(sw_edits *list, const sw_test *test, int thread, int at)
+{
+    if (at == 0 || test->threads[thread].code_count == SW_MAX_INSTRUCTIONS)
+        return;
+    sw_instruction fence = sw_instruction_make(SW_OP_FENCE), proxy = sw_instruction_make(SW_OP_PROXY_FENCE);
+    add(list, SW_EDIT_INSERT, thread, at, sw_instruction_with(fence, SW_ORDER_ACQUIRE, SW_SCOPE_CTA));
+    add(list, SW_EDIT_INSERT, thread, at, sw_instruction_with(fence, SW_ORDER_RELEASE, SW_SCOPE_CTA));
+    proxy.proxy = SW_PROXY_ASYNC;
+    if (!test->threads[thread].is_host && has_bulk_copy(test))
+        add(list, SW_EDIT_INSERT, thread, at, proxy);
+}
+
+/* Whether `other`, in thread `u`, names the barrier that `barrier` does in thread `t`. */
+static bool is_same_barrier(const sw_test *test, int t, const sw_instruction *barrier, int u,
+                            const sw_instruction *other)
+{
+    const sw_thread *a = &test->threads[t], *b = &test->threads[u];
+    if (barrier->op == SW_OP_BAR_WARP || barrier->op == SW_OP_BAR_CLUSTER)
+        return other->op == barrier->op &&
+               (other->op == SW_OP_BAR_WARP ? a->warp == b->warp : a->cluster == b->cluster);
+    return (other->op == SW_OP_BAR_SYNC || other->op == SW_OP_BAR_ARRIVE) && a->cta == b->cta &&
+           (barrier->a.reg == SW_NONE) == (other->a.reg == SW_NONE) &&
+           barrier->a.constant == other->a.constant;
+}
+
+/* Thread `u`'s half of the meeting at `at` in thread `t`: the nth use of a barrier meets the nth. */
+static int partner_of(const sw_test *test, int t, int at, int u)
+{
+    const sw_instruction *barrier = &test->threads[t].code[at];
+    int earlier = 0;
+    for (int i = 0; i < at; i++)
+        earlier += is_same_barrier(test, t, barrier, t, &test->threads[t].code[i]);
+    for (int i = 0; i < test->threads[u].code_count; i++)
+        if (is_same_barrier(test, t, barrier, u, &test->threads[u].code[i]) && earlier-- == 0)
+            return i;
+    return SW_NONE;
+}
+
+static void add_removal(sw_edits *list, const sw_test *test, int thread, int at)
+{
+    const sw_instruction *old = &test->threads[thread].code[at];
+    bool is_barrier = sw_op_is_barrier(old->op);
+    for (int u = 0; is_barrier && u < thread; u++)
+        if (partner_of(test, thread, at, u) != SW_NONE)
+            return; /* listed under that thread */
+    if (is_barrier || old->op == SW_OP_FENCE || old->op == SW_OP_PROXY_FENCE)
+        add(list, SW_EDIT_REMOVE, thread, at, *old);
+}
+
+static sw_status list_steps(sw_arena *arena, const sw_test *test, bool up, sw_edits *out, sw_diag *diag)
+{
+    size_t instructions = 0;
+    for (int t = 0; t < test->thread_count; t++)
+        instructions += (size_t)test->threads[t].code_count;
+    *out = (sw_edits){ sw_arena_alloc(arena, instructions * MOST_STEPS, sizeof(sw_edit)), 0 };
+    if (!out->edits)
+        return sw_fail_nomem(diag);
+    for (int t = 0; t < test->thread_count; t++) {
+        for (int i = 0; i < test->threads[t].code_count; i++) {
+            sw_op op = test->threads[t].code[i].op;
+            if (sw_op_is_access(op) || sw_op_is_primitive(op) || op == SW_OP_FENCE) {
+                add_order_steps(out, test, t, i, up);
+                add_scope_step(out, test, t, i, up);
+            }
+            if (up)
+                add_new_fences(out, test, t, i);
+            else
+                add_removal(out, test, t, i);
+        }
+    }
+    return SW_OK;
+}
+
+sw_status sw_test_weakenings(sw_arena *arena, const sw_test *test, sw_edits *out, sw_diag *diag)
+{
+    return list_steps(arena, test, false, out, diag);
+}
+
+sw_status sw_test_strengthenings(sw_arena *arena, const sw_test *test, sw_edits *out, sw_diag *diag)
+{
+    return list_steps(arena, test, true, out, diag);
+}
+
+static void remove_at(sw_thread *thread, int at)
+{
+    if (at == SW_NONE)
+        return;
+    thread->code_count--;
+    memmove(&thread->code[at], &thread->code[at + 1],
+            (size_t)(thread->code_count - at) * sizeof *thread->code);
+}
+
+static bool insert_at(sw_arena *arena, sw_thread *thread, int at, sw_instruction instruction)
+{
+    sw_instruction *code = sw_arena_alloc(arena, (size_t)thread->code_count + 1, sizeof *code);
+    if (!code)
+        return false;
+    for (int i = 0; i < thread->code_count; i++)
+        code[i + (i >= at)] = thread->code[i];
+    code[at] = instruction;
+    thread->code = code;
+    thread->code_count++;
+    return true;
+}
+
+sw_test *sw_edit_apply(sw_arena *arena, const sw_test *test, const sw_edit *edit)
+{
+    sw_test *copy = sw_test_clone(arena, test);
+    if (!copy)
+        return NULL;
+    sw_thread *thread = &copy->threads[edit->thread];
+    if (edit->kind == SW_EDIT_INSERT)
+        return insert_at(arena, thread, edit->at, edit->instruction) ? copy : NULL;
+    if (edit->kind != SW_EDIT_REMOVE)
+        thread->code[edit->at] = edit->instruction;
+    else if (!sw_op_is_barrier(edit->instruction.op))
+        remove_at(thread, edit->at);
+    else
+        for (int u = 0; u < test->thread_count; u++)
+            remove_at(&copy->threads[u], partner_of(test, edit->thread, edit->at, u));
+    return copy;
+}
+
+void sw_edit_print(const sw_test *test, const sw_edit *edit, sw_text *out)
+{
+    const sw_thread *thread = &test->threads[edit->thread];
+    sw_text_format(out, "P%d: ", edit->thread);
+    if (edit->kind == SW_EDIT_ORDER || edit->kind == SW_EDIT_SCOPE) {
+        sw_instruction_print(test, edit->thread, &thread->code[edit->at], out);
+        sw_text_put(out, " becomes ");
+    } else {
+        sw_text_put(out, edit->kind == SW_EDIT_INSERT ? "add " : "remove ");
+    }
+    sw_instruction_print(test, edit->thread, &edit->instruction, out);
+    if (edit->kind == SW_EDIT_INSERT) {
+        bool is_last = edit->at == thread->code_count;
+        sw_text_put(out, is_last ? " at the end" : " before ");
+        if (!is_last)
+            sw_instruction_print(test, edit->thread, &thread->code[edit->at], out);
+    }
+}

@@ -1,1 +1,0 @@
-sw_add_module(lang USES base)

@@ -1,0 +1,208 @@
+#include "model/explain/describe.h"
+
+#include "model/enumerate/values.h"
+#include "syntax/print.h"
+
+#include <inttypes.h>
+
+void sw_describe_event(const sw_test *test, const sw_event *event, sw_text *out)
+{
+    sw_text_format(out, "P%d's `", event->thread);
+    sw_instruction_print(test, event->thread, event->instruction, out);
+    sw_text_put(out, "`");
+}
+
+const char *sw_event_noun(const sw_event *event)
+{
+    static const char *const nouns[SW_OP_BRANCH + 1] = {
+        [SW_OP_LOAD] = "load",
+        [SW_OP_STORE] = "store",
+        [SW_OP_ATOM] = "atomic",
+        [SW_OP_CAS] = "compare-and-swap",
+        [SW_OP_RED] = "reduction",
+        [SW_OP_FENCE] = "fence",
+        [SW_OP_SEM_ACQUIRE] = "sem.acquire",
+        [SW_OP_SEM_RELEASE] = "sem.release",
+        [SW_OP_LOCK] = "lock",
+        [SW_OP_UNLOCK] = "unlock",
+        [SW_OP_BULK_COPY] = "bulk copy",
+    };
+    return nouns[event->instruction->op] ? nouns[event->instruction->op] : "barrier";
+}
+
+const char *sw_event_preposition(const sw_event *event)
+{
+    if (sw_event_is_async(event))
+        return event->reads ? "from" : "to";
+    sw_op op = event->instruction->op;
+    return op == SW_OP_ATOM || op == SW_OP_CAS || op == SW_OP_RED ? "on" : "of";
+}
+
+bool sw_describe_out_of_reach(const sw_test *test, const sw_event *event, const char *role, int thread,
+                              sw_text *out)
+{
+    static const struct {
+        const char *scope, *outside;
+    } scopes[] = { { "block", "in another block" },
+                   { "cluster", "in another cluster" },
+                   { "device", "on another GPU" },
+                   { "system", "" } };
+    if (sw_event_reaches(test, event, thread))
+        return false;
+    sw_text_format(out, "P%d's %s ", event->thread, role);
+    if (event->order == SW_ORDER_WEAK) {
+        sw_text_format(out, "of %s is %s", test->locations[event->location].name,
+                       event->instruction->is_volatile ? "volatile, which is not atomic in C++"
+                                                       : "weak (not atomic)");
+        return true;
+    }
+    const char *outside = scopes[event->instruction->scope].outside;
+    if (test->threads[thread].is_host != test->threads[event->thread].is_host)
+        outside = test->threads[thread].is_host ? "on the host" : "on a GPU";
+    else if (test->threads[thread].is_host)
+        outside = "another host thread";
+    sw_text_format(out, "has %s scope, and P%d is %s", scopes[event->instruction->scope].scope, thread,
+                   outside);
+    return true;
+}
+
+bool sw_describe_not_strong(const sw_test *test, const sw_event *a, const sw_event *b, sw_text *out)
+{
+    if (sw_morally_strong(test, a, b))
+        return false;
+    if (a->proxy != b->proxy)
+        sw_text_format(out, "one uses the %s proxy and the other the %s proxy", sw_proxy_name(a->proxy),
+                       sw_proxy_name(b->proxy));
+    else if (a->address != b->address && a->cell == b->cell)
+        sw_text_format(out, "%s and %s are different addresses of one location",
+                       test->locations[a->location].name, test->locations[b->location].name);
+    else if (sw_event_is_async(a))
+        sw_text_put(out, "bulk copies are not ordered with each other");
+    else if (!sw_describe_out_of_reach(test, a, sw_event_noun(a), b->thread, out))
+        sw_describe_out_of_reach(test, b, sw_event_noun(b), a->thread, out);
+    return true;
+}
+
+void sw_describe_race(const sw_execution *x, sw_text *out)
+{
+    int a, b;
+    if (!sw_execution_race(x, &a, &b))
+        return;
+    sw_text_put(out, "data race between ");
+    sw_describe_event(x->test, &x->events[a], out);
+    sw_text_put(out, " and ");
+    sw_describe_event(x->test, &x->events[b], out);
+    sw_text_put(out, ": nothing orders them, and ");
+    sw_describe_not_strong(x->test, &x->events[a], &x->events[b], out);
+}
+
+static void describe_place(const sw_execution *x, const sw_event *event, sw_text *out)
+{
+    sw_text_format(out, "P%d waits for ever at `", event->thread);
+    sw_instruction_print(x->test, event->thread, event->instruction, out);
+    sw_text_put(out, "`");
+}
+
+static void describe_blocked(const sw_execution *x, int t, sw_text *out)
+{
+    const sw_event *event = &x->events[x->first[t + 1] - 1];
+    describe_place(x, event, out);
+    if (event->instruction->op == SW_OP_MBARRIER_WAIT) {
+        sw_text_put(out, " for a copy that is never issued");
+        return;
+    }
+    const char *separator = " for";
+    SW_EACH(u, x->absent[t]) {
+        sw_text_format(out, "%s P%d", separator, u);
+        separator = " and";
+    }
+    sw_text_put(out, x->absent[t] & (x->absent[t] - 1) ? ", which do not arrive" : ", which does not arrive");
+}
+
+static void describe_spinning(sw_execution *x, int t, sw_text *out)
+{
+    const sw_thread *thread = &x->test->threads[t];
+    sw_set waits = 0;
+    SW_EACH(read, x->reads & sw_thread_events(x, t))
+        if (x->events[read].spins && x->program->threads[t].waits[x->events[read].instruction - thread->code])
+            waits |= sw_only(read);
+    if (!waits) {
+        sw_text_format(out, "P%d is in a loop that it never leaves", t);
+        return;
+    }
+    describe_place(x, &x->events[sw_first(waits)], out);
+    const char *separator = ", as";
+    SW_EACH(read, waits) {
+        sw_value value = 0;
+        sw_value_of(x, x->events[read].loaded, &value);
+        sw_text_format(out, "%s %s stays %" PRId64, separator,
+                       x->test->locations[x->events[read].location].name, value);
+        if (x->source[read] >= 0)
+            sw_text_format(out, " after P%d's %s", x->events[x->source[read]].thread,
+                           sw_event_noun(&x->events[x->source[read]]));
+        separator = " and";
+    }
+}
+
+void sw_describe_hang(sw_execution *x, sw_text *out)
+{
+    const char *separator = "";
+    for (int t = 0; t < x->test->thread_count; t++) {
+        if (!x->absent[t] && x->paths[t]->end != SW_PATH_SPINS)
+            continue;
+        sw_text_put(out, separator);
+        separator = "; ";
+        if (x->absent[t])
+            describe_blocked(x, t, out);
+        else
+            describe_spinning(x, t, out);
+    }
+}
+
+void sw_describe_weak_waits(const sw_execution *x, sw_text *out)
+{
+    SW_EACH(read, x->reads) {
+        int source = x->source[read];
+        if (!x->events[read].spins || source < 0)
+            continue;
+        sw_set rivals = x->same_cell[source] & x->writes & ~x->strong[source];
+        rivals &= ~sw_preimage(x->chosen, rivals, sw_only(source));
+        if (!rivals)
+            continue;
+        const sw_event *rival = &x->events[sw_first(rivals)];
+        sw_text_format(out, "P%d need never see ", x->events[read].thread);
+        sw_describe_event(x->test, rival, out);
+        sw_text_put(out, ", which is not ordered with the write that it reads: ");
+        sw_describe_not_strong(x->test, rival, &x->events[source], out);
+        sw_text_put(out, ".\n");
+    }
+}
+
+bool sw_event_is_stuck(const sw_execution *x, int e)
+{
+    int t = x->events[e].thread;
+    return x->absent[t] ? e == x->first[t + 1] - 1 : x->events[e].spins && x->events[e].reads;
+}
+
+void sw_describe_effect(sw_execution *x, int e, const char *prefix, sw_text *out)
+{
+    const sw_event *event = &x->events[e];
+    sw_value value = 0;
+    if (event->reads && sw_value_of(x, event->loaded, &value)) {
+        sw_text_format(out, "%sreads %" PRId64, prefix, value);
+        if (x->source[e] >= 0)
+            sw_text_format(out, " from P%d", x->events[x->source[e]].thread);
+        else
+            sw_text_put(out, " (initial)");
+        prefix = ", ";
+    }
+    bool is_plain = event->instruction->op == SW_OP_STORE && event->instruction->a.reg == SW_NONE;
+    if (event->writes && !is_plain && sw_value_of(x, event->stored, &value)) {
+        sw_text_format(out, "%swrites %" PRId64, prefix, value);
+        prefix = ", ";
+    }
+    if (sw_event_is_stuck(x, e))
+        sw_text_format(out, "%s%sfor ever", prefix, event->reads ? "" : "waits ");
+    else if (sw_has(x->last, e) && x->end == SW_PATH_ENDS)
+        sw_text_format(out, "%sfinal value", prefix);
+}

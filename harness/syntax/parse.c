@@ -1,0 +1,133 @@
+#include "syntax/parse.h"
+
+#include "base/file.h"
+#include "syntax/decode.h"
+#include "syntax/parser.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool at_question(const sw_scanner *scan)
+{
+    static const char *const keywords[] = { "exists", "forall", "filter", "locations", "not" };
+    for (size_t i = 0; i < SW_COUNT(keywords); i++) {
+        sw_scanner ahead = *scan;
+        if (sw_scan_keyword(&ahead, keywords[i]))
+            return *ahead.at != ':';
+    }
+    return *scan->at == '~' || !*scan->at;
+}
+
+/* A line pasted from real PTX brings a ';' of its own. */
+static void skip_pasted_semicolon(sw_scanner *scan, char separator)
+{
+    sw_scanner ahead = *scan;
+    if (sw_scan_symbol(&ahead, ";") && *ahead.at == separator && !sw_scan_on_new_line(&ahead))
+        *scan = ahead;
+}
+
+static sw_status parse_separator(sw_scanner *scan, int cells, int thread_count)
+{
+    bool is_last = cells == thread_count;
+    skip_pasted_semicolon(scan, is_last ? ';' : '|');
+    if (sw_scan_symbol(scan, is_last ? ";" : "|"))
+        return SW_OK;
+    if (*scan->at == ';' || (*scan->at == '|' && !sw_scan_on_new_line(scan)))
+        return sw_scan_fail(scan, scan->at, "this row has too %s cells: it needs %d, one for each thread",
+                            is_last ? "many" : "few", thread_count);
+    if (sw_scan_on_new_line(scan))
+        return sw_scan_fail(scan, scan->last_end, "expected %s",
+                            is_last ? "';' to end the row" : "'|' and another cell");
+    return sw_scan_expected(scan, is_last ? "';' to end the row" : "'|' and the next thread's cell");
+}
+
+static sw_status parse_rows(sw_parser *parser)
+{
+    const char *counted = parser->scan.text;
+    unsigned line = 1;
+    while (!at_question(&parser->scan)) {
+        for (int t = 0; t < parser->test.thread_count; t++) {
+            for (; counted < parser->scan.at; counted++)
+                line += *counted == '\n';
+            int first = parser->threads[t].code_count;
+            SW_TRY(sw_parse_cell(parser, t));
+            for (int i = first; i < parser->threads[t].code_count; i++)
+                parser->threads[t].code[i].line = line;
+            SW_TRY(parse_separator(&parser->scan, t + 1, parser->test.thread_count));
+        }
+    }
+    return SW_OK;
+}
+
+static sw_status keep_test(const sw_parser *parser, const sw_test **out)
+{
+    sw_test *test = sw_test_clone(parser->arena, &parser->test);
+    if (!test)
+        return sw_fail_nomem(parser->scan.diag);
+    for (int t = 0; t < test->thread_count; t++) {
+        sw_thread *thread = &test->threads[t];
+        thread->registers = sw_arena_copy(parser->arena, thread->registers, (size_t)thread->register_count,
+                                          sizeof(sw_register));
+        thread->labels =
+            sw_arena_copy(parser->arena, thread->labels, (size_t)thread->label_count, sizeof(char *));
+        if (!thread->registers || !thread->labels)
+            return sw_fail_nomem(parser->scan.diag);
+    }
+    *out = test;
+    return SW_OK;
+}
+
+static sw_status parse_decoded(sw_arena *arena, const char *file, const char *text, const sw_test **out,
+                               sw_diag *diag)
+{
+    static sw_status (*const steps[])(
+        sw_parser *) = { sw_parse_heading, sw_parse_declarations, sw_parse_threads,  parse_rows,
+                         sw_resolve_code,  sw_resolve_locations,  sw_resolve_copies, sw_parse_question };
+    sw_parser *parser = malloc(sizeof *parser);
+    if (!parser)
+        return sw_fail_nomem(diag);
+    memset(parser, 0, offsetof(sw_parser, drafts));
+    for (int t = 0; t < SW_MAX_THREADS; t++)
+        parser->drafts[t].initial_count = 0;
+    parser->scan = (sw_scanner){ .file = file, .text = text, .diag = diag };
+    parser->arena = arena;
+    parser->test.threads = parser->threads;
+    parser->test.locations = parser->locations;
+    sw_scan_move(&parser->scan, text);
+
+    sw_status status = SW_OK;
+    for (size_t i = 0; status == SW_OK && i < SW_COUNT(steps); i++)
+        status = steps[i](parser);
+    if (status == SW_OK)
+        status = keep_test(parser, out);
+    free(parser);
+    return status;
+}
+
+sw_status sw_test_parse(sw_arena *arena, const char *file, const char *text, size_t size, const sw_test **out,
+                        sw_diag *diag)
+{
+    *out = NULL;
+    sw_text decoded = { 0 };
+    sw_status status =
+        size > SW_MAX_SOURCE
+            ? sw_fail(diag, SW_ERR_LIMIT, "the test is larger than the limit of %d bytes", SW_MAX_SOURCE)
+            : sw_source_decode(text, size, &decoded, diag);
+    if (status == SW_OK)
+        status = parse_decoded(arena, file, sw_text_string(&decoded), out, diag);
+    else
+        sw_diag_locate(diag, file, sw_text_string(&decoded), decoded.size, decoded.size);
+    sw_text_close(&decoded);
+    return status;
+}
+
+sw_status sw_test_load(sw_arena *arena, const char *path, const sw_test **out, sw_diag *diag)
+{
+    *out = NULL;
+    sw_text text = { 0 };
+    sw_status status = sw_file_read(path, SW_MAX_SOURCE, &text, diag);
+    if (status == SW_OK)
+        status = sw_test_parse(arena, path, sw_text_string(&text), text.size, out, diag);
+    sw_text_close(&text);
+    return status;
+}

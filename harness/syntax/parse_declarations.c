@@ -1,0 +1,274 @@
+/* What stands between the braces, and the row that places the threads. */
+
+#include "syntax/parser.h"
+
+#include <inttypes.h>
+
+static bool scan_level(sw_scanner *scan, sw_test_scope level)
+{
+    sw_word word = sw_scan_peek(scan);
+    sw_test_scope found;
+    if (!sw_test_scope_find(word.text, (size_t)word.length, &found) || found != level)
+        return false;
+    sw_scan_move(scan, word.text + word.length);
+    return true;
+}
+
+static sw_status parse_index(sw_scanner *scan, sw_value *out)
+{
+    const char *where = scan->at;
+    SW_TRY(sw_scan_number(scan, "a number", out));
+    return *out < 0 ? sw_scan_fail(scan, where, "warps, blocks, clusters and GPUs are numbered from 0")
+                    : SW_OK;
+}
+
+static sw_status parse_initial_value(sw_scanner *scan, sw_value *out)
+{
+    if (*scan->at == '&' || (sw_scan_peek(scan).length && !sw_scan_at_number(scan)))
+        return sw_scan_fail(scan, scan->at,
+                            "an initial value is a number: addresses as values are not supported");
+    return sw_scan_number(scan, "an initial value", out);
+}
+
+static sw_status parse_register_value(sw_parser *parser, int thread, const char *where)
+{
+    sw_scanner *scan = &parser->scan;
+    if (thread >= SW_MAX_THREADS)
+        return sw_scan_too_many(scan, where, SW_MAX_THREADS, "threads");
+    sw_register_note note;
+    sw_scan_symbol(scan, "%");
+    SW_TRY(sw_scan_name(scan, "a register", &note.name));
+    SW_TRY(sw_scan_require(scan, "=", "'=' and the register's initial value"));
+    SW_TRY(parse_initial_value(scan, &note.value));
+    sw_thread_draft *draft = &parser->drafts[thread];
+    if (draft->initial_count == SW_MAX_REGISTERS)
+        return sw_scan_too_many(scan, where, SW_MAX_REGISTERS, "registers in a thread");
+    draft->initials[draft->initial_count++] = note;
+    return SW_OK;
+}
+
+static sw_status parse_location_value(sw_parser *parser, int index, const char *where)
+{
+    sw_location *location = &parser->locations[index];
+    sw_value value;
+    SW_TRY(parse_initial_value(&parser->scan, &value));
+    if (parser->location_notes[index].value_where && value != location->initial)
+        return sw_scan_fail(&parser->scan, where, "%s already has the initial value %" PRId64, location->name,
+                            location->initial);
+    parser->location_notes[index].value_where = where;
+    location->initial = value;
+    return SW_OK;
+}
+
+static sw_status parse_place(sw_parser *parser, int index, sw_place place, const char *where)
+{
+    sw_scanner *scan = &parser->scan;
+    sw_location_note *note = &parser->location_notes[index];
+    if (note->place_where)
+        return sw_scan_fail(scan, where, "%s already has a placement", parser->locations[index].name);
+    note->place_where = where;
+    parser->locations[index].place = place;
+    if (place != SW_PLACE_SHARED || !scan_level(scan, SW_SCOPE_CTA))
+        return SW_OK;
+    parser->locations[index].place = SW_PLACE_SHARED_OF;
+    note->owner_gpu = SW_NONE;
+    SW_TRY(parse_index(scan, &note->owner_cta));
+    if (!sw_scan_symbol(scan, ","))
+        return SW_OK;
+    return scan_level(scan, SW_SCOPE_GPU) ? parse_index(scan, &note->owner_gpu)
+                                          : sw_scan_expected(scan, "'gpu'");
+}
+
+static sw_status parse_link(sw_parser *parser, int index, sw_word *other, const char *where)
+{
+    const sw_location_note *note = &parser->location_notes[index];
+    if (note->alias_of.length || note->after.length)
+        return sw_scan_fail(&parser->scan, where, "%s already aliases or follows a location",
+                            parser->locations[index].name);
+    return sw_scan_name(&parser->scan, "a location", other);
+}
+
+/* What follows "name @". */
+static sw_status parse_attribute(sw_parser *parser, int index)
+{
+    static const sw_place places[] = { SW_PLACE_GLOBAL, SW_PLACE_SHARED, SW_PLACE_LOCAL, SW_PLACE_MAPPED,
+                                       SW_PLACE_MANAGED };
+    sw_scanner *scan = &parser->scan;
+    sw_location_note *note = &parser->location_notes[index];
+    sw_word word;
+    SW_TRY(sw_scan_name(scan, "a placement", &word));
+    for (size_t i = 0; i < SW_COUNT(places); i++)
+        if (sw_word_is_keyword(word, sw_place_name(places[i])))
+            return parse_place(parser, index, places[i], word.text);
+    if (sw_word_is_keyword(word, "after"))
+        return parse_link(parser, index, &note->after, word.text);
+    for (sw_proxy proxy = SW_PROXY_GENERIC; proxy <= SW_PROXY_TEXTURE; proxy++) {
+        if (!sw_word_is_keyword(word, sw_proxy_name(proxy)))
+            continue;
+        if (!sw_scan_keyword(scan, "aliases"))
+            return sw_scan_expected(scan, "'aliases' and a location");
+        parser->locations[index].proxy = proxy;
+        return parse_link(parser, index, &note->alias_of, word.text);
+    }
+    sw_guess guess = { .word = word };
+    for (size_t i = 0; i < SW_COUNT(places); i++)
+        sw_guess_consider(&guess, sw_place_name(places[i]));
+    for (sw_proxy proxy = SW_PROXY_GENERIC; proxy <= SW_PROXY_TEXTURE; proxy++)
+        sw_guess_consider(&guess, sw_proxy_name(proxy));
+    return sw_scan_fail(scan, word.text, "unknown placement '%.*s'%s", SW_WORD(word),
+                        guess.hint[0] ? guess.hint
+                                      : "; the placements are global, shared, local, mapped and managed");
+}
+
+static sw_status parse_declaration(sw_parser *parser)
+{
+    sw_scanner *scan = &parser->scan;
+    const char *where = scan->at;
+    int index;
+    if (sw_scan_thread(scan, ":", &index))
+        return parse_register_value(parser, index, where);
+    sw_word name;
+    SW_TRY(sw_scan_name(scan, "a location", &name));
+    SW_TRY(sw_parser_location(parser, name, &index));
+    if (sw_scan_symbol(scan, "="))
+        return parse_location_value(parser, index, where);
+    SW_TRY(sw_scan_require(scan, "@", "'=' and a value, or '@' and a placement"));
+    if (scan_level(scan, SW_SCOPE_CTA))
+        return sw_scan_fail(scan, where, "expected '}' before the threads");
+    return parse_attribute(parser, index);
+}
+
+static sw_status link_location(sw_parser *parser, sw_word name, int *out)
+{
+    return name.length ? sw_parser_location(parser, name, out) : SW_OK;
+}
+
+sw_status sw_parse_declarations(sw_parser *parser)
+{
+    sw_scanner *scan = &parser->scan;
+    if (!sw_scan_symbol(scan, "{"))
+        return SW_OK;
+    while (!sw_scan_symbol(scan, "}")) {
+        if (sw_scan_symbol(scan, ";"))
+            continue;
+        SW_TRY(parse_declaration(parser));
+        if (*scan->at != ';' && *scan->at != '}' && !sw_scan_on_new_line(scan))
+            return sw_scan_expected(scan, "';' or '}'");
+    }
+    sw_scan_symbol(scan, ";");
+    for (int i = 0; i < parser->test.location_count; i++) {
+        SW_TRY(link_location(parser, parser->location_notes[i].alias_of, &parser->locations[i].alias_of));
+        SW_TRY(link_location(parser, parser->location_notes[i].after, &parser->locations[i].after));
+    }
+    return SW_OK;
+}
+
+static sw_status parse_position(sw_scanner *scan, sw_thread_draft *draft)
+{
+    do {
+        sw_word word = sw_scan_peek(scan);
+        sw_value *field = sw_scan_keyword(scan, "warp")        ? &draft->warp
+                          : scan_level(scan, SW_SCOPE_CTA)     ? &draft->cta
+                          : scan_level(scan, SW_SCOPE_CLUSTER) ? &draft->cluster
+                          : scan_level(scan, SW_SCOPE_GPU)     ? &draft->gpu
+                                                               : NULL;
+        if (!field)
+            return sw_scan_expected(scan, "'cta N', 'gpu N', 'warp N', 'cluster N' or 'host'");
+        if (*field != SW_NONE)
+            return sw_scan_fail(scan, word.text, "'%.*s' is given twice", SW_WORD(word));
+        SW_TRY(parse_index(scan, field));
+    } while (sw_scan_symbol(scan, ","));
+    if (draft->cta == SW_NONE)
+        return sw_scan_fail(scan, draft->where, "a device thread needs a block, as in P0@cta 0,gpu 0");
+    if (draft->gpu == SW_NONE)
+        draft->gpu = 0;
+    return SW_OK;
+}
+
+static sw_status parse_thread(sw_parser *parser)
+{
+    sw_scanner *scan = &parser->scan;
+    const char *where = scan->at;
+    int index;
+    if (!sw_scan_thread(scan, "@", &index))
+        return sw_scan_expected(scan, "a thread and its place, such as P0@cta 0,gpu 0");
+    if (parser->test.thread_count == SW_MAX_THREADS)
+        return sw_scan_too_many(scan, where, SW_MAX_THREADS, "threads");
+    if (index != parser->test.thread_count)
+        return sw_scan_fail(scan, where, "expected P%d: threads are numbered in order from P0",
+                            parser->test.thread_count);
+    parser->test.thread_count++;
+    sw_thread_draft *draft = &parser->drafts[index];
+    draft->where = where;
+    draft->warp = draft->cta = draft->cluster = draft->gpu = SW_NONE;
+    parser->threads[index] = (sw_thread){ .is_host = sw_scan_keyword(scan, "host"),
+                                          .warp = SW_NONE,
+                                          .cta = SW_NONE,
+                                          .cluster = SW_NONE,
+                                          .gpu = SW_NONE,
+                                          .code = draft->code,
+                                          .registers = draft->registers,
+                                          .labels = draft->labels };
+    return parser->threads[index].is_host ? SW_OK : parse_position(scan, draft);
+}
+
+/* A block's cluster need be named by only one of its threads. */
+static sw_status share_clusters(sw_parser *parser)
+{
+    for (int t = 0; t < parser->test.thread_count; t++) {
+        for (int u = 0; u < parser->test.thread_count; u++) {
+            const sw_thread_draft *named = &parser->drafts[t];
+            sw_thread_draft *other = &parser->drafts[u];
+            if (named->cluster == SW_NONE || named->cta != other->cta || named->gpu != other->gpu)
+                continue;
+            if (other->cluster != SW_NONE && other->cluster != named->cluster)
+                return sw_scan_fail(&parser->scan, other->where,
+                                    "P%d and P%d are in one block, so they cannot be in different clusters; "
+                                    "blocks are numbered across the whole GPU",
+                                    t, u);
+            other->cluster = named->cluster;
+        }
+    }
+    return SW_OK;
+}
+
+static void number_threads(sw_parser *parser)
+{
+    sw_thread next = { 0 };
+    for (int t = 0; t < parser->test.thread_count; t++) {
+        sw_thread *thread = &parser->threads[t];
+        if (thread->is_host)
+            continue;
+        for (int u = 0; u < t; u++) {
+            const sw_thread_draft *a = &parser->drafts[t], *b = &parser->drafts[u];
+            if (a->gpu != b->gpu)
+                continue;
+            thread->gpu = parser->threads[u].gpu;
+            if (a->cta == b->cta || (a->cluster != SW_NONE && a->cluster == b->cluster))
+                thread->cluster = parser->threads[u].cluster;
+            if (a->cta == b->cta)
+                thread->cta = parser->threads[u].cta;
+            if (a->cta == b->cta && a->warp != SW_NONE && a->warp == b->warp)
+                thread->warp = parser->threads[u].warp;
+        }
+        thread->gpu = thread->gpu == SW_NONE ? next.gpu++ : thread->gpu;
+        thread->cluster = thread->cluster == SW_NONE ? next.cluster++ : thread->cluster;
+        thread->cta = thread->cta == SW_NONE ? next.cta++ : thread->cta;
+        thread->warp = thread->warp == SW_NONE ? next.warp++ : thread->warp;
+    }
+}
+
+sw_status sw_parse_threads(sw_parser *parser)
+{
+    do
+        SW_TRY(parse_thread(parser));
+    while (sw_scan_symbol(&parser->scan, "|"));
+    SW_TRY(sw_scan_require(&parser->scan, ";", "'|' or ';' after a thread"));
+    for (int t = parser->test.thread_count; t < SW_MAX_THREADS; t++)
+        if (parser->drafts[t].initial_count)
+            return sw_scan_fail(&parser->scan, parser->drafts[t].initials[0].name.text,
+                                "there is no thread P%d", t);
+    SW_TRY(share_clusters(parser));
+    number_threads(parser);
+    return SW_OK;
+}

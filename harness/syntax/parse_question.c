@@ -1,0 +1,292 @@
+/* What follows the program: `locations`, `filter` and the question, in any order. */
+
+#include "syntax/parser.h"
+
+typedef struct {
+    sw_parser *parser;
+    sw_scanner *scan;
+    sw_column columns[SW_MAX_COLUMNS];
+    int column_count, node_count, depth;
+    bool listed[SW_MAX_COLUMNS]; /* by `locations` */
+    sw_prop *nodes[SW_MAX_QUESTION];
+} asking;
+
+static sw_status add_column(asking *in, int thread, int index, const char *where, int *out)
+{
+    for (*out = 0; *out < in->column_count; ++*out)
+        if (in->columns[*out].thread == thread && in->columns[*out].index == index)
+            return SW_OK;
+    if (in->column_count == SW_MAX_COLUMNS)
+        return sw_scan_too_many(in->scan, where, SW_MAX_COLUMNS, "registers and locations in the question");
+    const sw_parser *parser = in->parser;
+    const char *name = thread == SW_NONE ? parser->locations[index].name
+                                         : sw_arena_format(parser->arena, "P%d:%s", thread,
+                                                           parser->threads[thread].registers[index].name);
+    in->columns[in->column_count++] = (sw_column){ name, thread, index };
+    return name ? SW_OK : sw_fail_nomem(in->scan->diag);
+}
+
+static sw_status parse_register_column(asking *in, int thread, const char *where, int *out)
+{
+    if (thread >= in->parser->test.thread_count)
+        return sw_scan_fail(in->scan, where, "there is no thread P%d", thread);
+    sw_word name;
+    sw_scan_symbol(in->scan, "%");
+    SW_TRY(sw_scan_name(in->scan, "a register", &name));
+    int index = sw_parser_find_register(in->parser, thread, name);
+    if (index != SW_NONE)
+        return add_column(in, thread, index, where, out);
+    sw_guess guess = { .word = name };
+    for (int i = 0; i < in->parser->threads[thread].register_count; i++)
+        sw_guess_consider(&guess, in->parser->threads[thread].registers[i].name);
+    return sw_scan_fail(in->scan, name.text, "P%d has no register '%.*s'%s", thread, SW_WORD(name),
+                        guess.hint);
+}
+
+static sw_status parse_column(asking *in, int *out)
+{
+    const sw_test *test = &in->parser->test;
+    const char *where = in->scan->at;
+    int index;
+    if (sw_scan_thread(in->scan, ":", &index))
+        return parse_register_column(in, index, where, out);
+    bool bracketed = sw_scan_symbol(in->scan, "[");
+    sw_word name;
+    SW_TRY(sw_scan_name(in->scan, "a register such as P0:r0, a location or a number", &name));
+    SW_TRY(sw_parser_known_location(in->parser, name, &index));
+    for (int t = 1; t < test->thread_count; t++)
+        if (sw_location_copy(test, index, t) != sw_location_copy(test, index, 0))
+            return sw_scan_fail(in->scan, name.text,
+                                "%.*s has several copies, one for each %s, so it has no single final value: "
+                                "load it into a register, and ask about that",
+                                SW_WORD(name),
+                                test->locations[index].place == SW_PLACE_LOCAL ? "thread" : "block");
+    SW_TRY(add_column(in, SW_NONE, index, where, out));
+    return bracketed ? sw_scan_require(in->scan, "]", "']'") : SW_OK;
+}
+
+static sw_status parse_term(asking *in, sw_term *out)
+{
+    sw_scanner ahead = *in->scan;
+    int thread;
+    *out = (sw_term){ SW_NONE, 0 };
+    if (sw_scan_at_number(in->scan) && !sw_scan_thread(&ahead, ":", &thread))
+        return sw_scan_number(in->scan, "a number", &out->constant);
+    return parse_column(in, &out->column);
+}
+
+static sw_status add_node(asking *in, sw_prop node, const sw_prop **out)
+{
+    if (in->node_count == SW_MAX_QUESTION)
+        return sw_scan_too_many(in->scan, in->scan->last_end, SW_MAX_QUESTION,
+                                "comparisons and operators in the question");
+    if (node.kind != SW_PROP_COMPARE)
+        node.a.column = node.b.column = SW_NONE;
+    *out = in->nodes[in->node_count++] = sw_arena_copy(in->parser->arena, &node, 1, sizeof node);
+    return *out ? SW_OK : sw_fail_nomem(in->scan->diag);
+}
+
+/* A 32-bit word equals 0xffffffff exactly if it equals -1. */
+static void match_width(const asking *in, sw_term *constant, sw_term other)
+{
+    if (constant->column != SW_NONE || other.column == SW_NONE)
+        return;
+    const sw_column *column = &in->columns[other.column];
+    unsigned width = column->thread == SW_NONE
+                         ? in->parser->locations[column->index].width
+                         : in->parser->threads[column->thread].registers[column->index].width;
+    if (sw_value_fits(constant->constant, width))
+        constant->constant = sw_value_wrap(constant->constant, width);
+}
+
+static sw_status parse_comparison(asking *in, const sw_prop **out)
+{
+    static const struct {
+        const char *symbol;
+        sw_compare compare;
+    } symbols[] = { { "==", SW_CMP_EQ }, { "=", SW_CMP_EQ },  { "!=", SW_CMP_NE }, { "<>", SW_CMP_NE },
+                    { "<=", SW_CMP_LE }, { ">=", SW_CMP_GE }, { "<", SW_CMP_LT },  { ">", SW_CMP_GT } };
+    sw_prop node = { .kind = SW_PROP_COMPARE };
+    SW_TRY(parse_term(in, &node.a));
+    for (size_t i = 0; node.compare == SW_CMP_ALWAYS && i < SW_COUNT(symbols); i++)
+        if (sw_scan_symbol(in->scan, symbols[i].symbol))
+            node.compare = symbols[i].compare;
+    if (node.compare == SW_CMP_ALWAYS)
+        return sw_scan_expected(in->scan, "a comparison: ==, !=, <, <=, > or >=");
+    SW_TRY(parse_term(in, &node.b));
+    if (node.compare == SW_CMP_EQ || node.compare == SW_CMP_NE) {
+        match_width(in, &node.a, node.b);
+        match_width(in, &node.b, node.a);
+    }
+    return add_node(in, node, out);
+}
+
+static sw_status add_truth(asking *in, bool truth, const sw_prop **out)
+{
+    sw_prop node = { .compare = truth ? SW_CMP_EQ : SW_CMP_NE, .a = { SW_NONE, 0 }, .b = { SW_NONE, 0 } };
+    return add_node(in, node, out);
+}
+
+/* A location of the same name hides these words. */
+static bool scan_unless_location(asking *in, const char *keyword)
+{
+    return sw_word_is_keyword(sw_scan_peek(in->scan), keyword) &&
+           sw_parser_find_location(in->parser, sw_scan_peek(in->scan)) == SW_NONE &&
+           sw_scan_keyword(in->scan, keyword);
+}
+
+static sw_status parse_chain(asking *in, sw_prop_kind kind, const sw_prop **out);
+
+static sw_status parse_primary(asking *in, const sw_prop **out)
+{
+    if (scan_unless_location(in, "true"))
+        return add_truth(in, true, out);
+    if (scan_unless_location(in, "false"))
+        return add_truth(in, false, out);
+    const char *where = in->scan->at;
+    if (!sw_scan_symbol(in->scan, "("))
+        return parse_comparison(in, out);
+    if (++in->depth > SW_MAX_QUESTION)
+        return sw_scan_too_many(in->scan, where, SW_MAX_QUESTION, "nested parentheses");
+    SW_TRY(parse_chain(in, SW_PROP_OR, out));
+    in->depth--;
+    return sw_scan_require(in->scan, ")", "')', '/\\' or '\\/'");
+}
+
+static sw_status parse_negation(asking *in, const sw_prop **out)
+{
+    int count = 0;
+    while (sw_scan_symbol(in->scan, "~") || sw_scan_symbol(in->scan, "!") || scan_unless_location(in, "not"))
+        count++;
+    SW_TRY(parse_primary(in, out));
+    for (; count > 0; count--)
+        SW_TRY(add_node(in, (sw_prop){ .kind = SW_PROP_NOT, .left = *out }, out));
+    return SW_OK;
+}
+
+static bool scan_connective(sw_scanner *scan, sw_prop_kind kind)
+{
+    if (kind == SW_PROP_AND)
+        return sw_scan_symbol(scan, "/\\") || sw_scan_symbol(scan, "&&") || sw_scan_keyword(scan, "and");
+    return sw_scan_symbol(scan, "\\/") || sw_scan_symbol(scan, "||") || sw_scan_keyword(scan, "or");
+}
+
+/* A disjunction of conjunctions, or one conjunction. */
+static sw_status parse_chain(asking *in, sw_prop_kind kind, const sw_prop **out)
+{
+    *out = NULL;
+    do {
+        const sw_prop *next;
+        SW_TRY(kind == SW_PROP_OR ? parse_chain(in, SW_PROP_AND, &next) : parse_negation(in, &next));
+        if (*out)
+            SW_TRY(add_node(in, (sw_prop){ .kind = kind, .left = *out, .right = next }, &next));
+        *out = next;
+    } while (scan_connective(in->scan, kind));
+    return SW_OK;
+}
+
+static sw_status parse_locations(asking *in)
+{
+    SW_TRY(sw_scan_require(in->scan, "[", "'[' and a list, such as [x; P0:r0]"));
+    while (!sw_scan_symbol(in->scan, "]")) {
+        int column;
+        SW_TRY(parse_column(in, &column));
+        in->listed[column] = true;
+        if (!sw_scan_symbol(in->scan, ";") && !sw_scan_symbol(in->scan, ",") && *in->scan->at != ']')
+            return sw_scan_expected(in->scan, "';' or ']'");
+    }
+    return SW_OK;
+}
+
+static sw_status parse_clause(asking *in)
+{
+    sw_scanner *scan = in->scan;
+    sw_test *test = &in->parser->test;
+    const char *where = scan->at;
+    if (sw_scan_keyword(scan, "locations"))
+        return parse_locations(in);
+    if (sw_scan_keyword(scan, "filter"))
+        return test->filter ? sw_scan_fail(scan, where, "a test has at most one filter")
+                            : parse_chain(in, SW_PROP_OR, &test->filter);
+    bool negated = sw_scan_symbol(scan, "~") || sw_scan_keyword(scan, "not");
+    if (sw_scan_keyword(scan, "exists"))
+        test->quantifier = negated ? SW_NOT_EXISTS : SW_EXISTS;
+    else if (!negated && sw_scan_keyword(scan, "forall"))
+        test->quantifier = SW_FORALL;
+    else
+        return sw_scan_expected(scan, test->question ? "the end of the test" : "exists, ~exists or forall");
+    return test->question ? sw_scan_fail(scan, where, "a test asks only one question")
+                          : parse_chain(in, SW_PROP_OR, &test->question);
+}
+
+typedef struct {
+    int place[SW_MAX_COLUMNS]; /* from 1; 0 until placed */
+    int count;
+} column_order;
+
+static void place_column(column_order *order, int column)
+{
+    if (column != SW_NONE && !order->place[column])
+        order->place[column] = ++order->count;
+}
+
+static void place_columns_of(column_order *order, const sw_prop *prop)
+{
+    if (!prop)
+        return;
+    place_column(order, prop->a.column);
+    place_column(order, prop->b.column);
+    place_columns_of(order, prop->left);
+    place_columns_of(order, prop->right);
+}
+
+static void renumber(const column_order *order, sw_term *term)
+{
+    if (term->column != SW_NONE)
+        term->column = order->place[term->column] - 1;
+}
+
+/* Those of the question, then those of `locations`, then those of the filter alone. */
+static sw_status order_columns(const asking *in)
+{
+    sw_test *test = &in->parser->test;
+    column_order order = { { 0 }, 0 };
+    place_columns_of(&order, test->question);
+    for (int i = 0; i < in->column_count; i++)
+        if (in->listed[i])
+            place_column(&order, i);
+    test->state_width = order.count;
+    place_columns_of(&order, test->filter);
+
+    sw_column *columns = sw_arena_alloc(in->parser->arena, (size_t)in->column_count, sizeof *columns);
+    if (!columns)
+        return sw_fail_nomem(in->scan->diag);
+    for (int i = 0; i < in->column_count; i++)
+        columns[order.place[i] - 1] = in->columns[i];
+    for (int i = 0; i < in->node_count; i++) {
+        renumber(&order, &in->nodes[i]->a);
+        renumber(&order, &in->nodes[i]->b);
+    }
+    test->columns = columns;
+    test->column_count = in->column_count;
+    return SW_OK;
+}
+
+sw_status sw_parse_question(sw_parser *parser)
+{
+    asking in = { .parser = parser, .scan = &parser->scan };
+    while (*in.scan->at) {
+        SW_TRY(parse_clause(&in));
+        sw_scan_symbol(in.scan, ";");
+    }
+    if (!parser->test.question) {
+        bool lists_any = false;
+        for (int i = 0; i < in.column_count; i++)
+            lists_any |= in.listed[i];
+        if (!lists_any)
+            return sw_scan_expected(in.scan, "a question: exists, ~exists or forall");
+        parser->test.quantifier = SW_FORALL;
+        SW_TRY(add_truth(&in, true, &parser->test.question));
+    }
+    return order_columns(&in);
+}

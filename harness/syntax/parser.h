@@ -1,0 +1,93 @@
+#ifndef SW_PARSER_H
+#define SW_PARSER_H
+
+/* Internal to syntax/: what the parts of the parser share. Each `where` points into the text, so that a check
+ * made after the whole file is read can still show a caret. */
+
+#include "syntax/scan.h"
+
+/* A state-space qualifier, as real PTX has them. */
+typedef enum {
+    SW_WRITTEN_ANYWHERE,
+    SW_WRITTEN_GLOBAL,
+    SW_WRITTEN_SHARED,
+    SW_WRITTEN_SHARED_CLUSTER,
+    SW_WRITTEN_LOCAL,
+} sw_written_space;
+
+/* What the text says of an instruction, beyond sw_instruction. */
+typedef struct {
+    const char *where;
+    sw_written_space space;
+    bool has_width;
+    sw_value instance; /* of Dartagnan's `bar.cta.sync instance, id`; else SW_NONE */
+} sw_instruction_note;
+
+typedef struct {
+    const char *where, *value_where, *place_where; /* the last two are NULL unless declared */
+    sw_word alias_of, after;                       /* empty unless declared */
+    sw_value owner_cta, owner_gpu;                 /* as written; the gpu may be SW_NONE */
+} sw_location_note;
+
+typedef struct {
+    sw_word name;
+    sw_value value;
+} sw_register_note;
+
+typedef struct {
+    const char *where;
+    sw_value warp, cta, cluster, gpu; /* as written, or SW_NONE */
+    int initial_count;
+    sw_register_note initials[SW_MAX_REGISTERS];
+    sw_instruction code[SW_MAX_INSTRUCTIONS];
+    sw_instruction_note notes[SW_MAX_INSTRUCTIONS];
+    sw_register registers[SW_MAX_REGISTERS];
+    const char *labels[SW_MAX_INSTRUCTIONS];
+} sw_thread_draft;
+
+/* While parsing, `test` points at the arrays here; they are copied to the arena at the end. */
+typedef struct {
+    sw_scanner scan;
+    sw_arena *arena;
+    sw_test test;
+    sw_thread threads[SW_MAX_THREADS];
+    sw_location locations[SW_MAX_LOCATIONS];
+    sw_location_note location_notes[SW_MAX_LOCATIONS];
+    sw_thread_draft drafts[SW_MAX_THREADS]; /* last, because it is large and is not zeroed */
+} sw_parser;
+
+/* parse_names.c. The index of a name, or SW_NONE; and the same, adding the name if it is new. */
+int sw_parser_find_location(const sw_parser *parser, sw_word name);
+int sw_parser_find_register(const sw_parser *parser, int thread, sw_word name);
+sw_status sw_parser_location(sw_parser *parser, sw_word name, int *out);
+sw_status sw_parser_register(sw_parser *parser, int thread, sw_word name, int *out);
+sw_status sw_parser_label(sw_parser *parser, int thread, sw_word name, int *out);
+sw_status sw_parser_known_location(sw_parser *parser, sw_word name, int *out);
+
+/* The parts of a file, in order. */
+sw_status sw_parse_heading(sw_parser *parser);
+sw_status sw_parse_declarations(sw_parser *parser);
+sw_status sw_parse_threads(sw_parser *parser);
+sw_status sw_parse_cell(sw_parser *parser, int thread);
+sw_status sw_parse_question(sw_parser *parser);
+
+/* parse_mnemonic.c. Take a mnemonic with its qualifiers. *operands has a letter for each operand that must
+ * follow; parse_cell.c lists them. */
+sw_status sw_parse_mnemonic(sw_scanner *scan, sw_instruction *instruction, sw_instruction_note *note,
+                            const char **operands);
+
+/* Checks and defaults that need the whole program. They come before the question, in this order. */
+sw_status sw_resolve_code(sw_parser *parser);
+sw_status sw_resolve_locations(sw_parser *parser);
+sw_status sw_resolve_copies(sw_parser *parser);
+
+/* Call `visit` on every instruction, until one fails. */
+typedef sw_status sw_instruction_visitor(sw_parser *parser, int thread, sw_instruction *instruction,
+                                         const sw_instruction_note *note);
+sw_status sw_parser_visit(sw_parser *parser, sw_instruction_visitor *visit);
+
+/* Refuse a constant that `width` bits hold neither signed nor unsigned, and wrap any other. */
+sw_status sw_parser_fit(sw_parser *parser, const char *where, unsigned width, sw_value *value);
+bool sw_value_fits(sw_value value, unsigned width);
+
+#endif

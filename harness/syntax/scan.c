@@ -1,0 +1,224 @@
+#include "syntax/scan.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return *text == *prefix && strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/* Editors and web pages bring no-break, thin and zero-width spaces. DOS ends a file with Ctrl-Z. */
+static size_t blank_length(const char *at)
+{
+    if (*at == ' ' || (*at >= '\t' && *at <= '\r') || *at == '\x1a')
+        return 1;
+    if (starts_with(at, "\xc2\xa0"))
+        return 2;
+    if (starts_with(at, "\xe2\x80") && ((unsigned char)at[2] <= 0x8b || (unsigned char)at[2] == 0xaf))
+        return 3;
+    return starts_with(at, "\xe3\x80\x80") ? 3 : 0;
+}
+
+static bool opens_block_comment(const char *at)
+{
+    return (at[0] == '(' || at[0] == '/') && at[1] == '*';
+}
+
+/* 0 for a comment that is never closed: nothing accepts it, and the error then says why. */
+static size_t comment_length(const char *at)
+{
+    if (*at == '#' || starts_with(at, "//"))
+        return strcspn(at, "\n");
+    const char *end = opens_block_comment(at) ? strstr(at + 2, *at == '(' ? "*)" : "*/") : NULL;
+    return end ? (size_t)(end + 2 - at) : 0;
+}
+
+void sw_scan_move(sw_scanner *scan, const char *to)
+{
+    scan->last_end = to;
+    for (size_t skip = 1; skip; to += skip) {
+        skip = blank_length(to);
+        if (!skip)
+            skip = comment_length(to);
+    }
+    scan->at = to;
+}
+
+bool sw_scan_on_new_line(const sw_scanner *scan)
+{
+    return memchr(scan->last_end, '\n', (size_t)(scan->at - scan->last_end)) != NULL;
+}
+
+void sw_scan_locate(const sw_scanner *scan, const char *where)
+{
+    sw_diag_locate(scan->diag, scan->file, scan->text, strlen(scan->text), (size_t)(where - scan->text));
+}
+
+void sw_scan_describe_expected(const sw_scanner *scan, const char *what)
+{
+    sw_word found = sw_scan_peek(scan);
+    if (found.length == 0 && *scan->at)
+        for (found.length = 1; (found.text[found.length] & 0xc0) == 0x80;)
+            found.length++;
+    if (opens_block_comment(scan->at))
+        sw_diag_set(scan->diag, "this comment is never closed");
+    else if (!*scan->at)
+        sw_diag_set(scan->diag, "expected %s, but the file ends here", what);
+    else
+        sw_diag_set(scan->diag, "expected %s, not '%.*s'", what, SW_WORD(found));
+    sw_scan_locate(scan, *scan->at ? scan->at : scan->last_end);
+}
+
+bool sw_scan_symbol(sw_scanner *scan, const char *symbol)
+{
+    if (!starts_with(scan->at, symbol) || opens_block_comment(scan->at))
+        return false;
+    sw_scan_move(scan, scan->at + strlen(symbol));
+    return true;
+}
+
+static bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static bool is_name_character(char c)
+{
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || is_digit(c) || c == '_' || c == '$';
+}
+
+sw_word sw_scan_peek(const sw_scanner *scan)
+{
+    sw_word word = { scan->at, 0 };
+    while (word.length <= SW_MAX_NAME && is_name_character(word.text[word.length]))
+        word.length++;
+    return word;
+}
+
+bool sw_word_is(sw_word word, const char *name)
+{
+    return strncmp(word.text, name, (size_t)word.length) == 0 && !name[word.length];
+}
+
+bool sw_word_is_keyword(sw_word word, const char *keyword)
+{
+    return (*word.text | ' ') == (*keyword | ' ') &&
+           strncasecmp(word.text, keyword, (size_t)word.length) == 0 && !keyword[word.length];
+}
+
+bool sw_scan_keyword(sw_scanner *scan, const char *keyword)
+{
+    sw_word word = sw_scan_peek(scan);
+    if (!sw_word_is_keyword(word, keyword))
+        return false;
+    sw_scan_move(scan, word.text + word.length);
+    return true;
+}
+
+sw_status sw_scan_require(sw_scanner *scan, const char *symbol, const char *what)
+{
+    return sw_scan_symbol(scan, symbol) ? SW_OK : sw_scan_expected(scan, what);
+}
+
+sw_status sw_scan_name(sw_scanner *scan, const char *what, sw_word *out)
+{
+    *out = sw_scan_peek(scan);
+    const char *end = out->text + out->length;
+    if ((unsigned char)*end >= 0x80 && !blank_length(end))
+        return sw_scan_fail(scan, end, "%s is written with ASCII letters, digits and '_' only", what);
+    if (out->length == 0 || is_digit(*out->text))
+        return sw_scan_expected(scan, what);
+    if (out->length > SW_MAX_NAME)
+        return sw_scan_too_many(scan, out->text, SW_MAX_NAME, "characters in a name");
+    sw_scan_move(scan, end);
+    return SW_OK;
+}
+
+bool sw_scan_at_number(const sw_scanner *scan)
+{
+    return is_digit(scan->at[*scan->at == '-' || *scan->at == '+']);
+}
+
+sw_status sw_scan_number(sw_scanner *scan, const char *what, sw_value *out)
+{
+    if (!sw_scan_at_number(scan))
+        return sw_scan_expected(scan, what);
+    bool negative = *scan->at == '-';
+    const char *digits = scan->at + !is_digit(*scan->at);
+    char *end;
+    errno = 0;
+    uint64_t bits = strtoumax(digits, &end, digits[0] == '0' && (digits[1] | ' ') == 'x' ? 16 : 10);
+    if (errno || (negative && bits > (uint64_t)INT64_MAX + 1))
+        return sw_scan_fail(scan, scan->at, "this number does not fit in 64 bits");
+    end += (*end | ' ') == 'u';
+    if (is_name_character(*end) || *end == '.')
+        return sw_scan_fail(scan, scan->at, "expected a whole number, such as 42, -1 or 0xff");
+    *out = (sw_value)(negative ? 0 - bits : bits);
+    sw_scan_move(scan, end);
+    return SW_OK;
+}
+
+bool sw_scan_thread(sw_scanner *scan, const char *follower, int *thread)
+{
+    enum { MOST_DIGITS = 6 };
+    const char *digits = scan->at + (*scan->at == 'P' || *scan->at == 'p');
+    int number = 0, count = 0;
+    for (; count < MOST_DIGITS && is_digit(digits[count]); count++)
+        number = 10 * number + (digits[count] - '0');
+    if (count == 0)
+        return false;
+    sw_scanner ahead = *scan;
+    sw_scan_move(&ahead, digits + count);
+    if (!sw_scan_symbol(&ahead, follower))
+        return false;
+    *scan = ahead;
+    *thread = number;
+    return true;
+}
+
+static int least(int a, int b)
+{
+    return a < b ? a : b;
+}
+
+static bool same_letter(char a, char b)
+{
+    return tolower((unsigned char)a) == tolower((unsigned char)b);
+}
+
+/* Insertions, deletions, changes and swaps of neighbours. Neither word is longer than SW_MAX_NAME. */
+static int edit_distance(sw_word a, sw_word b)
+{
+    int cost[SW_MAX_NAME + 1][SW_MAX_NAME + 1] = { { 0 } };
+    for (int i = 0; i <= a.length; i++) {
+        for (int j = 0; j <= b.length; j++) {
+            int best = i + j;
+            if (i && j)
+                best = least(least(cost[i - 1][j], cost[i][j - 1]) + 1,
+                             cost[i - 1][j - 1] + !same_letter(a.text[i - 1], b.text[j - 1]));
+            if (i > 1 && j > 1 && same_letter(a.text[i - 1], b.text[j - 2]) &&
+                same_letter(a.text[i - 2], b.text[j - 1]))
+                best = least(best, cost[i - 2][j - 2] + 1);
+            cost[i][j] = best;
+        }
+    }
+    return cost[a.length][b.length];
+}
+
+void sw_guess_consider(sw_guess *guess, const char *name)
+{
+    sw_word candidate = { name, (int)strlen(name) };
+    if (guess->word.length > SW_MAX_NAME || candidate.length > SW_MAX_NAME)
+        return;
+    int distance = edit_distance(guess->word, candidate);
+    bool near = distance <= (guess->word.length > 4 ? 2 : 1) && distance < guess->word.length;
+    if (near && (!guess->hint[0] || distance < guess->distance)) {
+        guess->distance = distance;
+        snprintf(guess->hint, sizeof guess->hint, "; did you mean '%s'?", name);
+    }
+}

@@ -8,8 +8,8 @@
 
 typedef enum { SW_DIFF_CLEAN, SW_DIFF_BROKEN, SW_DIFF_VIOLATION } sw_diff_outcome;
 
-/* Compare two runs, matching tests by hash. *out is the diff document of docs/results.md; the caller releases
- * it. `noise` is the factor by which a rate may change without a report. */
+/* Compare two runs, matching tests by hash. *out is the diff document of docs/reference/results.md; the
+ * caller releases it. `noise` is the factor by which a rate may change without a report. */
 sw_status sw_diff_compare(const json_t *before, const json_t *after, sw_known *known, double noise,
                           json_t **out, sw_diag *diag);
 

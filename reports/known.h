@@ -1,7 +1,8 @@
 #ifndef SW_KNOWN_H
 #define SW_KNOWN_H
 
-/* A file of known failures: lines of `KIND TEST [device=GLOB] REASON`, as docs/results.md describes. */
+/* A file of known failures: lines of `KIND TEST [device=GLOB] REASON`, as docs/reference/results.md
+ * describes. */
 
 #include "base/arena.h"
 #include "reports/results.h"

@@ -1,7 +1,8 @@
 #ifndef SW_RESULTS_H
 #define SW_RESULTS_H
 
-/* The results document of docs/results.md, as jansson values. Everything in reports/ reads only this. */
+/* The results document of docs/reference/results.md, as jansson values. Everything in reports/ reads only
+ * this. */
 
 #include "base/diag.h"
 #include "base/text.h"

@@ -83,7 +83,7 @@ sw_status sw_advise(sw_arena *arena, const sw_test *test, sw_advice_options opti
 
 void sw_advice_print(const sw_advice *advice, sw_text *out);
 
-/* As docs/advice.md describes it. NULL if memory runs out. */
+/* As docs/guide/advice.md describes it. NULL if memory runs out. */
 json_t *sw_advice_json(const sw_advice *advice);
 
 #endif

@@ -8,8 +8,8 @@
 
 #include <jansson.h>
 
-/* The document of docs/audit.md, which the caller releases. A compiler's failure is not a failure of this
- * call: it makes the checks that it touches unreadable. */
+/* The document of docs/reference/audit.md, which the caller releases. A compiler's failure is not a failure
+ * of this call: it makes the checks that it touches unreadable. */
 sw_status sw_audit_run(const sw_tools *tools, const sw_probes *probes, json_t **out, sw_diag *diag);
 
 #endif

@@ -3,7 +3,7 @@
 
 #include "campaign/campaign.h"
 
-/* The job's entry of "tests" (docs/results.md), without "device". NULL if memory runs out. */
+/* The job's entry of "tests" (docs/reference/results.md), without "device". NULL if memory runs out. */
 json_t *sw_entry_make(const sw_campaign *campaign, const sw_job *job, const sw_subject *subject);
 
 #endif

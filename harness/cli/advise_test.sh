@@ -57,9 +57,9 @@ sw 2 advise litmus/field/last-block-fixed.litmus --limit 0
 sw 2 advise
 
 # The worked example of the manual says what the command does.
-sed -n '/^PTX handoff/,/^exists/p' docs/from-cuda.md >"$work/handoff.litmus"
+sed -n '/^PTX handoff/,/^exists/p' docs/guide/from-cuda.md >"$work/handoff.litmus"
 sw 0 advise "$work/handoff.litmus" --limit 1 --json "$work/advice.json"
-while IFS= read -r line; do has out "$line"; done < <(grep -E '^(Fix 1|  - P)' docs/from-cuda.md)
+while IFS= read -r line; do has out "$line"; done < <(grep -E '^(Fix 1|  - P)' docs/guide/from-cuda.md)
 jq -r '.fixes[0].cxx.source' "$work/advice.json" >"$work/handoff.litmus"
 sw 0 advise "$work/handoff.litmus" --limit 1
 has out 'cuda::atomic_thread_fence(cuda::memory_order_release, cuda::thread_scope_device);'

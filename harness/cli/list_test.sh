@@ -34,5 +34,5 @@ has out 'a[1]?[2J'
 # The manual gives the sizes that the suites have.
 for suite in core standard full; do
     sw 0 list --suite "$suite"
-    tr -d , <docs/suites.md | grep -qF "| \`$suite\` | $(wc -l <"$work/out") |" || fail "docs/suites.md is wrong about $suite"
+    tr -d , <docs/reference/suites.md | grep -qF "| \`$suite\` | $(wc -l <"$work/out") |" || fail "docs/reference/suites.md is wrong about $suite"
 done

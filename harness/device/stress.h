@@ -2,7 +2,7 @@
 #define SW_STRESS_H
 
 /* Stress settings: everything about how a test is run that is not the test. They are data, so one compiled
- * kernel runs under all of them. docs/stress.md describes each. */
+ * kernel runs under all of them. docs/internals/stress.md describes each. */
 
 #include "codegen/layout.h"
 

@@ -2,7 +2,8 @@
 #define SW_IR_TEST_H
 
 /* A litmus test as data: what the parser makes, and what the models and the emitter read. Everything
- * refers to everything else by index, and lives in one arena. docs/language.md gives the text form. */
+ * refers to everything else by index, and lives in one arena. docs/reference/language.md gives the text form.
+ */
 
 #include "base/arena.h"
 

@@ -1,7 +1,8 @@
 #ifndef SW_MODEL_ANSWER_JSON_H
 #define SW_MODEL_ANSWER_JSON_H
 
-/* What a model says, as the JSON of docs/results.md. Each call gives a new value, or NULL if memory runs out.
+/* What a model says, as the JSON of docs/reference/results.md. Each call gives a new value, or NULL if memory
+ * runs out.
  */
 
 #include "model/model.h"

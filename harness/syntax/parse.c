@@ -1,7 +1,7 @@
 #include "syntax/parse.h"
 
+#include "base/encoding.h"
 #include "base/file.h"
-#include "syntax/decode.h"
 #include "syntax/parser.h"
 
 #include <stdlib.h>
@@ -104,6 +104,25 @@ static sw_status parse_decoded(sw_arena *arena, const char *file, const char *te
     return status;
 }
 
+/* End each line with '\n' and drop NULs. The syntax is ASCII, so that also opens UTF-16 that has no mark. */
+static void normalise(sw_text *text)
+{
+    size_t kept = 0;
+    bool after_return = false;
+    for (size_t i = 0; i < text->size; i++) {
+        char c = text->data[i];
+        if (text->size - i >= 3 && memcmp(text->data + i, "\xef\xbb\xbf", 3) == 0) {
+            i += 2; /* a byte-order mark, as where files were joined */
+        } else if (c) {
+            if (c != '\n' || !after_return)
+                text->data[kept++] = (char)(c == '\r' ? '\n' : c);
+            after_return = c == '\r';
+        }
+    }
+    if (text->data)
+        text->data[text->size = kept] = '\0';
+}
+
 sw_status sw_test_parse(sw_arena *arena, const char *file, const char *text, size_t size, const sw_test **out,
                         sw_diag *diag)
 {
@@ -112,7 +131,8 @@ sw_status sw_test_parse(sw_arena *arena, const char *file, const char *text, siz
     sw_status status =
         size > SW_MAX_SOURCE
             ? sw_fail(diag, SW_ERR_LIMIT, "the test is larger than the limit of %d bytes", SW_MAX_SOURCE)
-            : sw_source_decode(text, size, &decoded, diag);
+            : sw_text_decode(text, size, &decoded, diag);
+    normalise(&decoded);
     if (status == SW_OK)
         status = parse_decoded(arena, file, sw_text_string(&decoded), out, diag);
     else

@@ -1,3 +1,4 @@
+#include "base/encoding.h"
 #include "base/expect.h"
 #include "syntax/test_equal.h"
 
@@ -232,6 +233,13 @@ static void expect_clean(const sw_test *clean, const char *text, size_t size)
     EXPECT(test && sw_test_equal(test, clean));
 }
 
+/* What is not UTF-8 and has no mark may lose letters of its description, and nothing else. */
+static void expect_same_hash(const sw_test *clean, const char *text, size_t size)
+{
+    const sw_test *test = parse_bytes(text, size);
+    EXPECT(test && sw_test_hash(test).low == sw_test_hash(clean).low && strcmp(test->name, clean->name) == 0);
+}
+
 static void expect_wide_forms(const sw_test *clean, const char *latin)
 {
     for (unsigned form = 0; form < 8; form++) {
@@ -244,14 +252,14 @@ static void expect_wide_forms(const sw_test *clean, const char *latin)
             wide[low] = '\xff';
             wide[low ? low - 1 : 1] = '\xfe';
         }
-        expect_clean(clean, wide, size);
+        (marked ? expect_clean : expect_same_hash)(clean, wide, size);
     }
 }
 
 static void test_saved_forms(void)
 {
     static const char *const forms[] = {
-        "PTX t\r\n\"caf\xe9\"\r\n" BODY("\r\n") "\r\n",
+        "PTX t\r\n\"caf\xc3\xa9\"\r\n" BODY("\r\n") "\r\n\xef\xbb\xbf",
         "\xef\xbb\xbfPTX t\r\"caf\xc3\xa9\"\r" BODY("\r"),
         "\n\n ptx\tt \n\n\t\"caf\xc3\xa9\"\t\n" BODY("\t\xc2\xa0\n\n") "\x1a",
         "(* PTX u *)\n# note\nPTX t (* name *)\n\"caf\xc3\xa9\" // why\n" BODY(
@@ -263,13 +271,14 @@ static void test_saved_forms(void)
         return;
     for (size_t i = 0; i < SW_COUNT(forms); i++)
         expect_clean(clean, forms[i], strlen(forms[i]));
-    expect_wide_forms(clean, forms[0]);
+    static const char latin[] = "PTX t\r\n\"caf\xe9\"\r\n" BODY("\xa0\r\n") "\r\n";
+    expect_same_hash(clean, latin, strlen(latin));
+    expect_wide_forms(clean, latin);
     EXPECT_STRING(parse("PTX t { x=0; } P0@cta 0; exists x=0")->name, "t");
-    EXPECT_STRING(parse("PTX t\n\"\x93q\x94\"\n" BODY("\n"))->description, "\xe2\x80\x9cq\xe2\x80\x9d");
-    EXPECT_INT(sw_test_parse(&arena, "bad", "PTX t\n\0\1\2", 9, &test, &diag), SW_ERR_INPUT);
-    EXPECT_CONTAINS(diag.message, "not a text file");
-    EXPECT_INT(sw_test_parse(&arena, "bad", "P\0T\0X", 5, &test, &diag), SW_ERR_INPUT);
-    EXPECT_CONTAINS(diag.message, "UTF-16");
+    EXPECT_STRING(parse("PTX t\n\"\x93q\xf4\x90\x80\x80\"\n" BODY("\n"))->description,
+                  SW_REPLACEMENT "q" SW_REPLACEMENT SW_REPLACEMENT SW_REPLACEMENT SW_REPLACEMENT);
+    EXPECT_INT(sw_test_parse(&arena, "bad", "\177ELF\2\1\1\0\0", 9, &test, &diag), SW_ERR_INPUT);
+    EXPECT_CONTAINS(diag.message, "starts with 'PTX'");
 }
 
 static void test_text_stays_text(void)

@@ -1,5 +1,7 @@
 #include "syntax/scan.h"
 
+#include "base/encoding.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -12,7 +14,8 @@ static bool starts_with(const char *text, const char *prefix)
     return *text == *prefix && strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-/* Editors and web pages bring no-break, thin and zero-width spaces. DOS ends a file with Ctrl-Z. */
+/* Editors and web pages bring no-break, thin and zero-width spaces. DOS ends a file with Ctrl-Z. In a file
+ * that is not Unicode, a no-break space is a byte that decoding has replaced. */
 static size_t blank_length(const char *at)
 {
     if (*at == ' ' || (*at >= '\t' && *at <= '\r') || *at == '\x1a')
@@ -21,7 +24,7 @@ static size_t blank_length(const char *at)
         return 2;
     if (starts_with(at, "\xe2\x80") && ((unsigned char)at[2] <= 0x8b || (unsigned char)at[2] == 0xaf))
         return 3;
-    return starts_with(at, "\xe3\x80\x80") ? 3 : 0;
+    return starts_with(at, "\xe3\x80\x80") || starts_with(at, SW_REPLACEMENT) ? 3 : 0;
 }
 
 static bool opens_block_comment(const char *at)

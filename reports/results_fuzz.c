@@ -1,12 +1,12 @@
 /* libFuzzer target: the reader, and everything that takes what it accepts. */
 
-#include "reports/diff.h"
-#include "reports/html.h"
-#include "reports/junit.h"
-#include "reports/markdown.h"
-#include "reports/merge.h"
-#include "reports/script.h"
-#include "reports/summary.h"
+#include "reports/compare/diff.h"
+#include "reports/html/html.h"
+#include "reports/plot/gnuplot.h"
+#include "reports/results/merge.h"
+#include "reports/text/junit.h"
+#include "reports/text/markdown.h"
+#include "reports/text/summary.h"
 
 #include <stdint.h>
 #include <stdlib.h>
@@ -31,9 +31,9 @@ static void render(const json_t *results, sw_text *text)
     sw_html_format(results, text);
     sw_markdown_format(results, text);
     sw_junit_format(results, text);
-    sw_script_overview(results, text, &diag);
+    sw_gnuplot_overview(results, text, &diag);
     for (size_t i = 0; i < json_array_size(json_object_get(results, "tests")); i++)
-        sw_script_test(results, json_array_get(json_object_get(results, "tests"), i), "stem", text, &diag);
+        sw_gnuplot_test(results, json_array_get(json_object_get(results, "tests"), i), "stem", text, &diag);
     FILE *sink = fopen("/dev/null", "w");
     if (sink) {
         sw_summary_print(results, sink);

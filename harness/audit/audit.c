@@ -3,7 +3,7 @@
 #include "audit/read.h"
 #include "device/crew.h"
 #include "device/link.h"
-#include "reports/results.h"
+#include "reports/results/results.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

@@ -3,7 +3,7 @@ sw_add_module(base)
 # Files that the command needs at run time are built in, so that it works with the source tree gone.
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
     "${PROJECT_SOURCE_DIR}/litmus/*.litmus" "${PROJECT_SOURCE_DIR}/primitives/include/*.h"
-    "${PROJECT_SOURCE_DIR}/harness/*" "${PROJECT_SOURCE_DIR}/reports/assets/*")
+    "${PROJECT_SOURCE_DIR}/harness/*" "${PROJECT_SOURCE_DIR}/reports/html/assets/*")
 list(FILTER embedded INCLUDE REGEX "^(litmus|primitives|reports)/|/(kernel|assets)/")
 list(SORT embedded)
 list(JOIN embedded "\n" lines)

@@ -1,7 +1,7 @@
 /* Whole campaigns against a scripted device, so that every verdict is reached on any machine. */
 #include "base/expect.h"
 #include "campaign/campaign.h"
-#include "reports/results.h"
+#include "reports/results/results.h"
 #include "syntax/parse.h"
 
 #define HEAD "{x=0;y=0;}\nP0@cta 0,gpu 0|P1@cta 1,gpu 0;\n"

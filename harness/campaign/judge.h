@@ -4,7 +4,7 @@
 /* From what the model says and what the device showed to a verdict. docs/verdicts.md gives the rules. */
 
 #include "campaign/subject.h"
-#include "reports/results.h"
+#include "reports/results/results.h"
 
 /* The verdict, with its reason appended to `reason` (NULL if it is not wanted). */
 sw_verdict sw_judge(const sw_subject *subject, sw_text *reason);

@@ -1,7 +1,7 @@
 #include "campaign/lore.h"
 
 #include "base/cache.h"
-#include "reports/results.h"
+#include "reports/results/results.h"
 
 enum { PER_SHAPE = 12, MOST_KEYS = 20000 };
 

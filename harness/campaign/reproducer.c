@@ -7,7 +7,7 @@
 #include "codegen/emit.h"
 #include "codegen/question.h"
 #include "device/plan.h"
-#include "reports/results.h"
+#include "reports/results/results.h"
 #include "syntax/print.h"
 
 #include <inttypes.h>

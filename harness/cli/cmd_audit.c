@@ -1,6 +1,6 @@
 #include "audit/audit.h"
 #include "cli/command.h"
-#include "reports/results.h"
+#include "reports/results/results.h"
 #include "suite/suite.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "base/embedded.h"
 #include "campaign/campaign.h"
 #include "cli/hardware.h"
-#include "reports/describe.h"
+#include "reports/text/describe.h"
 #include "syntax/parse.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "cli/model_input.h"
 #include "model/answer_json.h"
-#include "reports/results.h"
+#include "reports/results/results.h"
 #include "syntax/print.h"
 
 enum { STATES_SHOWN = 64 };

@@ -1,7 +1,7 @@
 #include "base/file.h"
 #include "cli/command.h"
 #include "cost/cost.h"
-#include "reports/cost_plot.h"
+#include "reports/plot/cost_plot.h"
 
 static const sw_option options[] = {
     { "backend", "auto|cuda|hip|cpu", "where to measure; auto takes a GPU if there is one" },

@@ -1,5 +1,5 @@
 #include "cli/hardware.h"
-#include "reports/describe.h"
+#include "reports/text/describe.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "reports/diff.h"
+#include "reports/compare/diff.h"
 
 static const sw_option options[] = {
     { "known", "FILE", "known failures, a line each: violation|error|skipped|missing TEST REASON" },

@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "reports/results.h"
+#include "reports/results/results.h"
 #include "suite/suite.h"
 #include "syntax/print.h"
 

@@ -1,7 +1,7 @@
 #include "cli/command.h"
-#include "reports/describe.h"
-#include "reports/merge.h"
-#include "reports/summary.h"
+#include "reports/results/merge.h"
+#include "reports/text/describe.h"
+#include "reports/text/summary.h"
 
 static const sw_option options[] = {
     { "json", "FILE|-", "where to write the merged results (required)" },

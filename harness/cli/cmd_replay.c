@@ -1,6 +1,6 @@
 #include "campaign/reproducer.h"
 #include "cli/hardware.h"
-#include "reports/describe.h"
+#include "reports/text/describe.h"
 #include "syntax/parse.h"
 
 #include <string.h>
@@ -22,7 +22,7 @@ static sw_status find_entry(const replay *r, const char *name, json_t **out, sw_
     json_array_foreach(json_object_get(r->recorded, "tests"), i, test) {
         bool named =
             strcmp(sw_field_text(test, "name"), name) == 0 || strcmp(sw_field_text(test, "hash"), name) == 0;
-        if (named && (!*out || sw_look_of(test) < sw_look_of(*out)))
+        if (named && (!*out || sw_style_of(test) < sw_style_of(*out)))
             *out = test;
     }
     if (*out)

@@ -1,10 +1,10 @@
 #include "base/file.h"
 #include "cli/command.h"
-#include "reports/describe.h"
-#include "reports/html.h"
-#include "reports/junit.h"
-#include "reports/markdown.h"
-#include "reports/plot.h"
+#include "reports/html/html.h"
+#include "reports/plot/plot.h"
+#include "reports/text/describe.h"
+#include "reports/text/junit.h"
+#include "reports/text/markdown.h"
 
 static const sw_option options[] = {
     { "out", "DIR", "the folder to write (default scopewise-results)" },

@@ -1,7 +1,7 @@
 #include "cli/hardware.h"
 #include "cli/progress.h"
 #include "cli/run_output.h"
-#include "reports/describe.h"
+#include "reports/text/describe.h"
 #include "syntax/print.h"
 
 #include <ctype.h>

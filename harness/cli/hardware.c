@@ -1,7 +1,7 @@
 #include "cli/hardware.h"
 
 #include "campaign/campaign.h"
-#include "reports/describe.h"
+#include "reports/text/describe.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 #include "cli/run_output.h"
 
 #include "base/file.h"
-#include "reports/junit.h"
-#include "reports/plot.h"
-#include "reports/summary.h"
+#include "reports/plot/plot.h"
+#include "reports/text/junit.h"
+#include "reports/text/summary.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -4,7 +4,7 @@
 /* Where the results of `run` go: the file that grows during the run, and what is made from it at the end. */
 
 #include "cli/command.h"
-#include "reports/store.h"
+#include "reports/results/store.h"
 
 typedef struct {
     const sw_args *args;

@@ -1,0 +1,351 @@
+#include "reports/compare/diff.h"
+
+#include "reports/text/describe.h"
+#include "reports/text/state_table.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Something that was expected this many times, and did not come, was not missed by chance: e^-10 is 5e-5. */
+static const double enough_sightings = 10;
+enum { WARP_LANES = 32 };
+
+typedef struct {
+    const json_t *before, *after;
+    sw_known *known;
+    double noise;
+    json_t *changes;
+    json_t *faint_losses; /* of coverage that hung on a rare control */
+    double *ratios;       /* of the rates that both runs measured well */
+    size_t ratio_count;
+    sw_text detail;
+} differ;
+
+/* What the devices of one run made of one test. */
+typedef struct {
+    const json_t *best; /* the entry that shows most, or NULL if none ran */
+    double seconds, targets, sightings, control_sightings;
+    json_t *weak; /* from a target state's key to { "state", "count" } */
+} digest;
+
+static json_t *list_of(const differ *d, sw_change change)
+{
+    return json_object_get(d->changes, sw_change_name(change));
+}
+
+/* Takes the detail that has been written. */
+static void note(differ *d, json_t *list, const char *name, const char *hash)
+{
+    json_t *change =
+        json_pack("{s:s, s:s, s:s}", "name", name, "hash", hash, "detail", sw_text_string(&d->detail));
+    d->detail.failed |= json_array_append_new(list, change) != 0;
+    sw_text_clear(&d->detail);
+}
+
+static void note_test(differ *d, sw_change change, const json_t *test)
+{
+    note(d, list_of(d, change), sw_field_text(test, "name"), sw_field_text(test, "hash"));
+}
+
+/* Whether `test`, which has a bad verdict, had it before: on its own card if that ran it, else on any. */
+static bool had_verdict(const differ *d, const json_t *old_group, const json_t *test)
+{
+    const char *uuid = sw_field_text(sw_results_device(d->after, test), "uuid");
+    bool card_ran = false, on_any = false;
+    for (size_t i = 0; i < json_array_size(old_group); i++) {
+        const json_t *old = json_array_get(old_group, i);
+        bool same_verdict = sw_results_verdict(old) == sw_results_verdict(test);
+        bool same_card = *uuid && strcmp(uuid, sw_field_text(sw_results_device(d->before, old), "uuid")) == 0;
+        if (same_verdict && (same_card || !*uuid))
+            return true;
+        card_ran = card_ran || same_card;
+        on_any = on_any || same_verdict;
+    }
+    return on_any && !card_ran;
+}
+
+static void compare_failures(differ *d, const json_t *old_group, const json_t *group, sw_verdict verdict,
+                             sw_change if_new)
+{
+    const json_t *fresh = NULL, *lasting = NULL, *excused = NULL;
+    const char *name = sw_verdict_name(verdict), *excuse = NULL;
+    bool is_skip = verdict == SW_VERDICT_SKIPPED;
+    for (size_t i = 0; i < json_array_size(group); i++) {
+        const json_t *test = json_array_get(group, i);
+        if (sw_results_verdict(test) != verdict)
+            continue;
+        const char *reason = sw_known_excuse(d->known, name, d->after, test);
+        if (reason) {
+            excused = test;
+            excuse = reason;
+        } else if (!fresh && (had_verdict(d, old_group, test) || (is_skip && !old_group))) {
+            lasting = test;
+        } else if (!fresh) {
+            fresh = test;
+        }
+    }
+    if (fresh) {
+        sw_describe_failure(d->after, group, fresh, &d->detail);
+        note_test(d, if_new, fresh);
+    } else if (lasting && !is_skip) {
+        sw_text_format(&d->detail, "%s: ", name);
+        sw_describe_failure(d->after, group, lasting, &d->detail);
+        note_test(d, SW_CHANGE_STILL_FAILING, lasting);
+    }
+    if (excused) {
+        sw_text_format(&d->detail, "%s: %s", name, excuse);
+        note_test(d, SW_CHANGE_KNOWN, excused);
+    }
+}
+
+static void add_weak_state(differ *d, digest *sum, const json_t *row)
+{
+    const json_t *state = json_object_get(row, "state");
+    sw_state_key(state, &d->detail);
+    double count = sw_field_number(json_object_get(sum->weak, sw_text_string(&d->detail)), "count") +
+                   sw_field_number(row, "count");
+    d->detail.failed |= json_object_set_new(sum->weak, sw_text_string(&d->detail),
+                                            json_pack("{s:O, s:f}", "state", state, "count", count)) != 0;
+    sw_text_clear(&d->detail);
+}
+
+/* From the verdict that shows most to the one that shows least. Those of the last kind show nothing. */
+static size_t strength_rank(const json_t *test)
+{
+    static const sw_verdict order[] = { SW_VERDICT_HELD,   SW_VERDICT_SEEN,        SW_VERDICT_DEADLOCK,
+                                        SW_VERDICT_UNSEEN, SW_VERDICT_UNEXERCISED, SW_VERDICT_UNDEFINED };
+    for (size_t i = 0; i < SW_COUNT(order); i++)
+        if (test && sw_results_verdict(test) == order[i])
+            return i;
+    return SW_STYLES;
+}
+
+static digest make_digest(differ *d, const json_t *group)
+{
+    digest sum = { .weak = json_object() };
+    size_t i, j;
+    json_t *test, *row;
+    json_array_foreach(group, i, test) {
+        if (strength_rank(test) == SW_STYLES)
+            continue;
+        if (strength_rank(test) < strength_rank(sum.best))
+            sum.best = test;
+        double targets = sw_test_targets(test), sightings = sw_field_number(test, "sightings");
+        sum.seconds += sw_field_number(test, "seconds");
+        sum.targets += targets;
+        sum.sightings += sightings > 0 ? fmin(sightings, targets) : targets / WARP_LANES;
+        sum.control_sightings =
+            fmax(sum.control_sightings, sw_field_number(json_object_get(test, "control"), "sightings"));
+        json_array_foreach(json_object_get(test, "observed"), j, row)
+            if (json_is_true(json_object_get(row, "target")) && sw_field_number(row, "count") > 0)
+                add_weak_state(d, &sum, row);
+    }
+    return sum;
+}
+
+/* Report the target states that `with` saw and `without` did not. That is beyond noise if `without` ran long
+ * enough to see the state even at a rate lower by the noise factor. */
+static void compare_states(differ *d, const digest *with, const digest *without, const json_t *test,
+                           sw_change change)
+{
+    double exposure =
+        with->seconds > 0 && without->seconds > 0 ? fmin(1, without->seconds / with->seconds) : 1;
+    const char *key;
+    json_t *row;
+    json_object_foreach(with->weak, key, row) {
+        if (json_object_get(without->weak, key))
+            continue;
+        double count = sw_field_number(row, "count"), sightings = with->sightings * count / with->targets;
+        sw_describe_state(json_object_get(row, "state"), &d->detail);
+        if (change == SW_CHANGE_APPEARED)
+            sw_text_format(&d->detail, " appeared: count 0 -> %s", sw_amount_of(count).text);
+        else
+            sw_text_format(&d->detail, " vanished: count %s -> 0", sw_amount_of(count).text);
+        note_test(d, sightings * exposure / d->noise >= enough_sightings ? change : SW_CHANGE_NOISE, test);
+    }
+}
+
+static void compare_rates(differ *d, const digest *old, const digest *now)
+{
+    if (old->targets <= 0 || now->targets <= 0 || old->seconds < 1e-9 || now->seconds < 1e-9)
+        return;
+    double from = old->targets / old->seconds, to = now->targets / now->seconds,
+           factor = fmax(to / from, from / to);
+    if (fmin(old->sightings, now->sightings) >= enough_sightings)
+        d->ratios[d->ratio_count++] = to / from;
+    if (!(factor >= d->noise) || fmax(old->sightings, now->sightings) / d->noise < enough_sightings)
+        return;
+    sw_text_format(&d->detail, "targets a second %s -> %s (%s times %s)", sw_amount_of(from).text,
+                   sw_amount_of(to).text, sw_amount_of(factor).text, to > from ? "more" : "fewer");
+    note_test(d, SW_CHANGE_RATE, now->best);
+}
+
+static void compare_verdicts(differ *d, const digest *old, const digest *now)
+{
+    sw_verdict from = sw_results_verdict(old->best), to = sw_results_verdict(now->best);
+    bool only_sightings = (from == SW_VERDICT_SEEN || from == SW_VERDICT_UNSEEN) &&
+                          (to == SW_VERDICT_SEEN || to == SW_VERDICT_UNSEEN) &&
+                          (old->targets > 0) != (now->targets > 0);
+    if (from == to || only_sightings) /* compare_states tells of those */
+        return;
+    sw_text_format(&d->detail, "%s -> %s", sw_verdict_name(from), sw_verdict_name(to));
+    if (from == SW_VERDICT_HELD)
+        sw_text_format(&d->detail, " (its control had %s sightings)",
+                       sw_amount_of(old->control_sightings).text);
+    if (*sw_field_text(now->best, "reason"))
+        sw_text_format(&d->detail, ": %s", sw_field_text(now->best, "reason"));
+    if (from == SW_VERDICT_HELD && to == SW_VERDICT_UNEXERCISED &&
+        old->control_sightings / d->noise < enough_sightings)
+        note(d, d->faint_losses, sw_field_text(now->best, "name"), sw_field_text(now->best, "hash"));
+    else if (from == SW_VERDICT_HELD || to == SW_VERDICT_UNDEFINED)
+        note_test(d, SW_CHANGE_LOST_COVERAGE, now->best);
+    else
+        note_test(d,
+                  from == SW_VERDICT_UNEXERCISED && to == SW_VERDICT_HELD ? SW_CHANGE_GAINED_COVERAGE
+                                                                          : SW_CHANGE_VERDICT,
+                  now->best);
+}
+
+static void compare_recovery(differ *d, const json_t *old_group, const json_t *group, const digest *old,
+                             const digest *now)
+{
+    static const sw_verdict bad[] = { SW_VERDICT_VIOLATION, SW_VERDICT_ERROR, SW_VERDICT_SKIPPED };
+    for (size_t i = 0; i < SW_COUNT(bad); i++) {
+        bool is_skip = bad[i] == SW_VERDICT_SKIPPED;
+        if (!sw_group_find(old_group, bad[i]) || sw_group_find(group, bad[i]) || (is_skip && old->best))
+            continue;
+        sw_text_format(&d->detail, "%s -> %s", sw_verdict_name(bad[i]),
+                       sw_verdict_name(sw_results_verdict(now->best)));
+        note_test(d, is_skip ? SW_CHANGE_VERDICT : SW_CHANGE_FIXED, now->best);
+    }
+}
+
+static void compare_test(differ *d, const json_t *old_group, const json_t *group)
+{
+    compare_failures(d, old_group, group, SW_VERDICT_VIOLATION, SW_CHANGE_NEW_VIOLATION);
+    compare_failures(d, old_group, group, SW_VERDICT_ERROR, SW_CHANGE_NEW_ERROR);
+    compare_failures(d, old_group, group, SW_VERDICT_SKIPPED, SW_CHANGE_NEW_SKIP);
+    if (!old_group) {
+        sw_text_put(&d->detail, sw_verdict_name(sw_results_verdict(json_array_get(group, 0))));
+        note_test(d, SW_CHANGE_ADDED, json_array_get(group, 0));
+        return;
+    }
+    digest old = make_digest(d, old_group), now = make_digest(d, group);
+    if (now.best)
+        compare_recovery(d, old_group, group, &old, &now);
+    if (old.best && now.best) {
+        compare_verdicts(d, &old, &now);
+        compare_states(d, &now, &old, now.best, SW_CHANGE_APPEARED);
+        compare_states(d, &old, &now, now.best, SW_CHANGE_VANISHED);
+        compare_rates(d, &old, &now);
+    }
+    json_decref(old.weak);
+    json_decref(now.weak);
+}
+
+static void note_missing(differ *d, const json_t *old_group, const json_t *new_names)
+{
+    const json_t *test = json_array_get(old_group, 0);
+    const char *excuse = sw_known_excuse(d->known, "missing", d->before, test);
+    if (excuse)
+        sw_text_format(&d->detail, "missing: %s", excuse);
+    else
+        sw_text_format(&d->detail, "was %s%s", sw_verdict_name(sw_results_verdict(test)),
+                       json_object_get(new_names, sw_field_text(test, "name"))
+                           ? "; the test of this name has another hash now"
+                           : "");
+    note_test(d, excuse ? SW_CHANGE_KNOWN : SW_CHANGE_MISSING, test);
+}
+
+static void note_stale_entry(differ *d, const sw_known_entry *entry)
+{
+    size_t i, counts[SW_STYLES] = { 0 }, listed = 0;
+    json_t *test;
+    json_array_foreach(json_object_get(d->after, "tests"), i, test)
+        counts[sw_style_of(test)] += sw_known_names(entry, d->after, test);
+    sw_text_format(&d->detail, "line %u (%s: %s) ", entry->line, entry->kind, entry->reason);
+    for (unsigned style = 0; style < SW_STYLES; style++)
+        if (counts[style])
+            sw_text_format(&d->detail, "%s%zu %s", listed++ ? ", " : "no longer fails: now ", counts[style],
+                           sw_verdict_name(sw_styles[style].verdict));
+    sw_text_put(&d->detail, listed ? "" : "matches no test of the new run");
+    note(d, list_of(d, SW_CHANGE_STALE_KNOWN), entry->test, "");
+}
+
+/* Chance makes as many tests gain a rare control as lose one. Losses that outnumber gains by three standard
+ * deviations of that sign test are real together, though none is alone. */
+static void settle_faint_losses(differ *d)
+{
+    double lost = (double)json_array_size(d->faint_losses),
+           gained = (double)json_array_size(list_of(d, SW_CHANGE_GAINED_COVERAGE));
+    bool real = lost - gained > 3 * sqrt(lost + gained);
+    d->detail.failed |=
+        json_array_extend(list_of(d, real ? SW_CHANGE_LOST_COVERAGE : SW_CHANGE_NOISE), d->faint_losses) != 0;
+}
+
+static size_t compare_all(differ *d)
+{
+    json_t *old_groups = sw_results_group(d->before, false), *groups = sw_results_group(d->after, false);
+    json_t *names = json_object(), *group;
+    const char *key;
+    size_t matched = 0;
+    d->detail.failed |= !old_groups || !groups;
+    json_object_foreach(groups, key, group) {
+        json_object_set_new(names, sw_field_text(json_array_get(group, 0), "name"), json_true());
+        matched += json_object_get(old_groups, key) != NULL;
+        compare_test(d, json_object_get(old_groups, key), group);
+    }
+    json_object_foreach(old_groups, key, group)
+        if (!json_object_get(groups, key))
+            note_missing(d, group, names);
+    for (size_t i = 0; i < d->known->count; i++)
+        if (!d->known->entries[i].used)
+            note_stale_entry(d, &d->known->entries[i]);
+    settle_faint_losses(d);
+    json_decref(old_groups);
+    json_decref(groups);
+    json_decref(names);
+    return matched;
+}
+
+static int compare_doubles(const void *left, const void *right)
+{
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+sw_status sw_diff_compare(const json_t *before, const json_t *after, sw_known *known, double noise,
+                          json_t **out, sw_diag *diag)
+{
+    differ d = { .before = before,
+                 .after = after,
+                 .known = known,
+                 .noise = noise,
+                 .changes = json_object(),
+                 .faint_losses = json_array(),
+                 .ratios = calloc(json_array_size(json_object_get(after, "tests")) + 1, sizeof(double)) };
+    for (unsigned change = 0; change < SW_CHANGE_KINDS; change++)
+        d.detail.failed |=
+            json_object_set_new(d.changes, sw_change_name((sw_change)change), json_array()) != 0;
+    *out = NULL;
+    if (d.ratios) {
+        size_t matched = compare_all(&d);
+        qsort(d.ratios, d.ratio_count, sizeof *d.ratios, compare_doubles);
+        if (!d.detail.failed)
+            *out =
+                json_pack("{s:i, s:b, s:b, s:I, s:f, s:o?, s:o, s:O}", "schema", SW_RESULTS_SCHEMA,
+                          "old_complete", sw_results_complete(before), "new_complete",
+                          sw_results_complete(after), "matched", (json_int_t)matched, "noise", noise,
+                          "median_rate_ratio", d.ratio_count ? json_real(d.ratios[d.ratio_count / 2]) : NULL,
+                          "setups", sw_diff_setups(before, after), "changes", d.changes);
+    }
+    json_decref(d.changes);
+    json_decref(d.faint_losses);
+    free(d.ratios);
+    sw_text_close(&d.detail);
+    if (!*out ||
+        json_object_set_new(*out, "regression", json_boolean(sw_diff_judge(*out) != SW_DIFF_CLEAN)) != 0)
+        return sw_fail_nomem(diag);
+    return SW_OK;
+}

@@ -1,0 +1,150 @@
+#include "reports/compare/known_failures.h"
+
+#include "reports/results/decode.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <string.h>
+#include <strings.h>
+
+enum { MAX_BYTES = 4 << 20, MAX_ENTRIES = 20000 };
+static const char blanks[] = " \t";
+
+static sw_status read_text(const char *path, sw_text *out, sw_diag *diag)
+{
+    sw_decoder decoder = { .stream = fopen(path, "re") };
+    if (!decoder.stream)
+        return sw_fail(diag, SW_ERR_INPUT, "cannot read: %s", strerror(errno));
+    const char *part;
+    for (size_t size;
+         out->size <= MAX_BYTES && !out->failed && (size = sw_decoder_next(&decoder, &part)) != 0;)
+        sw_text_append(out, part, size);
+    int error = ferror(decoder.stream) ? errno : 0;
+    fclose(decoder.stream);
+    if (error)
+        return sw_fail(diag, SW_ERR_INPUT, "cannot read: %s", strerror(error));
+    if (out->size > MAX_BYTES)
+        return sw_fail(diag, SW_ERR_LIMIT, "larger than the limit of %d MiB", MAX_BYTES >> 20);
+    if (strlen(sw_text_string(out)) != out->size)
+        return sw_fail(diag, SW_ERR_INPUT, "not a text file: it holds a NUL");
+    return sw_text_status(out, diag);
+}
+
+/* A line ends in LF, CR LF or CR. *rest is NULL after the last. */
+static char *next_line(char **rest)
+{
+    char *line = *rest, *end = line + strcspn(line, "\r\n");
+    *rest = *end ? end + (strncmp(end, "\r\n", 2) == 0 ? 2 : 1) : NULL;
+    *end = '\0';
+    for (char *at = line; (at = strstr(at, "\u00a0")) != NULL;) /* as pasted from a web page */
+        at[0] = at[1] = ' ';
+    return line;
+}
+
+static const char *next_word(char **rest)
+{
+    char *word = *rest, *end = word + strcspn(word, blanks);
+    *rest = end + strspn(end, blanks);
+    *end = '\0';
+    return word;
+}
+
+static sw_status parse_entry(char *rest, sw_known_entry *entry, sw_diag *diag)
+{
+    static const char *const kinds[] = { "violation", "error", "skipped", "missing" };
+    static const char device_key[] = "device=";
+    json_t *checked = json_string(rest);
+    if (!checked)
+        return sw_fail(diag, SW_ERR_INPUT, "the text is not UTF-8 or UTF-16; save the file as UTF-8");
+    json_decref(checked);
+
+    const char *kind = next_word(&rest);
+    for (size_t i = 0; i < SW_COUNT(kinds); i++)
+        if (strcasecmp(kind, kinds[i]) == 0)
+            entry->kind = kinds[i];
+    if (!entry->kind)
+        return sw_fail(
+            diag, SW_ERR_INPUT,
+            "a line is 'KIND TEST REASON', where KIND is violation, error, skipped or missing, not '%.80s'",
+            kind);
+    entry->test = next_word(&rest);
+    if (strncmp(rest, device_key, strlen(device_key)) == 0)
+        entry->device = next_word(&rest) + strlen(device_key);
+    for (size_t end = strlen(rest); end && strchr(blanks, rest[end - 1]);)
+        rest[--end] = '\0';
+    entry->reason = rest;
+    if (!*rest)
+        return sw_fail(diag, SW_ERR_INPUT, "a known failure needs a test and a reason: 'KIND TEST REASON'");
+    return SW_OK;
+}
+
+static sw_status parse(sw_known *known, const sw_text *text, sw_diag *diag)
+{
+    char *rest = sw_arena_string(&known->arena, sw_text_string(text), text->size);
+    known->entries = sw_arena_alloc(&known->arena, MAX_ENTRIES, sizeof *known->entries);
+    if (!rest || !known->entries)
+        return sw_fail_nomem(diag);
+    for (unsigned number = 1; rest; number++) {
+        char *line = next_line(&rest);
+        line += strspn(line, blanks);
+        if (!*line || *line == '#')
+            continue;
+        if (known->count == MAX_ENTRIES)
+            return sw_fail(diag, SW_ERR_LIMIT, "more than the limit of %d entries", MAX_ENTRIES);
+        sw_known_entry *entry = &known->entries[known->count++];
+        entry->line = number;
+        if (parse_entry(line, entry, diag) != SW_OK) {
+            diag->line = number;
+            return SW_ERR_INPUT;
+        }
+    }
+    return SW_OK;
+}
+
+sw_status sw_known_open(sw_known *known, const char *path, sw_diag *diag)
+{
+    sw_text text = { 0 };
+    sw_status status = read_text(path, &text, diag);
+    if (status == SW_OK)
+        status = parse(known, &text, diag);
+    if (status != SW_OK)
+        sw_diag_file(diag, path);
+    sw_text_close(&text);
+    return status;
+}
+
+void sw_known_close(sw_known *known)
+{
+    sw_arena_close(&known->arena);
+    *known = (sw_known){ 0 };
+}
+
+static bool matches(const char *pattern, const char *text)
+{
+    return strcmp(pattern, text) == 0 || fnmatch(pattern, text, 0) == 0;
+}
+
+bool sw_known_names(const sw_known_entry *entry, const json_t *results, const json_t *test)
+{
+    static const char *const facts[] = { "uuid", "host", "name", "arch", "driver", "backend" };
+    if (!matches(entry->test, sw_field_text(test, "name")) &&
+        strcmp(entry->test, sw_field_text(test, "hash")) != 0)
+        return false;
+    for (size_t i = 0; entry->device && i < SW_COUNT(facts); i++)
+        if (matches(entry->device, sw_field_text(sw_results_device(results, test), facts[i])))
+            return true;
+    return !entry->device;
+}
+
+const char *sw_known_excuse(sw_known *known, const char *kind, const json_t *results, const json_t *test)
+{
+    const char *reason = NULL;
+    for (size_t i = 0; i < known->count; i++) {
+        sw_known_entry *entry = &known->entries[i];
+        if (strcmp(entry->kind, kind) == 0 && sw_known_names(entry, results, test)) {
+            entry->used = true;
+            reason = reason ? reason : entry->reason;
+        }
+    }
+    return reason;
+}

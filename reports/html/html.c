@@ -1,0 +1,198 @@
+#include "reports/html/html.h"
+
+#include "base/embedded.h"
+#include "reports/text/escape.h"
+#include "reports/text/scope_matrix.h"
+#include "reports/text/state_table.h"
+
+#include <string.h>
+
+typedef struct {
+    const json_t *results, *tests;
+    sw_matrix matrix;
+    sw_text *out;
+    sw_text scratch;
+} page;
+
+/* Takes the reference. With no '<' in it, JSON cannot end its script element or open a comment. */
+static void put_json(page *p, json_t *value)
+{
+    sw_text_clear(&p->scratch);
+    sw_json_put(&p->scratch, value);
+    json_decref(value);
+    for (const char *at = sw_text_string(&p->scratch); *at;) {
+        size_t length = strcspn(at, "<");
+        sw_text_append(p->out, at, length);
+        sw_text_put(p->out, at[length] ? "\\u003c" : "");
+        at += length + (at[length] != '\0');
+    }
+}
+
+static void append(page *p, json_t *array, json_t *value)
+{
+    p->scratch.failed |= json_array_append_new(array, value) != 0;
+}
+
+/* A new string of what has been written to the scratch text, which is then empty. */
+static json_t *take_text(page *p)
+{
+    json_t *string = json_string(sw_text_string(&p->scratch));
+    sw_text_clear(&p->scratch);
+    return string;
+}
+
+static void put_outcome(page *p)
+{
+    sw_text_clear(&p->scratch);
+    sw_describe_outcome(p->results, &p->scratch);
+    sw_escape(p->out, SW_AS_XML, sw_text_string(&p->scratch));
+}
+
+static void put_run(page *p)
+{
+    const json_t *tool = json_object_get(p->results, "tool");
+    sw_tally tally = sw_tally_tests(p->tests);
+    sw_text_clear(&p->scratch);
+    sw_describe_run(p->results, &p->scratch);
+    sw_text_format(&p->scratch, ". %s instances in %.1f s of device time. scopewise %s (%s).",
+                   sw_amount_of(tally.instances).text, tally.seconds, sw_field_text(tool, "version"),
+                   sw_field_text(tool, "commit"));
+    sw_escape(p->out, SW_AS_XML, sw_text_string(&p->scratch));
+}
+
+/* For each test that fails, whether it does so on one card or on all. */
+static json_t *make_spread(page *p, const json_t *groups, const json_t *test, json_t *cache)
+{
+    if (!sw_test_failed(test))
+        return json_string("");
+    sw_results_group_key(test, true, &p->scratch);
+    const json_t *group = json_object_get(groups, sw_text_string(&p->scratch));
+    sw_text_clear(&p->scratch);
+    char key[48];
+    snprintf(key, sizeof key, "%p %d", (const void *)group, (int)sw_results_verdict(test));
+    if (!json_object_get(cache, key)) {
+        sw_describe_spread(p->results, group, sw_results_verdict(test), &p->scratch);
+        json_object_set_new(cache, key, take_text(p));
+    }
+    return json_incref(json_object_get(cache, key));
+}
+
+/* What the list of tests needs: [name, style, cell, device, evidence, spread, description, hash]. */
+static json_t *make_rows(page *p)
+{
+    json_t *rows = json_array(), *groups = sw_results_group(p->results, true), *cache = json_object(), *test;
+    size_t i;
+    json_array_foreach(p->tests, i, test) {
+        json_t *spread = make_spread(p, groups, test, cache);
+        sw_describe_evidence(test, &p->scratch);
+        append(p, rows,
+               json_pack("[s, i, I, f, o, o, s, s]", sw_field_text(test, "name"), (int)sw_style_of(test),
+                         (json_int_t)p->matrix.cell_of[i], sw_field_number(test, "device"), take_text(p),
+                         spread, sw_field_text(test, "description"), sw_field_text(test, "hash")));
+    }
+    json_decref(groups);
+    json_decref(cache);
+    return rows;
+}
+
+static void put_index(page *p)
+{
+    json_t *styles = json_array(), *rows = json_array(), *columns = json_array(), *kinds = json_array();
+    for (const sw_verdict_style *style = sw_styles; style < sw_styles + SW_STYLES; style++)
+        append(p, styles,
+               json_pack("{s:s, s:s, s:s, s:s, s:s}", "name", sw_verdict_name(style->verdict), "mark",
+                         style->mark, "fill", style->fill, "ink", style->ink, "meaning", style->meaning));
+    for (size_t i = 0; i < p->matrix.row_count; i++)
+        append(p, rows, json_pack("[s, s]", p->matrix.rows[i].family, p->matrix.rows[i].orders));
+    for (size_t i = 0; i < p->matrix.column_count; i++) {
+        const sw_matrix_column *column = &p->matrix.columns[i];
+        append(p, columns, json_pack("[s, s, s]", column->placement, column->relation, column->scope));
+    }
+    for (size_t i = 0; i < SW_STATE_KINDS; i++)
+        append(p, kinds, json_string(sw_state_kind_names[i]));
+    sw_verdict outcome = sw_describe_outcome(p->results, &p->scratch);
+    sw_text_clear(&p->scratch);
+    put_json(p, json_pack("{s:s, s:O?, s:o, s:o, s:o, s:o, s:o}", "outcome", sw_verdict_name(outcome),
+                          "devices", json_object_get(p->results, "devices"), "looks", styles, "rows", rows,
+                          "columns", columns, "kinds", kinds, "tests", make_rows(p)));
+}
+
+static json_t *make_detail(page *p, const json_t *test)
+{
+    static const char *const fields[] = { "source",  "model",     "question",  "explanation", "control",
+                                          "reason",  "instances", "timeouts",  "filtered",    "sightings",
+                                          "seconds", "launches",  "stress",    "racy",        "terminates",
+                                          "hang",    "separate",  "undefined", "incomplete" };
+    sw_arena arena = { 0 };
+    sw_states states = { 0 };
+    sw_diag diag;
+    json_t *rows = json_array(), *detail = json_pack("{s:o}", "states", json_incref(rows));
+    p->scratch.failed |= sw_states_join(&arena, test, &states, &diag) != SW_OK;
+    for (size_t i = 0; i < states.count; i++) {
+        const sw_state_row *row = &states.rows[i];
+        append(p, rows,
+               json_pack("[s, I, i, i]", row->label, (json_int_t)(row->count < 9e18 ? row->count : 9e18),
+                         (int)row->kind, (int)row->target));
+    }
+    for (size_t i = 0; i < SW_COUNT(fields); i++)
+        if (json_object_get(test, fields[i]))
+            p->scratch.failed |= json_object_set(detail, fields[i], json_object_get(test, fields[i])) != 0;
+    json_decref(rows);
+    sw_arena_close(&arena);
+    return detail;
+}
+
+/* A line for each test, which the page parses only when that test is opened. */
+static void put_details(page *p)
+{
+    for (size_t i = 0; i < json_array_size(p->tests); i++) {
+        put_json(p, make_detail(p, json_array_get(p->tests, i)));
+        sw_text_put(p->out, "\n");
+    }
+}
+
+static void put_style(page *p)
+{
+    sw_text_put(p->out, sw_embedded_find("reports/html/assets/report.css")->text);
+}
+
+static void put_script(page *p)
+{
+    sw_text_put(p->out, sw_embedded_find("reports/html/assets/report.js")->text);
+}
+
+static void fill_template(page *p)
+{
+    static const struct {
+        const char *name;
+        void (*put)(page *);
+    } slots[] = {
+        { "{{outcome}}", put_outcome }, { "{{run}}", put_run },         { "{{style}}", put_style },
+        { "{{index}}", put_index },     { "{{details}}", put_details }, { "{{script}}", put_script }
+    };
+    for (const char *at = sw_embedded_find("reports/html/assets/report.html")->text; *at;) {
+        size_t slot = 0;
+        while (slot < SW_COUNT(slots) && strncmp(at, slots[slot].name, strlen(slots[slot].name)) != 0)
+            slot++;
+        if (slot < SW_COUNT(slots)) {
+            slots[slot].put(p);
+            at += strlen(slots[slot].name);
+        } else {
+            sw_text_append(p->out, at++, 1);
+        }
+    }
+}
+
+void sw_html_format(const json_t *results, sw_text *out)
+{
+    page p = { .results = results, .tests = json_object_get(results, "tests"), .out = out };
+    sw_arena arena = { 0 };
+    sw_diag diag;
+    if (sw_matrix_build(&arena, results, &p.matrix, &diag) == SW_OK)
+        fill_template(&p);
+    else
+        out->failed = true;
+    out->failed |= p.scratch.failed;
+    sw_text_close(&p.scratch);
+    sw_arena_close(&arena);
+}

@@ -1,0 +1,161 @@
+#include "base/expect.h"
+#include "base/random.h"
+#include "reports/results/results.h"
+#include "reports/results/split.h"
+
+static sw_status load(const void *text, size_t size, json_t **out, sw_diag *diag)
+{
+    FILE *stream = fmemopen((void *)text, size, "r");
+    sw_status status = sw_results_load(stream, "r.json", out, diag);
+    fclose(stream);
+    return status;
+}
+
+static void expect_refusal(const char *text, sw_status status, unsigned line, const char *message)
+{
+    json_t *results;
+    sw_diag diag = { 0 };
+    EXPECT_INT(load(text, strlen(text), &results, &diag), status);
+    EXPECT(results == NULL);
+    EXPECT_STRING(diag.file, "r.json");
+    if (EXPECT_CONTAINS(diag.message, message) && !EXPECT_INT(diag.line, line))
+        fprintf(stderr, "  for: %s\n", message);
+}
+
+#define START "{\"schema\":1,\"tests\":[\n"
+
+static void test_bad_files(void)
+{
+    static const struct {
+        const char *text;
+        unsigned line;
+        const char *message;
+    } rows[] = {
+        { " \n", 2, "it is empty" },
+        { "[]", 1, "does not start with '{'" },
+        { "\x1f\x8b", 1, "compressed" },
+        { "{}", 1, "no number \"schema\"" },
+        { "{\"schema\":2,\"tests\":[]}", 1, "schema 2" },
+        { "{\"schema\":1}", 1, "\"tests\" is missing" },
+        { "{\"schema\":1,\"tests\":{}}", 1, "must be an array" },
+        { "{\"schema\":1,\"tests\":[],\"tests\":[]}", 1, "duplicate" },
+        { "{\"schema\":1,\"tests\":[],\"run\":{\"shard\":2,\"shards\":2}}", 1, "less than" },
+        { "{\"schema\":1,\"\\u0074ests\":[{\"name\":1}]}", 1, "\"name\" must be a string" },
+        { START "{\"name\":\"a\"", 2, "cut short" },
+        { START "{\"name\":\"a\"},\n]}", 3, "expected a test" },
+        { START "{\"name\":\"a\"}\n{\"name\":\"b\"}]}", 3, "expected ','" },
+        { START "7]}", 2, "expected a test" },
+        { START "{\"name\":\"a\",\n\"racy\":nope}]}", 3, "bad JSON" },
+        { START "{\"name\":\n\"a\"}],\n\"seed\":x}", 4, "bad JSON" },
+        { START "]} trailing", 2, "bad JSON" },
+        { START "{\"name\":\"caf\xe9\"}]}", 2, "save the file as UTF-8" },
+        { START "{\"name\":\"a\\u0000b\"}]}", 2, "bad JSON" },
+        { START "{}]}", 2, "\"name\" is missing" },
+        { START "{\"name\":\"a\"},\n{\"name\":\"b\",\"verdict\":\"fine\"}]}", 3,
+          "test 'b': unknown verdict 'fine'" },
+        { START "{\"name\":\"a\",\"instances\":-1}]}", 2, "\"instances\" must be a number" },
+        { START "{\"name\":\"a\",\"observed\":[{\"state\":{}}]}]}", 2,
+          "in \"observed\", \"count\" is missing" },
+        { START "{\"name\":\"a\",\"allowed\":[{\"x\":[]}]}]}", 2, "each entry of \"allowed\"" },
+        { START "{\"name\":\"a\",\"device\":0}]}", 0, "\"devices\" lists 0" },
+    };
+    for (size_t i = 0; i < SW_COUNT(rows); i++)
+        expect_refusal(rows[i].text, SW_ERR_INPUT, rows[i].line, rows[i].message);
+}
+
+static void test_limits(void)
+{
+    static const struct {
+        const char *start, *unit;
+        size_t repeats;
+        const char *message;
+    } rows[] = {
+        { "{\"x\":", "[", SW_RESULTS_MAX_DEPTH, "nested deeper" },
+        { "{\"tests\":[{\"x\":", "{\"x\":", SW_RESULTS_MAX_DEPTH, "nested deeper" },
+        { "{\"tests\":[", "{},", SW_RESULTS_MAX_TESTS + 1, "500000 tests" },
+        { "{\"tests\":[{\"x\":[", "0,", SW_PIECE_MAX_VALUES, "this test has more" },
+        { "{\"tests\":[{\"x\":\"", "aaaaaaaaaaaaaaaa", SW_PIECE_MAX_BYTES / 16, "this test is larger" },
+        { "{\"x\":\"", "aaaaaaaaaaaaaaaa", SW_PIECE_MAX_BYTES / 16, "outside \"tests\" is larger" },
+    };
+    for (size_t i = 0; i < SW_COUNT(rows); i++) {
+        sw_text text = { 0 };
+        sw_text_put(&text, rows[i].start);
+        for (size_t j = 0; j < rows[i].repeats; j++)
+            sw_text_put(&text, rows[i].unit);
+        expect_refusal(text.data, SW_ERR_LIMIT, 1, rows[i].message);
+        sw_text_close(&text);
+    }
+}
+
+static void test_encodings(void)
+{
+    static const uint16_t units[] =
+        u"\ufeff{\"schema\":1,\r\n\t\"tests\" :\r\n[{\"name\":\"é€\U0001f600\"}]}";
+    for (unsigned form = 0; form < 4; form++) {
+        bool big = form & 1;
+        unsigned char bytes[sizeof units];
+        size_t size = 0;
+        for (const uint16_t *unit = units + form / 2; *unit; unit++, size += 2) {
+            bytes[size + big] = *unit & 0xff;
+            bytes[size + !big] = *unit >> 8;
+        }
+        json_t *results;
+        sw_diag diag = { 0 };
+        EXPECT_INT(load(bytes, size, &results, &diag), SW_OK);
+        EXPECT_STRING(sw_field_text(json_array_get(json_object_get(results, "tests"), 0), "name"),
+                      "é€\U0001f600");
+        json_decref(results);
+    }
+}
+
+static void test_hidden_violation(void)
+{
+    static const char text[] =
+        "\xef\xbb\xbf" START
+        "{\"name\":\"a\",\"verdict\":\"held\",\"observed\":[{\"state\":{},\"count\":1,\"allowed\":false}]},"
+        "{\"name\":\"b\",\"verdict\":\"undefined\",\"observed\":[{\"state\":{},\"count\":1,\"allowed\":false}"
+        "]},"
+        "{\"name\":\"c\",\"verdict\":\"held\",\"observed\":[{\"state\":{},\"count\":0,\"allowed\":false}]}]}";
+    static const sw_verdict wanted[] = { SW_VERDICT_VIOLATION, SW_VERDICT_UNDEFINED, SW_VERDICT_HELD };
+    json_t *results;
+    sw_diag diag = { 0 };
+    EXPECT_INT(load(text, strlen(text), &results, &diag), SW_OK);
+    for (size_t i = 0; i < SW_COUNT(wanted); i++)
+        EXPECT_INT(sw_results_verdict(json_array_get(json_object_get(results, "tests"), i)), wanted[i]);
+    json_decref(results);
+}
+
+/* Strings full of quotes, backslashes and brackets, long enough to straddle every kind of buffer boundary. */
+static void test_write_then_read_is_identity(void)
+{
+    sw_random random = { 1 };
+    for (unsigned round = 0; round < 40; round++) {
+        json_t *results = sw_results_new(), *again;
+        for (unsigned i = 0; i < 60; i++) {
+            char name[2048] = "";
+            for (uint32_t at = 0, length = sw_random_below(&random, sizeof name); at < length; at++)
+                name[at] = "\"\\{}[],\na"[sw_random_below(&random, 9)];
+            json_array_append_new(json_object_get(results, "tests"),
+                                  json_pack("{s:s, s:{s:[]}}", "name", name, "stress", "tests"));
+            json_object_set_new(results, i % 2 ? "\"tests" : "x", json_pack("[s, i]", name, 1));
+        }
+        sw_text text = { 0 };
+        sw_diag diag = { 0 };
+        sw_results_format(results, &text);
+        EXPECT_INT(load(text.data, text.size, &again, &diag), SW_OK);
+        EXPECT(json_equal(results, again));
+        json_decref(again);
+        json_decref(results);
+        sw_text_close(&text);
+    }
+}
+
+int main(void)
+{
+    test_bad_files();
+    test_limits();
+    test_encodings();
+    test_hidden_violation();
+    test_write_then_read_is_identity();
+    return sw_expect_status();
+}

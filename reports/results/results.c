@@ -1,0 +1,150 @@
+#include "reports/results/results.h"
+
+#include "base/version.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const verdict_names[SW_VERDICT_COUNT + 1] = {
+    "skipped", "error",  "undefined", "violation",   "deadlock",
+    "seen",    "unseen", "held",      "unexercised", "checked",
+};
+
+const char *sw_verdict_name(sw_verdict verdict)
+{
+    return verdict_names[verdict];
+}
+
+sw_verdict sw_results_verdict(const json_t *test)
+{
+    const char *name = json_string_value(json_object_get(test, "verdict"));
+    for (unsigned i = 0; name && i < SW_VERDICT_COUNT; i++)
+        if (strcmp(name, verdict_names[i]) == 0)
+            return (sw_verdict)i;
+    return SW_VERDICT_COUNT;
+}
+
+json_t *sw_results_new(void)
+{
+    return json_pack("{s:i, s:{s:s, s:s}, s:[]}", "schema", SW_RESULTS_SCHEMA, "tool", "version", sw_version,
+                     "commit", sw_commit, "tests");
+}
+
+const char *sw_field_text(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+double sw_field_number(const json_t *object, const char *key)
+{
+    return json_number_value(json_object_get(object, key));
+}
+
+bool sw_results_complete(const json_t *results)
+{
+    return !json_is_false(json_object_get(results, "complete"));
+}
+
+const json_t *sw_results_device(const json_t *results, const json_t *test)
+{
+
+    return json_array_get(json_object_get(results, "devices"), (size_t)sw_field_number(test, "device"));
+}
+
+static int append_bytes(const char *bytes, size_t size, void *text)
+{
+    sw_text_append(text, bytes, size);
+    return 0;
+}
+
+void sw_json_put(sw_text *out, const json_t *value)
+{
+    size_t flags = JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(9);
+    if (json_dump_callback(value, append_bytes, out, flags) != 0)
+        out->failed = true;
+}
+
+void sw_results_format(const json_t *results, sw_text *out)
+{
+    const char *key;
+    json_t *value;
+    sw_text_put(out, "{\n");
+    json_object_foreach((json_t *)results, key, value) {
+        if (strcmp(key, "tests") == 0)
+            continue;
+        json_t *quoted = json_string(key);
+        sw_json_put(out, quoted);
+        json_decref(quoted);
+        sw_text_put(out, ": ");
+        sw_json_put(out, value);
+        sw_text_put(out, ",\n");
+    }
+    sw_text_put(out, "\"tests\": [");
+    size_t i;
+    json_array_foreach(json_object_get(results, "tests"), i, value) {
+        sw_text_put(out, i ? ",\n" : "\n");
+        sw_json_put(out, value);
+    }
+    sw_text_put(out, "\n]}\n");
+}
+
+typedef struct {
+    double device, index;
+    size_t position;
+    json_t *test;
+} sort_key;
+
+static int compare_keys(const void *left, const void *right)
+{
+    const sort_key *a = left, *b = right;
+    if (a->device != b->device)
+        return a->device < b->device ? -1 : 1;
+    if (a->index != b->index)
+        return a->index < b->index ? -1 : 1;
+    return a->position < b->position ? -1 : 1;
+}
+
+sw_status sw_results_sort(json_t *results, sw_diag *diag)
+{
+    json_t *tests = json_object_get(results, "tests");
+    size_t count = json_array_size(tests);
+    sort_key *keys = calloc(count + 1, sizeof *keys);
+    if (!keys)
+        return sw_fail_nomem(diag);
+    for (size_t i = 0; i < count; i++) {
+        json_t *test = json_incref(json_array_get(tests, i));
+        keys[i] = (sort_key){ sw_field_number(test, "device"), sw_field_number(test, "index"), i, test };
+    }
+    qsort(keys, count, sizeof *keys, compare_keys);
+    for (size_t i = 0; i < count; i++)
+        json_array_set_new(tests, i, keys[i].test);
+    free(keys);
+    return SW_OK;
+}
+
+void sw_results_group_key(const json_t *test, bool by_name, sw_text *out)
+{
+    const char *hash = sw_field_text(test, "hash");
+    sw_text_format(out, "%s\n%s", hash, by_name || !*hash ? sw_field_text(test, "name") : "");
+}
+
+json_t *sw_results_group(const json_t *results, bool by_name)
+{
+    json_t *groups = json_object(), *test;
+    sw_text key = { 0 };
+    size_t i;
+    json_array_foreach(json_object_get(results, "tests"), i, test) {
+        sw_text_clear(&key);
+        sw_results_group_key(test, by_name, &key);
+        if (!json_object_get(groups, sw_text_string(&key)))
+            json_object_set_new(groups, sw_text_string(&key), json_array());
+        if (json_array_append(json_object_get(groups, sw_text_string(&key)), test) != 0 || key.failed) {
+            json_decref(groups);
+            groups = NULL;
+            break;
+        }
+    }
+    sw_text_close(&key);
+    return groups;
+}

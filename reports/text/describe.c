@@ -1,0 +1,279 @@
+#include "reports/text/describe.h"
+
+#include <string.h>
+
+const sw_verdict_style sw_styles[SW_STYLES] = {
+    { SW_VERDICT_VIOLATION, "✖", "#c4122f", "#ffffff", "the device showed a state that the model forbids" },
+    { SW_VERDICT_ERROR, "!", "#24292f", "#ffffff", "the compiler or the device failed" },
+    { SW_VERDICT_SEEN, "●", "#f0932b", "#4a2500", "target allowed, and observed" },
+    { SW_VERDICT_DEADLOCK, "∞", "#8d76b8", "#ffffff", "never ends, as the model predicts" },
+    [SW_STYLE_SEPARATE] = { SW_VERDICT_UNEXERCISED, "≠", "#e4d9f2", "#4b3377",
+                            "the threads have separate copies: nothing is synchronised" },
+    { SW_VERDICT_UNDEFINED, "?", "#e9d3cb", "#6b2d1a", "the model promises nothing" },
+    { SW_VERDICT_UNSEEN, "○", "#fde6c4", "#8a4b00", "target allowed, not observed: not safe" },
+    { SW_VERDICT_HELD, "✓", "#16808c", "#ffffff",
+      "target forbidden; a weaker control showed it, this did not" },
+    { SW_VERDICT_UNEXERCISED, "–", "#d2eaec", "#0d5961", "target forbidden, but the run shows nothing" },
+    { SW_VERDICT_SKIPPED, "/", "#e6e8eb", "#57606a", "could not run here: not a pass" },
+    { SW_VERDICT_COUNT, "·", "#e6e8eb", "#57606a", "checked against the model, not run" },
+};
+
+unsigned sw_style_of(const json_t *test)
+{
+    sw_verdict verdict = sw_results_verdict(test);
+    if (verdict == SW_VERDICT_UNEXERCISED && *sw_field_text(test, "separate"))
+        return SW_STYLE_SEPARATE;
+    unsigned style = 0;
+    while (sw_styles[style].verdict != verdict || style == SW_STYLE_SEPARATE)
+        style++;
+    return style;
+}
+
+bool sw_test_failed(const json_t *test)
+{
+    sw_verdict verdict = sw_results_verdict(test);
+    return verdict == SW_VERDICT_VIOLATION || verdict == SW_VERDICT_ERROR;
+}
+
+sw_tally sw_tally_tests(const json_t *tests)
+{
+    sw_tally tally = { .tests = json_array_size(tests) };
+    for (size_t i = 0; i < tally.tests; i++) {
+        const json_t *test = json_array_get(tests, i);
+        tally.of[sw_results_verdict(test)]++;
+        tally.by_style[sw_style_of(test)]++;
+        tally.instances += sw_field_number(test, "instances");
+        tally.seconds += sw_field_number(test, "seconds");
+    }
+    return tally;
+}
+
+sw_amount sw_amount_of(double value)
+{
+    static const char *const units[] = { "", "k", "M", "G", "T", "P" };
+    size_t unit = 0;
+    for (; value >= 999.5 && unit + 1 < SW_COUNT(units); unit++)
+        value /= 1000;
+    sw_amount amount;
+    snprintf(amount.text, sizeof amount.text, "%.3g%s", value, units[unit]);
+    return amount;
+}
+
+const char *sw_plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+sw_verdict sw_describe_outcome(const json_t *results, sw_text *out)
+{
+    sw_tally tally = sw_tally_tests(json_object_get(results, "tests"));
+    size_t violations = tally.of[SW_VERDICT_VIOLATION], errors = tally.of[SW_VERDICT_ERROR];
+    size_t ran = tally.tests - tally.of[SW_VERDICT_SKIPPED] - tally.of[SW_VERDICT_COUNT];
+    bool complete = sw_results_complete(results);
+    if (!complete)
+        sw_text_put(out, "INCOMPLETE run. ");
+    if (!ran) {
+        sw_text_put(out, tally.of[SW_VERDICT_COUNT] ? "Model check only: nothing ran" : "Nothing ran");
+        return SW_VERDICT_SKIPPED;
+    }
+    if (violations)
+        sw_text_format(out, "FAILED: %zu violation%s", violations, sw_plural(violations));
+    if (errors)
+        sw_text_format(out, "%s%zu error%s", violations ? " and " : "FAILED: ", errors, sw_plural(errors));
+    if (!violations && !errors)
+        sw_text_put(out, "No violation");
+    sw_text_format(out, " in %zu test%s run", ran, sw_plural(ran));
+    if (violations || errors)
+        return violations ? SW_VERDICT_VIOLATION : SW_VERDICT_ERROR;
+    if (tally.of[SW_VERDICT_HELD])
+        sw_text_format(out, "; %zu held against a control", tally.of[SW_VERDICT_HELD]);
+    else if (tally.of[SW_VERDICT_UNEXERCISED])
+        sw_text_put(out, ", but no guarantee was exercised");
+    return !complete                   ? SW_VERDICT_UNSEEN
+           : tally.of[SW_VERDICT_HELD] ? SW_VERDICT_HELD
+                                       : SW_VERDICT_UNEXERCISED;
+}
+
+/* " (a, b)" of those fields that are not empty. */
+static void put_fields(const json_t *device, const char *const *keys, size_t count, sw_text *out)
+{
+    bool any = false;
+    for (size_t i = 0; i < count; i++) {
+        const char *value = sw_field_text(device, keys[i]);
+        if (*value)
+            sw_text_format(out, "%s%s%s", any ? ", " : " (", strcmp(keys[i], "driver") ? "" : "driver ",
+                           value);
+        any = any || *value;
+    }
+    sw_text_put(out, any ? ")" : "");
+}
+
+void sw_describe_device(const json_t *device, sw_text *out)
+{
+    static const char *const keys[] = { "backend", "arch", "driver" };
+    sw_text_put(out, *sw_field_text(device, "name") ? sw_field_text(device, "name") : "unnamed device");
+    put_fields(device, keys, SW_COUNT(keys), out);
+}
+
+void sw_describe_run(const json_t *results, sw_text *out)
+{
+    const json_t *devices = json_object_get(results, "devices"), *run = json_object_get(results, "run");
+    const char *model = sw_field_text(json_array_get(json_object_get(results, "tests"), 0), "model");
+    if (json_array_size(devices) == 1)
+        sw_describe_device(json_array_get(devices, 0), out);
+    else if (json_array_size(devices))
+        sw_text_format(out, "%zu devices", json_array_size(devices));
+    else
+        sw_text_put(out, "no device");
+    if (*model)
+        sw_text_format(out, ", model %s", model);
+    if (*sw_field_text(run, "via") && strcmp(sw_field_text(run, "via"), "primitives") != 0)
+        sw_text_format(out, ", via %s", sw_field_text(run, "via"));
+    if (json_is_true(json_object_get(run, "jit")))
+        sw_text_put(out, ", driver JIT");
+    if (sw_field_number(run, "shards") > 1)
+        sw_text_format(out, ", shard %.0f/%.0f", sw_field_number(run, "shard"),
+                       sw_field_number(run, "shards"));
+    if (json_object_get(results, "seed")) {
+        sw_text_put(out, ", seed ");
+        sw_json_put(out, json_object_get(results, "seed"));
+    }
+}
+
+void sw_describe_card(const json_t *results, const json_t *test, sw_text *out)
+{
+    static const char *const keys[] = { "name", "host", "uuid" };
+    sw_text_format(out, "device %.0f", sw_field_number(test, "device"));
+    put_fields(sw_results_device(results, test), keys, SW_COUNT(keys), out);
+}
+
+void sw_describe_state(const json_t *state, sw_text *out)
+{
+    const char *key, *gap = "";
+    json_t *value;
+    json_object_foreach((json_t *)state, key, value) {
+        sw_text_format(out, "%s%s=", gap, key);
+        if (json_is_string(value))
+            sw_text_put(out, json_string_value(value));
+        else
+            sw_json_put(out, value);
+        gap = " ";
+    }
+    sw_text_put(out, *gap ? "" : "(ended)");
+}
+
+double sw_test_targets(const json_t *test)
+{
+    double count = 0;
+    size_t i;
+    json_t *row;
+    json_array_foreach(json_object_get(test, "observed"), i, row)
+        if (json_is_true(json_object_get(row, "target")))
+            count += sw_field_number(row, "count");
+    return count;
+}
+
+static bool describe_violation(const json_t *test, sw_text *out)
+{
+    const json_t *commonest = NULL;
+    size_t i, states = 0;
+    json_t *row;
+    json_array_foreach(json_object_get(test, "observed"), i, row) {
+        if (!json_is_false(json_object_get(row, "allowed")) || sw_field_number(row, "count") <= 0)
+            continue;
+        states++;
+        if (sw_field_number(row, "count") > sw_field_number(commonest, "count"))
+            commonest = row;
+    }
+    if (!commonest)
+        return false;
+    sw_text_put(out, "forbidden state ");
+    sw_describe_state(json_object_get(commonest, "state"), out);
+    sw_text_format(out, " in %s of %s instances", sw_amount_of(sw_field_number(commonest, "count")).text,
+                   sw_amount_of(sw_field_number(test, "instances")).text);
+    if (states > 1)
+        sw_text_format(out, ", and %zu more such state%s", states - 1, sw_plural(states - 1));
+    return true;
+}
+
+static void describe_control(const json_t *test, sw_text *out)
+{
+    const json_t *control = json_object_get(test, "control");
+    double confidence = sw_field_number(test, "confidence");
+    sw_text_format(out, "; its control had %s sightings",
+                   sw_amount_of(sw_field_number(control, "sightings")).text);
+    if (confidence > 0.999)
+        sw_text_put(out, ", confidence over 99.9%");
+    else if (confidence > 0)
+        sw_text_format(out, ", confidence %.1f%%", 100 * confidence);
+}
+
+void sw_describe_evidence(const json_t *test, sw_text *out)
+{
+    sw_verdict verdict = sw_results_verdict(test);
+    double instances = sw_field_number(test, "instances"), timeouts = sw_field_number(test, "timeouts");
+    if (verdict == SW_VERDICT_VIOLATION && describe_violation(test, out))
+        return;
+    if (verdict < SW_VERDICT_SEEN || verdict > SW_VERDICT_HELD) {
+        const char *reason = sw_field_text(test, "reason");
+        sw_text_put(out, *reason ? reason : sw_styles[sw_style_of(test)].meaning);
+        return;
+    }
+    sw_text_format(out, "target in %s of %s instances", sw_amount_of(sw_test_targets(test)).text,
+                   sw_amount_of(instances).text);
+    if (timeouts > 0)
+        sw_text_format(out, " (%s timed out)", sw_amount_of(timeouts).text);
+    if (verdict == SW_VERDICT_UNSEEN)
+        sw_text_put(out, ", but the model allows it");
+    if (verdict == SW_VERDICT_HELD)
+        describe_control(test, out);
+}
+
+const json_t *sw_group_find(const json_t *group, sw_verdict verdict)
+{
+    for (size_t i = 0; i < json_array_size(group); i++)
+        if (sw_results_verdict(json_array_get(group, i)) == verdict)
+            return json_array_get(group, i);
+    return NULL;
+}
+
+void sw_describe_spread(const json_t *results, const json_t *group, sw_verdict verdict, sw_text *out)
+{
+    enum { MAX_NAMED = 4 };
+    if (json_array_size(json_object_get(results, "devices")) < 2)
+        return;
+    json_t *ran = json_object(), *hit = json_object(), *test;
+    size_t i;
+    json_array_foreach(group, i, test) {
+        char device[32];
+        snprintf(device, sizeof device, "%.0f", sw_field_number(test, "device"));
+        if (sw_results_verdict(test) == verdict)
+            out->failed |= json_object_set(hit, device, test) != 0;
+        if (sw_results_verdict(test) != SW_VERDICT_SKIPPED || verdict == SW_VERDICT_SKIPPED)
+            out->failed |= json_object_set(ran, device, test) != 0;
+    }
+    size_t hits = json_object_size(hit), runs = json_object_size(ran), named = 0;
+    if (hits == runs && runs > 1) {
+        sw_text_format(out, "on all %zu devices", runs);
+    } else {
+        if (runs > 1)
+            sw_text_format(out, "on %zu of %zu devices: ", hits, runs);
+        else
+            sw_text_put(out, "on the one device that ran it: ");
+        for (void *at = json_object_iter(hit); at && named < MAX_NAMED; at = json_object_iter_next(hit, at)) {
+            sw_text_put(out, named++ ? ", " : "");
+            sw_describe_card(results, json_object_iter_value(at), out);
+        }
+        sw_text_put(out, hits > named ? ", ..." : "");
+    }
+    json_decref(ran);
+    json_decref(hit);
+}
+
+void sw_describe_failure(const json_t *results, const json_t *group, const json_t *test, sw_text *out)
+{
+    sw_describe_evidence(test, out);
+    if (json_array_size(json_object_get(results, "devices")) > 1)
+        sw_text_put(out, "; ");
+    sw_describe_spread(results, group, sw_results_verdict(test), out);
+}

@@ -1,0 +1,77 @@
+#ifndef SW_DESCRIBE_H
+#define SW_DESCRIBE_H
+
+/* The words and marks that all reports share. Text that is appended here is plain: escape it for its syntax.
+ */
+
+#include "reports/results/results.h"
+
+/* Warm colours: the model allows the target. Cool: it forbids it. Pale: the run did not show it. The mark
+ * alone also tells verdicts apart. */
+typedef struct {
+    sw_verdict verdict;
+    const char *mark, *fill, *ink, *meaning;
+} sw_verdict_style;
+
+/* A style for each verdict, one for none, and a second for `unexercised`: a target that is forbidden only
+ * because the threads share nothing must not style like a guarantee. */
+enum { SW_STYLES = SW_VERDICT_COUNT + 2, SW_STYLE_SEPARATE = 4 };
+
+/* The most alarming first. */
+extern const sw_verdict_style sw_styles[SW_STYLES];
+
+/* The position of the test's verdict in sw_styles. */
+unsigned sw_style_of(const json_t *test);
+
+bool sw_test_failed(const json_t *test); /* a violation or an error */
+
+typedef struct {
+    size_t tests;
+    size_t of[SW_VERDICT_COUNT + 1]; /* by sw_verdict */
+    size_t by_style[SW_STYLES];
+    double instances, seconds;
+} sw_tally;
+
+sw_tally sw_tally_tests(const json_t *tests);
+
+/* 950, 12.3k, 4.56G: three digits. */
+typedef struct {
+    char text[16];
+} sw_amount;
+sw_amount sw_amount_of(double value);
+
+/* "s" unless `count` is 1. */
+const char *sw_plural(size_t count);
+
+/* The overall verdict, in a sentence. Returns the verdict whose colours suit it. */
+sw_verdict sw_describe_outcome(const json_t *results, sw_text *out);
+
+/* "NVIDIA H100 (cuda, sm_90, driver 580.95.05)" */
+void sw_describe_device(const json_t *device, sw_text *out);
+
+/* The one device, or how many there are, then the model and the seed. */
+void sw_describe_run(const json_t *results, sw_text *out);
+
+/* "device 2 (node7, GPU-1f...)": what tells a card from its like. */
+void sw_describe_card(const json_t *results, const json_t *test, sw_text *out);
+
+/* "P1:r0=1 x=0" */
+void sw_describe_state(const json_t *state, sw_text *out);
+
+/* The evidence for the test's verdict, in a line. */
+void sw_describe_evidence(const json_t *test, sw_text *out);
+
+/* Which of the devices that ran `group`, one test's entries, gave `verdict`: "on all 4 devices", or "on 1 of
+ * 4 devices: ...". Nothing if the file has one device. */
+void sw_describe_spread(const json_t *results, const json_t *group, sw_verdict verdict, sw_text *out);
+
+/* The evidence of `test`, an entry of `group`, and then its spread. */
+void sw_describe_failure(const json_t *results, const json_t *group, const json_t *test, sw_text *out);
+
+/* The first entry of `group` with this verdict, or NULL. */
+const json_t *sw_group_find(const json_t *group, sw_verdict verdict);
+
+/* How many instances ended in a target state. */
+double sw_test_targets(const json_t *test);
+
+#endif

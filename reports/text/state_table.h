@@ -1,0 +1,38 @@
+#ifndef SW_STATE_TABLE_H
+#define SW_STATE_TABLE_H
+
+/* A test's allowed set and its observations, joined: the rows of its plot. */
+
+#include "base/arena.h"
+#include "reports/results/results.h"
+
+typedef enum {
+    SW_STATE_VIOLATION,
+    SW_STATE_FORBIDDEN,
+    SW_STATE_SEEN,
+    SW_STATE_UNSEEN,
+    SW_STATE_KINDS
+} sw_state_kind;
+
+/* "VIOLATION", "forbidden, not seen", ... */
+extern const char *const sw_state_kind_names[SW_STATE_KINDS];
+
+typedef struct {
+    const char *label;
+    double count;
+    sw_state_kind kind;
+    bool target;
+} sw_state_row;
+
+typedef struct {
+    sw_state_row *rows; /* violations, forbidden targets, allowed targets, then the rest by count */
+    size_t count;
+} sw_states;
+
+/* The rows live in `arena`. */
+sw_status sw_states_join(sw_arena *arena, const json_t *test, sw_states *out, sw_diag *diag);
+
+/* Append a name for `state` that does not depend on the order of its keys. */
+void sw_state_key(const json_t *state, sw_text *out);
+
+#endif

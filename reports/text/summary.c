@@ -1,0 +1,217 @@
+#include "reports/text/summary.h"
+
+#include "reports/text/describe.h"
+#include "reports/text/escape.h"
+#include "reports/text/state_table.h"
+
+#include <string.h>
+
+enum {
+    MAX_LISTED = 24,
+    MAX_FAILURES = 10,
+    MAX_REASONS = 3,
+    MAX_STATES = 16,
+    MAX_FAMILIES = 16,
+    MAX_LINE = 800
+};
+
+typedef struct {
+    const json_t *results, *tests;
+    sw_text out;
+    sw_text line; /* plain text, on its way to `out` */
+} printer;
+
+static void end_line(printer *p)
+{
+    sw_escape_cut(&p->out, SW_AS_LINE, sw_text_string(&p->line), MAX_LINE);
+    sw_text_put(&p->out, "\n");
+    sw_text_clear(&p->line);
+}
+
+static void print_failures(printer *p, const json_t *groups, sw_verdict verdict, const char *heading)
+{
+    size_t count = 0;
+    const char *key;
+    json_t *group;
+    json_object_foreach((json_t *)groups, key, group) {
+        const json_t *test = sw_group_find(group, verdict);
+        if (!test || ++count > MAX_FAILURES)
+            continue;
+        sw_text_format(&p->line, "%s  %s", heading, sw_field_text(test, "name"));
+
+        end_line(p);
+        sw_text_put(&p->line, "    ");
+        sw_describe_failure(p->results, group, test, &p->line);
+        end_line(p);
+    }
+    if (count > MAX_FAILURES)
+        sw_text_format(&p->out, "... and %zu more with the verdict %s\n", count - MAX_FAILURES,
+                       sw_verdict_name(verdict));
+    sw_text_put(&p->out, count ? "\n" : "");
+}
+
+static void print_states(printer *p, const json_t *test)
+{
+    sw_arena arena = { 0 };
+    sw_diag diag;
+    sw_states states;
+    if (sw_field_number(test, "instances") > 0 && sw_states_join(&arena, test, &states, &diag) == SW_OK) {
+        for (size_t i = 0; i < states.count && i < MAX_STATES; i++) {
+            const sw_state_row *row = &states.rows[i];
+            sw_text_format(&p->line, "  %14.0f  %-19s  %s%s", row->count, sw_state_kind_names[row->kind],
+                           row->label, row->target ? "  <- target" : "");
+            end_line(p);
+        }
+        if (states.count > MAX_STATES)
+            sw_text_format(&p->out, "  ... and %zu more states\n", states.count - MAX_STATES);
+    }
+    sw_arena_close(&arena);
+}
+
+static void print_each(printer *p)
+{
+    size_t i, width = 0;
+    json_t *test;
+    json_array_foreach(p->tests, i, test)
+        if (strlen(sw_field_text(test, "name")) > width && strlen(sw_field_text(test, "name")) <= 60)
+            width = strlen(sw_field_text(test, "name"));
+    json_array_foreach(p->tests, i, test) {
+        sw_text_format(&p->line, "  %-11s  %-*s  ", sw_verdict_name(sw_results_verdict(test)), (int)width,
+                       sw_field_text(test, "name"));
+        if (json_array_size(json_object_get(p->results, "devices")) > 1)
+            sw_text_format(&p->line, "device %.0f: ", sw_field_number(test, "device"));
+        sw_describe_evidence(test, &p->line);
+        end_line(p);
+    }
+    if (json_array_size(p->tests) == 1)
+        print_states(p, json_array_get(p->tests, 0));
+}
+
+/* A new object from each value of `field` to the tests that have it, of those with `verdict` if that is one.
+ */
+static json_t *collect(const json_t *tests, const char *field, const sw_verdict *verdict)
+{
+    json_t *sets = json_object(), *test;
+    size_t i;
+    json_array_foreach(tests, i, test) {
+        const char *value = sw_field_text(test, field);
+        if (verdict && sw_results_verdict(test) != *verdict)
+            continue;
+        if (!json_object_get(sets, value))
+            json_object_set_new(sets, value, json_array());
+        json_array_append(json_object_get(sets, value), test);
+    }
+    return sets;
+}
+
+/* With no `row`, the heading. Only the verdicts that occur get a column. */
+static void print_family_row(printer *p, const char *label, const sw_tally *row, const sw_tally *total)
+{
+    enum { WIDTH = 18 };
+    sw_text_put(&p->out, "  ");
+    sw_escape_cut(&p->out, SW_AS_LINE, label, WIDTH);
+    sw_text_format(&p->out, "%*s", sw_text_width(label) < WIDTH ? (int)(WIDTH - sw_text_width(label)) : 0,
+                   "");
+    for (const sw_verdict_style *style = sw_styles; style < sw_styles + SW_STYLES; style++) {
+        const char *name = sw_verdict_name(style->verdict);
+        int width = (int)strlen(name) + 3;
+        if (!total->of[style->verdict] || style == &sw_styles[SW_STYLE_SEPARATE])
+            continue;
+        if (row && row->of[style->verdict])
+            sw_text_format(&p->out, "%*zu", width, row->of[style->verdict]);
+        else
+            sw_text_format(&p->out, "%*s", width, row ? "." : name);
+    }
+    sw_text_put(&p->out, "\n");
+}
+
+static void print_families(printer *p, const sw_tally *total)
+{
+    json_t *families = collect(p->tests, "family", NULL), *tests;
+    const char *family;
+    if (json_object_size(families) > 1 && json_object_size(families) <= MAX_FAMILIES) {
+        print_family_row(p, "", NULL, total);
+        json_object_foreach(families, family, tests) {
+            sw_tally row = sw_tally_tests(tests);
+            print_family_row(p, family, &row, total);
+        }
+        sw_text_put(&p->out, "\n");
+    }
+    json_decref(families);
+}
+
+static void print_skip_reasons(printer *p)
+{
+    static const sw_verdict skipped = SW_VERDICT_SKIPPED;
+    json_t *reasons = collect(p->tests, "reason", &skipped), *tests;
+    const char *reason;
+    size_t count = 0;
+    json_object_foreach(reasons, reason, tests) {
+        if (++count > MAX_REASONS)
+            break;
+        sw_text_format(&p->line, "%23s%zu: %s", "", json_array_size(tests), reason);
+        end_line(p);
+    }
+    if (count > MAX_REASONS)
+        sw_text_format(&p->out, "%23s... and %zu more reasons\n", "",
+                       json_object_size(reasons) - MAX_REASONS);
+    json_decref(reasons);
+}
+
+static size_t count_unexercised_in_block(const json_t *tests)
+{
+    size_t i, count = 0;
+    json_t *test;
+    json_array_foreach(tests, i, test) {
+        const char *relation = sw_field_text(test, "relation");
+        count += sw_results_verdict(test) == SW_VERDICT_UNEXERCISED &&
+                 sw_style_of(test) != SW_STYLE_SEPARATE &&
+                 (strcmp(relation, "block") == 0 || strcmp(relation, "warp") == 0);
+    }
+    return count;
+}
+
+static void print_counts(printer *p, const sw_tally *total)
+{
+    size_t in_block = count_unexercised_in_block(p->tests);
+    for (const sw_verdict_style *style = sw_styles; style < sw_styles + SW_STYLES; style++) {
+        if (!total->of[style->verdict] || style == &sw_styles[SW_STYLE_SEPARATE])
+            continue;
+        sw_text_format(&p->out, "  %5zu %-11s  %s\n", total->of[style->verdict],
+                       sw_verdict_name(style->verdict), style->meaning);
+        if (style->verdict == SW_VERDICT_UNEXERCISED && in_block)
+            sw_text_format(&p->out, "%23s%zu inside one block, where this is normal\n", "", in_block);
+        if (style->verdict == SW_VERDICT_UNEXERCISED && total->by_style[SW_STYLE_SEPARATE])
+            sw_text_format(&p->out, "%23s%zu because %s\n", "", total->by_style[SW_STYLE_SEPARATE],
+                           sw_styles[SW_STYLE_SEPARATE].meaning);
+        if (style->verdict == SW_VERDICT_SKIPPED && total->tests > MAX_LISTED)
+            print_skip_reasons(p);
+    }
+}
+
+void sw_summary_print(const json_t *results, FILE *stream)
+{
+    printer p = { .results = results, .tests = json_object_get(results, "tests") };
+    sw_tally total = sw_tally_tests(p.tests);
+    json_t *groups = sw_results_group(results, true);
+    print_failures(&p, groups, SW_VERDICT_VIOLATION, "VIOLATION");
+    print_failures(&p, groups, SW_VERDICT_ERROR, "ERROR");
+    json_decref(groups);
+
+    sw_describe_run(results, &p.line);
+    end_line(&p);
+    sw_text_format(&p.out, "%s instances in %.1f s of device time\n\n", sw_amount_of(total.instances).text,
+                   total.seconds);
+    if (total.tests > MAX_LISTED) {
+        print_families(&p, &total);
+    } else if (total.tests) {
+        print_each(&p);
+        sw_text_put(&p.out, "\n");
+    }
+    print_counts(&p, &total);
+    sw_text_put(&p.out, "\n");
+    sw_describe_outcome(results, &p.out);
+    fprintf(stream, "%s.\n", sw_text_string(&p.out));
+    sw_text_close(&p.out);
+    sw_text_close(&p.line);
+}

@@ -1,8 +1,8 @@
 #include "audit/audit.h"
 
 #include "audit/read.h"
-#include "device/crew.h"
-#include "device/link.h"
+#include "device/host_threads.h"
+#include "device/worker/worker_client.h"
 #include "reports/results/results.h"
 
 #include <pthread.h>
@@ -67,7 +67,7 @@ static void check_batch(auditor *a, size_t first, size_t count, size_t level, co
     sw_arena_close(&arena);
 }
 
-static void audit_batch(auditor *a, sw_link *link, size_t first, size_t count)
+static void audit_batch(auditor *a, sw_worker_client *worker, size_t first, size_t count)
 {
     sw_text source = { 0 }, ptx = { 0 }, listing = { 0 };
     sw_diag why = { 0 };
@@ -81,7 +81,7 @@ static void audit_batch(auditor *a, sw_link *link, size_t first, size_t count)
         sw_isa isa = a->levels[level];
         if (!source.failed && (level == 0 || !(isa & SW_ISA_NVIDIA))) {
             sw_text_clear(&listing);
-            status = sw_tools_compile(a->tools, link, isa, source.data, &ptx, &listing, &why);
+            status = sw_tools_compile(a->tools, worker, isa, source.data, &ptx, &listing, &why);
         }
         bool has_ptx = isa == SW_ISA_PTX && ptx.size && !ptx.failed; /* even if ptxas then refused it */
         check_batch(a, first, count, level, has_ptx ? &ptx : status == SW_OK ? &listing : NULL, &why);
@@ -94,10 +94,10 @@ static void audit_batch(auditor *a, sw_link *link, size_t first, size_t count)
 static void *audit_batches(void *argument)
 {
     auditor *a = argument;
-    sw_link link = { .what = "the compiler" };
+    sw_worker_client worker = { .what = "the compiler" };
     for (size_t first; (first = BATCH * atomic_fetch_add(&a->next_batch, 1)) < a->count;)
-        audit_batch(a, &link, first, a->count - first < BATCH ? a->count - first : BATCH);
-    sw_link_stop(&link);
+        audit_batch(a, &worker, first, a->count - first < BATCH ? a->count - first : BATCH);
+    sw_worker_stop(&worker);
     return NULL;
 }
 

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MOST_ASKS = 10, LOAD = SW_DOES_LOAD, STORE = SW_DOES_STORE, UPDATE = SW_DOES_UPDATE };
+enum { MOST_OPS = 10, LOAD = SW_KIND_LOAD, STORE = SW_KIND_STORE, UPDATE = SW_KIND_UPDATE };
 
 static const char *const order_names[] = { NULL,         "SW_RELAXED", "SW_ACQUIRE",
                                            "SW_RELEASE", "SW_ACQ_REL", "SW_SEQ_CST" };
@@ -30,7 +30,7 @@ static size_t list_sites(const sw_probes *probes, site out[static 6])
 }
 
 /* In `statements`, p points at the object, and a result goes in `result`. */
-static void add(sw_probes *probes, const char *name, site where, const char *statements, sw_ask *asks,
+static void add(sw_probes *probes, const char *name, site where, const char *statements, sw_source_op *ops,
                 int count)
 {
     const char *source =
@@ -40,12 +40,12 @@ static void add(sw_probes *probes, const char *name, site where, const char *sta
                         "    SW_PROBE_AFTER;\n    SW_PROBE_SHARED_AFTER;\n    kept += result;\n",
                         where.is_shared ? "shared" : "global", scope_names[where.extent], statements);
     for (int i = 0; i < count; i++)
-        asks[i].jump = asks[i].jump ? count : -1;
+        ops[i].jump = ops[i].jump ? count : -1;
     if (name && where.is_shared)
         name = sw_arena_format(probes->arena, "%s (shared)", name);
     sw_probes_add(probes, (sw_probe){ .name = name,
                                       .source = source,
-                                      .asks = asks,
+                                      .ops = ops,
                                       .count = count,
                                       .is_ptx_only = strstr(statements, "proxy_alias") });
 }
@@ -55,7 +55,7 @@ static void add(sw_probes *probes, const char *name, site where, const char *sta
 typedef struct {
     char name[64];
     const char *type;
-    unsigned bytes, does;
+    unsigned bytes, kinds;
     bool is_weak, reduces, compares;
 } atomic_function;
 
@@ -78,7 +78,7 @@ static bool describe_function(const char *name, size_t length, atomic_function *
             out->bytes = types[i].bytes;
         }
     }
-    out->does = strstr(out->name, "_load_") ? LOAD : strstr(out->name, "_store_") ? STORE : UPDATE;
+    out->kinds = strstr(out->name, "_load_") ? LOAD : strstr(out->name, "_store_") ? STORE : UPDATE;
     out->compares = strstr(out->name, "_compare_");
     return out->type && (out->is_weak || out->reduces || strncmp(name, "sw_atomic_", 10) == 0);
 }
@@ -87,15 +87,16 @@ static bool takes_order(const atomic_function *function, sw_test_order order)
 {
     if (function->is_weak || order == SW_ORDER_WEAK)
         return function->is_weak && order == SW_ORDER_WEAK;
-    if (order == SW_ORDER_RELAXED || order == SW_ORDER_SC || (function->does == UPDATE && !function->reduces))
+    if (order == SW_ORDER_RELAXED || order == SW_ORDER_SC ||
+        (function->kinds == UPDATE && !function->reduces))
         return true;
-    return order == (function->does == LOAD ? SW_ORDER_ACQUIRE : SW_ORDER_RELEASE);
+    return order == (function->kinds == LOAD ? SW_ORDER_ACQUIRE : SW_ORDER_RELEASE);
 }
 
 /* A seq_cst access is a seq_cst fence and then the access, which acquires if it reads. */
 static void add_atomic(sw_probes *probes, const atomic_function *function, sw_test_order order, site where)
 {
-    bool writes_only = function->does == STORE || function->reduces, wide = function->bytes == 16;
+    bool writes_only = function->kinds == STORE || function->reduces, wide = function->bytes == 16;
     char ordering[48] = "", call[256];
     if (!function->is_weak)
         snprintf(ordering, sizeof ordering, ", %s, %s", order_names[order], scope_names[where.extent]);
@@ -105,12 +106,12 @@ static void add_atomic(sw_probes *probes, const atomic_function *function, sw_te
              : wide      ? "result = sw_wide_value("
                          : "result = (sw_u64)",
              function->name, function->type, function->compares ? ", other" : "",
-             function->does == LOAD ? "" : ", value", ordering, wide && !writes_only ? ")" : "");
+             function->kinds == LOAD ? "" : ", value", ordering, wide && !writes_only ? ")" : "");
     bool sc = order == SW_ORDER_SC;
-    sw_ask asks[] = {
+    sw_source_op ops[] = {
         { .text = "its seq_cst fence", .order = SW_ORDER_SC, .extent = where.extent },
         { .text = "the access",
-          .does = function->does,
+          .kinds = function->kinds,
           .order = !sc           ? order
                    : writes_only ? SW_ORDER_RELAXED
                                  : SW_ORDER_ACQUIRE,
@@ -120,7 +121,7 @@ static void add_atomic(sw_probes *probes, const atomic_function *function, sw_te
           .only_writes = writes_only },
     };
     add(probes, sw_arena_format(probes->arena, "%s(%s)", function->name, *ordering ? ordering + 2 : ""),
-        where, call, asks + !sc, 1 + sc);
+        where, call, ops + !sc, 1 + sc);
 }
 
 static void add_function(sw_probes *probes, const atomic_function *function, size_t number, bool exhaustive)
@@ -128,7 +129,7 @@ static void add_function(sw_probes *probes, const atomic_function *function, siz
     static const char usual[] = "sw_atomic_load_u32 sw_atomic_store_u32 sw_atomic_add_u32 sw_reduce_add_u32 "
                                 "sw_atomic_compare_exchange_u32";
     unsigned sm = sw_arch_sm(probes->arch);
-    if (function->bytes == 16 && sm < (function->does == UPDATE ? 90U : 70U))
+    if (function->bytes == 16 && sm < (function->kinds == UPDATE ? 90U : 70U))
         return;
     site sites[6];
     sw_test_order orders[SW_ORDER_SC + 1];
@@ -174,70 +175,70 @@ static void add_fences(sw_probes *probes)
         for (sw_test_order order = SW_ORDER_ACQUIRE; order <= SW_ORDER_SC && !sites[i].is_shared; order++) {
             const char *call = sw_arena_format(probes->arena, "sw_fence(%s, %s)", order_names[order],
                                                scope_names[sites[i].extent]);
-            sw_ask ask = { .text = "the fence", .order = order, .extent = sites[i].extent };
-            add(probes, call, sites[i], call ? call : "", &ask, 1);
+            sw_source_op op = { .text = "the fence", .order = order, .extent = sites[i].extent };
+            add(probes, call, sites[i], call ? call : "", &op, 1);
         }
     }
 }
 
 /* ---- Everything else */
 
-/* An ask with no extent takes that of the site. */
-#define ASK(what, kinds, strength, reach, at)                                                   \
-    {                                                                                           \
-        .text = (what), .does = (kinds), .order = (strength), .extent = (reach), .offset = (at) \
+/* An op with no extent takes that of the site. */
+#define OP(what, any_of, strength, reach, at)                                                     \
+    {                                                                                             \
+        .text = (what), .kinds = (any_of), .order = (strength), .extent = (reach), .offset = (at) \
     }
-#define TAKES(at) ASK("the acquiring update", UPDATE, SW_ORDER_ACQUIRE, SW_TO_NONE, at)
-#define SEES(at) ASK("the acquiring load", LOAD | SW_DOES_MBARRIER_TEST, SW_ORDER_ACQUIRE, SW_TO_NONE, at)
+#define TAKES(at) OP("the acquiring update", UPDATE, SW_ORDER_ACQUIRE, SW_TO_NONE, at)
+#define SEES(at) OP("the acquiring load", LOAD | SW_KIND_MBARRIER_TEST, SW_ORDER_ACQUIRE, SW_TO_NONE, at)
 #define GIVES(at) \
-    ASK("the releasing write", STORE | UPDATE | SW_DOES_MBARRIER_ARRIVE, SW_ORDER_RELEASE, SW_TO_NONE, at)
-#define RESETS(at) ASK("the releasing store", STORE, SW_ORDER_RELEASE, SW_TO_NONE, at)
-#define DRAWS ASK("the update", UPDATE, SW_ORDER_RELAXED, SW_TO_NONE, 0)
-#define ADDITION(what, strength)                                            \
-    {                                                                       \
-        .text = (what), .does = UPDATE, .order = (strength), .is_add = true \
+    OP("the releasing write", STORE | UPDATE | SW_KIND_MBARRIER_ARRIVE, SW_ORDER_RELEASE, SW_TO_NONE, at)
+#define RESETS(at) OP("the releasing store", STORE, SW_ORDER_RELEASE, SW_TO_NONE, at)
+#define DRAWS OP("the update", UPDATE, SW_ORDER_RELAXED, SW_TO_NONE, 0)
+#define ADDITION(what, strength)                                             \
+    {                                                                        \
+        .text = (what), .kinds = UPDATE, .order = (strength), .is_add = true \
     }
 #define ADDS ADDITION("the releasing addition", SW_ORDER_RELEASE)
-#define SECTION ASK("the critical section", STORE, SW_ORDER_WEAK, SW_TO_NONE, 64)
-#define FENCE(order, extent) ASK("the fence", 0, order, extent, 0)
-#define ARRIVES ASK("the arrival", SW_DOES_ARRIVE, SW_ORDER_RELEASE, SW_TO_BLOCK, 0)
-#define AWAITS ASK("the barrier's wait", SW_DOES_AWAIT, SW_ORDER_ACQUIRE, SW_TO_BLOCK, 0)
-#define CLUSTER_ARRIVES ASK("the arrival", SW_DOES_CLUSTER_ARRIVE, SW_ORDER_RELEASE, SW_TO_CLUSTER, 0)
-#define CLUSTER_AWAITS ASK("the barrier's wait", SW_DOES_CLUSTER_AWAIT, SW_ORDER_ACQUIRE, SW_TO_CLUSTER, 0)
+#define SECTION OP("the critical section", STORE, SW_ORDER_WEAK, SW_TO_NONE, 64)
+#define FENCE(order, extent) OP("the fence", 0, order, extent, 0)
+#define ARRIVES OP("the arrival", SW_KIND_ARRIVE, SW_ORDER_RELEASE, SW_TO_BLOCK, 0)
+#define AWAITS OP("the barrier's wait", SW_KIND_AWAIT, SW_ORDER_ACQUIRE, SW_TO_BLOCK, 0)
+#define CLUSTER_ARRIVES OP("the arrival", SW_KIND_CLUSTER_ARRIVE, SW_ORDER_RELEASE, SW_TO_CLUSTER, 0)
+#define CLUSTER_AWAITS OP("the barrier's wait", SW_KIND_CLUSTER_AWAIT, SW_ORDER_ACQUIRE, SW_TO_CLUSTER, 0)
 /* Only the upper half of a barrier's state is tested, and ptxas loads no more. */
-#define SEES_PHASE(at)                                                                                 \
-    {                                                                                                  \
-        .text = "the acquiring load", .does = LOAD | SW_DOES_MBARRIER_TEST, .order = SW_ORDER_ACQUIRE, \
-        .offset = (at), .slack = 4                                                                     \
+#define SEES_PHASE(at)                                                                                  \
+    {                                                                                                   \
+        .text = "the acquiring load", .kinds = LOAD | SW_KIND_MBARRIER_TEST, .order = SW_ORDER_ACQUIRE, \
+        .offset = (at), .slack = 4                                                                      \
     }
-#define COUNTS(strength)                                                                      \
-    {                                                                                         \
-        .text = "the arrival", .does = UPDATE | SW_DOES_MBARRIER_ARRIVE, .order = (strength), \
-        .returns = true                                                                       \
+#define COUNTS(strength)                                                                       \
+    {                                                                                          \
+        .text = "the arrival", .kinds = UPDATE | SW_KIND_MBARRIER_ARRIVE, .order = (strength), \
+        .returns = true                                                                        \
     }
-#define MAY_RETURN                    \
-    {                                 \
-        .text = "", .jump = MOST_ASKS \
+#define MAY_RETURN                   \
+    {                                \
+        .text = "", .jump = MOST_OPS \
     }
-#define READS_SOURCES                                                        \
-    {                                                                        \
-        .text = "the wait", .does = SW_DOES_AWAIT_COPY, .sources_only = true \
-    }
-#define ONLY(kinds) ASK("its instruction", kinds, SW_ORDER_WEAK, SW_TO_NONE, 0)
-#define PROXY_FENCE                                                           \
+#define READS_SOURCES                                                         \
     {                                                                         \
-        .text = "the proxy fence", .does = SW_DOES_PROXY_FENCE, .stays = true \
+        .text = "the wait", .kinds = SW_KIND_AWAIT_COPY, .sources_only = true \
+    }
+#define ONLY(kinds) OP("its instruction", kinds, SW_ORDER_WEAK, SW_TO_NONE, 0)
+#define PROXY_FENCE                                                            \
+    {                                                                          \
+        .text = "the proxy fence", .kinds = SW_KIND_PROXY_FENCE, .stays = true \
     }
 
 /* The mutex starts 128 bytes early, so that the device's own word is at 0. */
 #define SC_FENCE FENCE(SW_ORDER_SC, SW_TO_NONE)
 #define PEEKS SC_FENCE, SEES(256), MAY_RETURN, SC_FENCE, SEES(264)
-#define SETS(at) SC_FENCE, ASK("a store of Peterson's algorithm", STORE, SW_ORDER_RELAXED, SW_TO_NONE, at)
+#define SETS(at) SC_FENCE, OP("a store of Peterson's algorithm", STORE, SW_ORDER_RELAXED, SW_TO_NONE, at)
 
 typedef enum { EVERYWHERE, ALL_GLOBAL, ALL_SHARED, ONCE, IN_SHARED, AT_DEVICE, AT_SYSTEM } siting;
 
 /* clang-format off */
-static const struct { const char *call; siting sites; unsigned sm; sw_ask asks[MOST_ASKS]; } calls[] = {
+static const struct { const char *call; siting sites; unsigned sm; sw_source_op ops[MOST_OPS]; } calls[] = {
     { "sw_fence_block()",   ONCE, 0,  { FENCE(SW_ORDER_SC, SW_TO_BLOCK) } },
     { "sw_fence_cluster()", ONCE, 0,  { FENCE(SW_ORDER_SC, SW_TO_CLUSTER) } },
     { "sw_fence_device()",  ONCE, 0,  { FENCE(SW_ORDER_SC, SW_TO_DEVICE) } },
@@ -303,36 +304,36 @@ static const struct { const char *call; siting sites; unsigned sm; sw_ask asks[M
 
     { "sw_fence_proxy_async()",                              ONCE,      90, { PROXY_FENCE } },
     { "sw_fence_proxy_alias()",                              ONCE,      70, { PROXY_FENCE } },
-    { "sw_mbarrier_init((sw_mbarrier *)p, 1)",               IN_SHARED, 90, { ONLY(SW_DOES_MBARRIER_SET), PROXY_FENCE } },
+    { "sw_mbarrier_init((sw_mbarrier *)p, 1)",               IN_SHARED, 90, { ONLY(SW_KIND_MBARRIER_SET), PROXY_FENCE } },
     { "sw_mbarrier_arrive_expect((sw_mbarrier *)p, 16)",     IN_SHARED, 90, { GIVES(0) } },
     { "while (!sw_mbarrier_try_wait((sw_mbarrier *)p, 0))", IN_SHARED, 90, { SEES(0) } },
     { "result = sw_mbarrier_wait_for((sw_mbarrier *)p, 0, number)", IN_SHARED, 90, { SEES(0) } },
-    { "sw_bulk_copy_to_shared(p + 16, global, 16, (sw_mbarrier *)p)", IN_SHARED, 90, { ONLY(SW_DOES_COPY) } },
+    { "sw_bulk_copy_to_shared(p + 16, global, 16, (sw_mbarrier *)p)", IN_SHARED, 90, { ONLY(SW_KIND_COPY) } },
     { "sw_bulk_copy_to_global(global, p, 16); sw_bulk_commit(); sw_bulk_wait(0)", IN_SHARED, 90,
-      { ONLY(SW_DOES_COPY), ONLY(SW_DOES_COMMIT), ONLY(SW_DOES_AWAIT_COPY) } },
+      { ONLY(SW_KIND_COPY), ONLY(SW_KIND_COMMIT), ONLY(SW_KIND_AWAIT_COPY) } },
     { "sw_bulk_wait_read((sw_bulk_copy_to_global(global, p, 16), sw_bulk_commit(), 0))", IN_SHARED, 90,
-      { ONLY(SW_DOES_COPY), ONLY(SW_DOES_COMMIT), READS_SOURCES } },
+      { ONLY(SW_KIND_COPY), ONLY(SW_KIND_COMMIT), READS_SOURCES } },
 };
 /* clang-format on */
 
 static void add_call(sw_probes *probes, size_t row, site where)
 {
     const char *call = calls[row].call, *function = strstr(call, "sw_");
-    sw_ask asks[MOST_ASKS];
+    sw_source_op ops[MOST_OPS];
     int count = 0;
-    for (; count < MOST_ASKS && calls[row].asks[count].text; count++) {
-        sw_ask *ask = &asks[count];
-        *ask = calls[row].asks[count];
-        ask->is_shared = where.is_shared;
-        if (!ask->extent && ask->order != SW_ORDER_WEAK)
-            ask->extent = where.extent;
-        if (ask->extent == SW_TO_CLUSTER && !sw_arch_has_clusters(probes->arch))
-            ask->extent = SW_TO_DEVICE;
+    for (; count < MOST_OPS && calls[row].ops[count].text; count++) {
+        sw_source_op *op = &ops[count];
+        *op = calls[row].ops[count];
+        op->is_shared = where.is_shared;
+        if (!op->extent && op->order != SW_ORDER_WEAK)
+            op->extent = where.extent;
+        if (op->extent == SW_TO_CLUSTER && !sw_arch_has_clusters(probes->arch))
+            op->extent = SW_TO_DEVICE;
     }
     add(probes,
         sw_arena_format(probes->arena, "%.*s(%s)", (int)strcspn(function, "("), function,
                         strstr(call, "scope") ? scope_names[where.extent] : ""),
-        where, call, asks, count);
+        where, call, ops, count);
 }
 
 void sw_probes_of_primitives(sw_probes *probes, bool exhaustive)

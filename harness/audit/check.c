@@ -29,40 +29,40 @@ void sw_audit_find(sw_audit_report *report, sw_audit_verdict verdict, const char
     report->findings[report->finding_count++].source = source;
 }
 
-/* ---- Matching. An ask is known by its kind and offset; among equals, by its turn. */
+/* ---- Matching. An op is known by its kind and offset; among equals, by its turn. */
 
-static bool fits(const sw_ask *ask, const sw_insn *insn)
+static bool fits(const sw_source_op *op, const sw_insn *insn)
 {
-    if (!(ask->does & insn->does))
+    if (!(op->kinds & insn->kinds))
         return false;
-    if (!(insn->does & SW_DOES_ACCESS))
+    if (!(insn->kinds & SW_KIND_ACCESS))
         return true;
-    bool is_there = ask->is_add ? strcasestr(insn->text, "add") || strstr(insn->text, "POPC.INC")
-                                : insn->offset >= ask->offset && insn->offset <= ask->offset + ask->slack;
-    return is_there && (insn->returns || !ask->returns) && (ask->is_shared || !insn->in_lds);
+    bool is_there = op->is_add ? strcasestr(insn->text, "add") || strstr(insn->text, "POPC.INC")
+                               : insn->offset >= op->offset && insn->offset <= op->offset + op->slack;
+    return is_there && (insn->returns || !op->returns) && (op->is_shared || !insn->in_lds);
 }
 
-static bool are_alike(const sw_ask *a, const sw_ask *b)
+static bool are_alike(const sw_source_op *a, const sw_source_op *b)
 {
-    return a->does == b->does &&
-           (!(a->does & SW_DOES_ACCESS) || a->offset == b->offset || (a->is_add && b->is_add));
+    return a->kinds == b->kinds &&
+           (!(a->kinds & SW_KIND_ACCESS) || a->offset == b->offset || (a->is_add && b->is_add));
 }
 
 /* A weak load may take the value of the access before it at its location, and a store that does not release
  * may be dropped for the next one, if that is as strong. Nothing between them may order it. */
 static bool may_vanish(const sw_probe *probe, int index)
 {
-    const sw_ask *ask = &probe->asks[index];
-    bool loads = ask->does == SW_DOES_LOAD;
-    if (ask->is_volatile || ask->order > (loads ? SW_ORDER_WEAK : SW_ORDER_RELAXED) ||
-        (!loads && ask->does != SW_DOES_STORE))
+    const sw_source_op *op = &probe->ops[index];
+    bool loads = op->kinds == SW_KIND_LOAD;
+    if (op->is_volatile || op->order > (loads ? SW_ORDER_WEAK : SW_ORDER_RELAXED) ||
+        (!loads && op->kinds != SW_KIND_STORE))
         return false;
     for (int step = loads ? -1 : 1, i = index + step; i >= 0 && i < probe->count; i += step) {
-        const sw_ask *other = &probe->asks[i];
+        const sw_source_op *other = &probe->ops[i];
         bool orders =
             other->order >= SW_ORDER_ACQ_REL || other->order == (loads ? SW_ORDER_ACQUIRE : SW_ORDER_RELEASE);
-        if (other->does & SW_DOES_ACCESS && other->offset == ask->offset)
-            return loads || (other->does == SW_DOES_STORE && other->extent >= ask->extent);
+        if (other->kinds & SW_KIND_ACCESS && other->offset == op->offset)
+            return loads || (other->kinds == SW_KIND_STORE && other->extent >= op->extent);
         if (orders)
             break;
     }
@@ -92,27 +92,27 @@ static sequence sort_code(const sw_routine *routine, bool *seen, int *stack, int
 
 static void match_group(sw_checker *c, int first, sequence code, int *group)
 {
-    const sw_ask *asks = c->probe->asks;
+    const sw_source_op *ops = c->probe->ops;
     int found = 0, wanted = 0, spare = 0;
     for (int i = 0; i < code.count; i++)
-        found += fits(&asks[first], &c->routine->code[code.at[i]]);
+        found += fits(&ops[first], &c->routine->code[code.at[i]]);
     for (int a = first; a < c->probe->count; a++)
-        spare += are_alike(&asks[first], &asks[a]);
+        spare += are_alike(&ops[first], &ops[a]);
     spare -= found;
     for (int a = first; a < c->probe->count; a++)
-        if (are_alike(&asks[first], &asks[a]) && !(spare > 0 && may_vanish(c->probe, a) && spare--))
+        if (are_alike(&ops[first], &ops[a]) && !(spare > 0 && may_vanish(c->probe, a) && spare--))
             group[wanted++] = a;
     if (found < wanted) {
         sw_audit_find(c->report, SW_AUDIT_TOO_WEAK, NULL,
-                      wanted == 1 ? "%s is missing" : "%s or another like it is missing", asks[first].text);
+                      wanted == 1 ? "%s is missing" : "%s or another like it is missing", ops[first].text);
     } else if (found > wanted && wanted > 1) {
         sw_audit_find(c->report, SW_AUDIT_UNREADABLE, NULL,
                       "%d instructions stand for %d like %s, and cannot be told apart", found, wanted,
-                      asks[first].text);
+                      ops[first].text);
     } else {
         for (int i = 0, turn = 0; i < code.count; i++)
-            if (fits(&asks[first], &c->routine->code[code.at[i]]))
-                c->ask_of[code.at[i]][asks[first].does == SW_DOES_AWAIT] = group[wanted > 1 ? turn++ : 0];
+            if (fits(&ops[first], &c->routine->code[code.at[i]]))
+                c->op_of[code.at[i]][ops[first].kinds == SW_KIND_AWAIT] = group[wanted > 1 ? turn++ : 0];
     }
 }
 
@@ -123,14 +123,14 @@ static bool match(sw_checker *c)
     int *sorted = sw_arena_alloc(&c->arena, count, sizeof *sorted);
     int *group = sw_arena_alloc(&c->arena, (size_t)c->probe->count, sizeof *group);
     bool *seen = sw_arena_alloc(&c->arena, count, sizeof *seen);
-    c->ask_of = sw_arena_alloc(&c->arena, count, sizeof *c->ask_of);
-    if (!stack || !sorted || !group || !seen || !c->ask_of)
+    c->op_of = sw_arena_alloc(&c->arena, count, sizeof *c->op_of);
+    if (!stack || !sorted || !group || !seen || !c->op_of)
         return false;
-    memset(c->ask_of, -1, count * sizeof *c->ask_of);
+    memset(c->op_of, -1, count * sizeof *c->op_of);
     sequence code = sort_code(c->routine, seen, stack, sorted);
     for (int i = 0; c->probe->is_of_test && i < code.count; i++) {
         const sw_insn *insn = &c->routine->code[code.at[i]];
-        if (insn->does & SW_DOES_ACCESS && insn->offset <= 0) {
+        if (insn->kinds & SW_KIND_ACCESS && insn->offset <= 0) {
             sw_audit_find(c->report, SW_AUDIT_UNREADABLE, NULL, "the location of a '%s' cannot be told",
                           insn->text);
             return true;
@@ -138,9 +138,9 @@ static bool match(sw_checker *c)
     }
     for (int a = 0; a < c->probe->count; a++) {
         int earlier = 0;
-        while (!are_alike(&c->probe->asks[earlier], &c->probe->asks[a]))
+        while (!are_alike(&c->probe->ops[earlier], &c->probe->ops[a]))
             earlier++;
-        if (earlier == a && c->probe->asks[a].does)
+        if (earlier == a && c->probe->ops[a].kinds)
             match_group(c, a, code, group);
     }
     return true;
@@ -148,21 +148,21 @@ static bool match(sw_checker *c)
 
 /* ---- Single instructions */
 
-static void check_access(sw_checker *c, const sw_ask *ask, const sw_insn *insn)
+static void check_access(sw_checker *c, const sw_source_op *op, const sw_insn *insn)
 {
-    sw_extent least = ask->is_shared && ask->extent > c->shared_extent ? c->shared_extent : ask->extent;
+    sw_extent least = op->is_shared && op->extent > c->shared_extent ? c->shared_extent : op->extent;
     if (insn->extent < least)
         sw_audit_find(c->report, SW_AUDIT_TOO_WEAK, sw_isa_source(c->isa),
-                      "%s asks for %s scope, and '%s' has %s scope", ask->text, sw_extent_name(least),
+                      "%s asks for %s scope, and '%s' has %s scope", op->text, sw_extent_name(least),
                       insn->text, sw_extent_name(insn->extent));
-    if (ask->order != SW_ORDER_WEAK && insn->bytes < ask->bytes)
+    if (op->order != SW_ORDER_WEAK && insn->bytes < op->bytes)
         sw_audit_find(c->report, SW_AUDIT_TOO_WEAK, NULL,
-                      "%s is of %u bytes, and '%s' is narrower, so it can tear", ask->text, ask->bytes,
+                      "%s is of %u bytes, and '%s' is narrower, so it can tear", op->text, op->bytes,
                       insn->text);
-    if (!insn->in_lds && !ask->is_frame &&
-        insn->extent > sw_rules_least_extent(c->isa, insn->does, ask->extent))
+    if (!insn->in_lds && !op->is_frame &&
+        insn->extent > sw_rules_least_extent(c->isa, insn->kinds, op->extent))
         sw_audit_find(c->report, SW_AUDIT_STRONGER, NULL, "%s asks for %s scope, and '%s' has %s scope",
-                      ask->text, sw_extent_name(ask->extent), insn->text, sw_extent_name(insn->extent));
+                      op->text, sw_extent_name(op->extent), insn->text, sw_extent_name(insn->extent));
 }
 
 static bool orders_past(const sw_insn *insn, const sw_extent *needed)
@@ -179,17 +179,17 @@ static void list_code(const sw_checker *c)
     static const sw_extent nothing[SW_EFFECTS] = { SW_TO_NONE };
     int start = 0, end = c->routine->count;
     for (int i = c->routine->count - 1; i >= 0; i--) {
-        int a = c->ask_of[i][0];
-        if (a >= 0 && c->probe->asks[a].is_frame && a < c->probe->count / 2)
+        int a = c->op_of[i][0];
+        if (a >= 0 && c->probe->ops[a].is_frame && a < c->probe->count / 2)
             start = start > i ? start : i;
-        else if (a >= 0 && c->probe->asks[a].is_frame)
+        else if (a >= 0 && c->probe->ops[a].is_frame)
             end = i;
     }
     for (int i = 0; i < c->routine->count; i++) {
         const sw_insn *insn = &c->routine->code[i];
-        int a = c->ask_of[i][0] >= 0 ? c->ask_of[i][0] : c->ask_of[i][1];
+        int a = c->op_of[i][0] >= 0 ? c->op_of[i][0] : c->op_of[i][1];
         bool waits = insn->waits && !(c->isa & SW_ISA_NVIDIA) && i > start && i < end;
-        if (waits || orders_past(insn, nothing) || (a >= 0 && !c->probe->asks[a].is_frame))
+        if (waits || orders_past(insn, nothing) || (a >= 0 && !c->probe->ops[a].is_frame))
             sw_text_format(&c->report->code, "%s\n", insn->text);
     }
 }
@@ -202,8 +202,8 @@ static bool check(sw_checker *c)
         return false;
     for (int i = 0; i < c->routine->count; i++) {
         const sw_insn *insn = &c->routine->code[i];
-        if (c->ask_of[i][0] >= 0 && insn->does & SW_DOES_ACCESS)
-            check_access(c, &c->probe->asks[c->ask_of[i][0]], insn);
+        if (c->op_of[i][0] >= 0 && insn->kinds & SW_KIND_ACCESS)
+            check_access(c, &c->probe->ops[c->op_of[i][0]], insn);
         if (orders_past(insn, c->needed))
             sw_audit_find(c->report, SW_AUDIT_STRONGER, NULL, "'%s' orders more than was asked for",
                           insn->text);

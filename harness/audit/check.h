@@ -47,12 +47,12 @@ typedef struct {
     sw_isa isa;
     sw_extent shared_extent; /* the furthest that shared memory reaches */
     sw_audit_report *report;
-    int (*ask_of)[2]; /* for each instruction, the two asks that it stands for, or -1: the second is a
+    int (*op_of)[2]; /* for each instruction, the two ops that it stands for, or -1: the second is a
                     barrier's wait */
     sw_extent needed[SW_EFFECTS]; /* the widest that any rule asked for */
 } sw_checker;
 
-/* Check each pair of asks that the source orders, and fill in `needed`. False if memory runs out. */
+/* Check each pair of ops that the source orders, and fill in `needed`. False if memory runs out. */
 bool sw_audit_check_order(sw_checker *checker);
 
 #endif

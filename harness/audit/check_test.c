@@ -4,19 +4,17 @@
 #include "base/expect.h"
 #include "base/random.h"
 
-static sw_ask asks[] = {
-    { .text = "data", .does = SW_DOES_STORE, .offset = 32, .bytes = 4, .jump = -1 },
+static sw_source_op ops[] = {
+    { .text = "data", .kinds = SW_KIND_STORE, .offset = 32, .bytes = 4, .jump = -1 },
     { .text = "flag",
-      .does = SW_DOES_STORE,
+      .kinds = SW_KIND_STORE,
       .offset = 64,
       .bytes = 8,
       .order = SW_ORDER_RELEASE,
       .extent = SW_TO_DEVICE,
       .jump = -1 },
 };
-static const sw_probe probe = {
-    .name = "release", .asks = asks, .count = SW_COUNT(asks), .is_of_test = true
-};
+static const sw_probe probe = { .name = "release", .ops = ops, .count = SW_COUNT(ops), .is_of_test = true };
 
 #define PTX(body) \
     ".visible .entry k(.param .u64 p)\n{\n.reg .b64 %rd<9>;\nadd.s64 %rd2, %rd1, 64;\n" body "ret;\n}\n"

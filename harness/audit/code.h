@@ -12,21 +12,21 @@ typedef enum { SW_TO_NONE, SW_TO_WARP, SW_TO_BLOCK, SW_TO_CLUSTER, SW_TO_DEVICE,
 
 /* What an instruction does, as a set. */
 enum {
-    SW_DOES_LOAD = 1 << 0,
-    SW_DOES_STORE = 1 << 1,
-    SW_DOES_UPDATE = 1 << 2,
-    SW_DOES_ARRIVE = 1 << 3, /* at a block's barrier */
-    SW_DOES_AWAIT = 1 << 4,
-    SW_DOES_PROXY_FENCE = 1 << 5,
-    SW_DOES_COPY = 1 << 6,
-    SW_DOES_COMMIT = 1 << 7,
-    SW_DOES_AWAIT_COPY = 1 << 8,
-    SW_DOES_MBARRIER_SET = 1 << 9, /* init or inval */
-    SW_DOES_MBARRIER_ARRIVE = 1 << 10,
-    SW_DOES_MBARRIER_TEST = 1 << 11,
-    SW_DOES_CLUSTER_ARRIVE = 1 << 12,
-    SW_DOES_CLUSTER_AWAIT = 1 << 13,
-    SW_DOES_ACCESS = SW_DOES_LOAD | SW_DOES_STORE | SW_DOES_UPDATE,
+    SW_KIND_LOAD = 1 << 0,
+    SW_KIND_STORE = 1 << 1,
+    SW_KIND_UPDATE = 1 << 2,
+    SW_KIND_ARRIVE = 1 << 3, /* at a block's barrier */
+    SW_KIND_AWAIT = 1 << 4,
+    SW_KIND_PROXY_FENCE = 1 << 5,
+    SW_KIND_COPY = 1 << 6,
+    SW_KIND_COMMIT = 1 << 7,
+    SW_KIND_AWAIT_COPY = 1 << 8,
+    SW_KIND_MBARRIER_SET = 1 << 9, /* init or inval */
+    SW_KIND_MBARRIER_ARRIVE = 1 << 10,
+    SW_KIND_MBARRIER_TEST = 1 << 11,
+    SW_KIND_CLUSTER_ARRIVE = 1 << 12,
+    SW_KIND_CLUSTER_AWAIT = 1 << 13,
+    SW_KIND_ACCESS = SW_KIND_LOAD | SW_KIND_STORE | SW_KIND_UPDATE,
 };
 
 typedef enum {
@@ -44,13 +44,13 @@ enum { SW_COUNTS_LOADS = 1, SW_COUNTS_STORES = 2, SW_COUNTS_LDS = 4, SW_COUNTS_A
 typedef struct {
     const char *text;  /* the mnemonic and its modifiers */
     const char *guard; /* the predicate that it runs under, or NULL */
-    unsigned does;
+    unsigned kinds;
     bool in_lds;  /* a shared-memory instruction of a machine, which has no scope */
     bool returns; /* the value that it found */
     long offset;  /* the constant part of its address, which tells the locations of a probe apart */
     unsigned bytes;
     sw_extent extent;
-    sw_extent effects[SW_EFFECTS]; /* where `does` is set, they order that operation alone */
+    sw_extent effects[SW_EFFECTS]; /* where `kinds` is set, they order that operation alone */
     unsigned counted, waits;       /* the counters that it is in flight on, and that it first waits for */
 
     const char *label, *target; /* which label this is, and which it may go to; or NULL */

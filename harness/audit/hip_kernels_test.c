@@ -3,8 +3,8 @@
  * compiled whole. */
 #include "base/expect.h"
 #include "codegen/emit.h"
-#include "device/compiler.h"
 #include "suite/suite.h"
+#include "toolchain/compiler.h"
 
 #include <elf.h>
 

@@ -6,15 +6,15 @@
 typedef struct {
     sw_checker *c;
     int first, second; /* asks */
-    bool *seen;        /* for each instruction and number of steps taken; or for each ask */
+    bool *seen;        /* for each instruction and number of steps taken; or for each op */
     int *stack;
-    sw_extent *fenced; /* for each need and ask: how far fences order it after `first`, on the weakest path */
-    bool *follows;     /* for each ask: whether it can follow `first` */
-} walker;
+    sw_extent *fenced; /* for each need and op: how far fences order it after `first`, on the weakest path */
+    bool *follows;     /* for each op: whether it can follow `first` */
+} pair_checker;
 
-static bool is_access(const sw_ask *ask)
+static bool is_access(const sw_source_op *op)
 {
-    return ask->does & SW_DOES_ACCESS;
+    return op->kinds & SW_KIND_ACCESS;
 }
 
 static bool gives(sw_test_order order, sw_need need)
@@ -27,8 +27,8 @@ static bool gives(sw_test_order order, sw_need need)
 
 /* ---- The source */
 
-/* Mark the asks that can follow `first` without passing a fence of that need and extent. */
-static void flood_source(walker *w, sw_need need, sw_extent extent, bool *seen)
+/* Mark the ops that can follow `first` without passing a fence of that need and extent. */
+static void flood_source(pair_checker *w, sw_need need, sw_extent extent, bool *seen)
 {
     const sw_probe *probe = w->c->probe;
     int depth = 0;
@@ -36,17 +36,17 @@ static void flood_source(walker *w, sw_need need, sw_extent extent, bool *seen)
     w->stack[depth++] = w->first;
     while (depth) {
         int at = w->stack[--depth];
-        const sw_ask *ask = &probe->asks[at];
-        if (!ask->does && extent && ask->extent >= extent && gives(ask->order, need))
+        const sw_source_op *op = &probe->ops[at];
+        if (!op->kinds && extent && op->extent >= extent && gives(op->order, need))
             continue;
-        const int nexts[] = { ask->jump, ask->stops || at + 1 == probe->count ? -1 : at + 1 };
+        const int nexts[] = { op->jump, op->stops || at + 1 == probe->count ? -1 : at + 1 };
         for (size_t i = 0; i < SW_COUNT(nexts); i++)
             if (nexts[i] >= 0 && !seen[nexts[i]])
                 seen[w->stack[depth++] = nexts[i]] = true;
     }
 }
 
-static void survey_source(walker *w)
+static void survey_source(pair_checker *w)
 {
     int count = w->c->probe->count;
     flood_source(w, SW_NEED_SC, SW_TO_NONE, w->follows);
@@ -63,42 +63,42 @@ static void survey_source(walker *w)
 
 /* PTX ISA 8.8, "Release and Acquire Patterns": a fence orders through a strong write after it, or a strong
  * read before it. A warp's barrier needs neither. */
-static sw_extent extent_asked(const walker *w, sw_need need)
+static sw_extent extent_asked(const pair_checker *w, sw_need need)
 {
-    const sw_ask *first = &w->c->probe->asks[w->first], *second = &w->c->probe->asks[w->second];
-    const sw_ask *pivot = need == SW_NEED_RELEASE ? second : first;
+    const sw_source_op *first = &w->c->probe->ops[w->first], *second = &w->c->probe->ops[w->second];
+    const sw_source_op *pivot = need == SW_NEED_RELEASE ? second : first;
     sw_extent fenced = w->fenced[(int)need * w->c->probe->count + w->second];
     if (need == SW_NEED_SC)
         return is_access(first) && is_access(second) ? fenced : SW_TO_NONE;
     if (need == SW_NEED_ACQUIRE && pivot->only_writes)
         return SW_TO_NONE;
     bool carries = pivot->order != SW_ORDER_WEAK &&
-                   pivot->does & (SW_DOES_UPDATE | (need == SW_NEED_RELEASE ? SW_DOES_STORE : SW_DOES_LOAD));
+                   pivot->kinds & (SW_KIND_UPDATE | (need == SW_NEED_RELEASE ? SW_KIND_STORE : SW_KIND_LOAD));
     if (!carries && fenced != SW_TO_WARP)
         fenced = SW_TO_NONE;
     return gives(pivot->order, need) && pivot->extent > fenced ? pivot->extent : fenced;
 }
 
 /* Whether they must stay in order even if no other thread is promised anything. */
-static bool are_tied(const sw_ask *first, const sw_ask *second)
+static bool are_tied(const sw_source_op *first, const sw_source_op *second)
 {
     if (first->stays || second->stays)
         return true;
-    if (first->does == SW_DOES_AWAIT_COPY) /* copies go from shared to global memory */
-        return second->is_shared ? second->does != SW_DOES_LOAD : !first->sources_only;
+    if (first->kinds == SW_KIND_AWAIT_COPY) /* copies go from shared to global memory */
+        return second->is_shared ? second->kinds != SW_KIND_LOAD : !first->sources_only;
     if (!is_access(first) || !is_access(second))
         return !is_access(first) && !is_access(second) &&
-               !(first->does == SW_DOES_ARRIVE && second->does == SW_DOES_AWAIT);
-    bool both_load = first->does == SW_DOES_LOAD && second->does == SW_DOES_LOAD;
+               !(first->kinds == SW_KIND_ARRIVE && second->kinds == SW_KIND_AWAIT);
+    bool both_load = first->kinds == SW_KIND_LOAD && second->kinds == SW_KIND_LOAD;
     return first->offset == second->offset &&
            !(both_load && (first->order == SW_ORDER_WEAK || second->order == SW_ORDER_WEAK));
 }
 
 /* ---- The code */
 
-static bool stands_for(const sw_checker *c, int at, int ask)
+static bool stands_for(const sw_checker *c, int at, int op)
 {
-    return c->ask_of[at][0] == ask || c->ask_of[at][1] == ask;
+    return c->op_of[at][0] == op || c->op_of[at][1] == op;
 }
 
 static bool same_guard(const sw_insn *a, const sw_insn *b)
@@ -113,21 +113,21 @@ typedef struct {
     sw_extent extent;
     const sw_insn *from, *to;
     unsigned in_flight; /* the counters that `from` is on */
-} journey;
+} path_query;
 
-static bool takes_step(const journey *j, const sw_rule_step *step, const sw_insn *insn, bool is_start)
+static bool takes_step(const path_query *j, const sw_rule_step *step, const sw_insn *insn, bool is_start)
 {
     unsigned counters = step->for_first ? step->counters & j->in_flight : step->counters;
     if (step->counters)
         return !counters || (!is_start && insn->waits & counters);
     if (insn->effects[step->effect] < (step->extent ? step->extent : j->extent))
         return false;
-    if (insn->does) /* an order of its own, which is for that operation alone */
+    if (insn->kinds) /* an order of its own, which is for that operation alone */
         return step->effect == SW_EFFECT_ACQUIRE ? is_start : insn == j->to && !is_start;
     return !insn->guard || same_guard(insn, j->from) || same_guard(insn, j->to);
 }
 
-static int advance(const journey *j, int taken, const sw_insn *insn, bool is_start)
+static int advance(const path_query *j, int taken, const sw_insn *insn, bool is_start)
 {
     while (taken < SW_RULE_STEPS &&
            (!j->rule->steps[taken] || takes_step(j, j->rule->steps[taken], insn, is_start)))
@@ -137,7 +137,7 @@ static int advance(const journey *j, int taken, const sw_insn *insn, bool is_sta
 
 /* The step that some path from `from` to `to` lacks, or NULL. With no rule, `seen` just marks what follows.
  */
-static const sw_rule_step *travel(walker *w, const journey *j)
+static const sw_rule_step *find_missing_step(pair_checker *w, const path_query *j)
 {
     const sw_routine *routine = w->c->routine;
     int depth = 0, taken = j->rule ? advance(j, 0, j->from, true) : 0;
@@ -161,27 +161,27 @@ static const sw_rule_step *travel(walker *w, const journey *j)
     return NULL;
 }
 
-static bool was_reached(const walker *w, int at)
+static bool was_reached(const pair_checker *w, int at)
 {
     return w->seen[(size_t)at * SW_RULE_STEPS];
 }
 
-static bool leads_to(walker *w, int at, int ask)
+static bool leads_to(pair_checker *w, int at, int op)
 {
-    travel(w, &(journey){ .from = &w->c->routine->code[at] });
+    find_missing_step(w, &(path_query){ .from = &w->c->routine->code[at] });
     for (int i = 0; i < w->c->routine->count; i++)
-        if (was_reached(w, i) && stands_for(w->c, i, ask))
+        if (was_reached(w, i) && stands_for(w->c, i, op))
             return true;
     return false;
 }
 
 /* Swapped: some instruction of `first` follows one of `second`, and has none after it. */
-static bool are_swapped(walker *w)
+static bool are_swapped(pair_checker *w)
 {
     const sw_checker *c = w->c;
-    if (c->isa == SW_ISA_SASS && c->probe->asks[w->first].does == SW_DOES_AWAIT_COPY)
+    if (c->isa == SW_ISA_SASS && c->probe->ops[w->first].kinds == SW_KIND_AWAIT_COPY)
         for (int i = 0; i < c->routine->count; i++) /* its two kinds look alike, and change places */
-            if (c->routine->code[i].does == SW_DOES_AWAIT_COPY && leads_to(w, i, w->second))
+            if (c->routine->code[i].kinds == SW_KIND_AWAIT_COPY && leads_to(w, i, w->second))
                 return false;
     for (int late = 0; late < c->routine->count; late++) {
         if (!stands_for(c, late, w->first) || leads_to(w, late, w->second))
@@ -189,7 +189,7 @@ static bool are_swapped(walker *w)
         for (int early = 0; early < c->routine->count; early++) {
             if (!stands_for(c, early, w->second))
                 continue;
-            travel(w, &(journey){ .from = &c->routine->code[early] });
+            find_missing_step(w, &(path_query){ .from = &c->routine->code[early] });
             if (was_reached(w, late))
                 return true;
         }
@@ -198,15 +198,15 @@ static bool are_swapped(walker *w)
 }
 
 /* Shared-memory instructions of one thread are performed in order. A flat access counts where it lands. */
-static unsigned in_flight(const walker *w, const sw_insn *from, const sw_insn *to)
+static unsigned in_flight(const pair_checker *w, const sw_insn *from, const sw_insn *to)
 {
-    if ((from->in_lds && to->in_lds) || !(from->does & (SW_DOES_ACCESS | SW_DOES_MBARRIER_TEST)))
+    if ((from->in_lds && to->in_lds) || !(from->kinds & (SW_KIND_ACCESS | SW_KIND_MBARRIER_TEST)))
         return 0;
-    return !(w->c->isa & SW_ISA_NVIDIA) && w->c->probe->asks[w->first].is_shared ? SW_COUNTS_LDS
-                                                                                 : from->counted;
+    return !(w->c->isa & SW_ISA_NVIDIA) && w->c->probe->ops[w->first].is_shared ? SW_COUNTS_LDS
+                                                                                : from->counted;
 }
 
-static void apply_rule(walker *w, journey j)
+static void apply_rule(pair_checker *w, path_query j)
 {
     static const char *const needs[] = { "release", "acquire", "seq_cst order" };
     const sw_checker *c = w->c;
@@ -217,17 +217,17 @@ static void apply_rule(walker *w, journey j)
             j.from = &c->routine->code[from];
             j.to = &c->routine->code[to];
             j.in_flight = in_flight(w, j.from, j.to);
-            const sw_rule_step *lacking = travel(w, &j);
+            const sw_rule_step *lacking = find_missing_step(w, &j);
             if (j.need == SW_NEED_ACQUIRE && j.extent > SW_TO_WARP && c->isa & SW_ISA_NVIDIA &&
                 !j.from->returns)
                 sw_audit_find(c->report, SW_AUDIT_TOO_WEAK, sw_isa_source(SW_ISA_PTX),
                               "%s must acquire, and '%s' is a reduction, which cannot",
-                              c->probe->asks[w->first].text, j.from->text);
+                              c->probe->ops[w->first].text, j.from->text);
             else if (lacking)
                 sw_audit_find(
                     c->report, SW_AUDIT_TOO_WEAK, j.rule->source ? j.rule->source : sw_isa_source(c->isa),
                     "a %s-scope %s between %s and %s lacks %s", sw_extent_name(j.extent), needs[j.need],
-                    c->probe->asks[w->first].text, c->probe->asks[w->second].text, lacking->name);
+                    c->probe->ops[w->first].text, c->probe->ops[w->second].text, lacking->name);
         }
     }
 }
@@ -247,10 +247,10 @@ static void note_needs(sw_checker *c, const sw_rule *rule, sw_extent extent)
     }
 }
 
-static void check_pair(walker *w)
+static void check_pair(pair_checker *w)
 {
     sw_checker *c = w->c;
-    const sw_ask *first = &c->probe->asks[w->first], *second = &c->probe->asks[w->second];
+    const sw_source_op *first = &c->probe->ops[w->first], *second = &c->probe->ops[w->second];
     bool ordered = are_tied(first, second);
     for (sw_need need = 0; need < SW_NEEDS; need++) {
         sw_extent asked = extent_asked(w, need), extent = asked;
@@ -262,7 +262,7 @@ static void check_pair(walker *w)
             if (applies(rule, c->isa, need, asked))
                 note_needs(c, rule, asked);
             if (applies(rule, c->isa, need, extent))
-                apply_rule(w, (journey){ .rule = rule, .need = need, .extent = extent });
+                apply_rule(w, (path_query){ .rule = rule, .need = need, .extent = extent });
         }
     }
     if (ordered && are_swapped(w))
@@ -272,20 +272,20 @@ static void check_pair(walker *w)
 
 bool sw_audit_check_order(sw_checker *c)
 {
-    size_t asks = (size_t)c->probe->count, states = asks + 1 + SW_RULE_STEPS * (size_t)c->routine->count;
-    walker w = { .c = c,
-                 .seen = sw_arena_alloc(&c->arena, states, sizeof *w.seen),
-                 .stack = sw_arena_alloc(&c->arena, states, sizeof *w.stack),
-                 .fenced = sw_arena_alloc(&c->arena, SW_NEEDS * asks, sizeof *w.fenced),
-                 .follows = sw_arena_alloc(&c->arena, asks, sizeof *w.follows) };
+    size_t ops = (size_t)c->probe->count, states = ops + 1 + SW_RULE_STEPS * (size_t)c->routine->count;
+    pair_checker w = { .c = c,
+                       .seen = sw_arena_alloc(&c->arena, states, sizeof *w.seen),
+                       .stack = sw_arena_alloc(&c->arena, states, sizeof *w.stack),
+                       .fenced = sw_arena_alloc(&c->arena, SW_NEEDS * ops, sizeof *w.fenced),
+                       .follows = sw_arena_alloc(&c->arena, ops, sizeof *w.follows) };
     if (!w.seen || !w.stack || !w.fenced || !w.follows)
         return false;
     for (w.first = 0; w.first < c->probe->count; w.first++) {
-        if (!c->probe->asks[w.first].does)
+        if (!c->probe->ops[w.first].kinds)
             continue;
         survey_source(&w);
         for (w.second = w.first + 1; w.second < c->probe->count; w.second++)
-            if (w.follows[w.second] && c->probe->asks[w.second].does)
+            if (w.follows[w.second] && c->probe->ops[w.second].kinds)
                 check_pair(&w);
     }
     return true;

@@ -8,20 +8,20 @@
 
 #define FRAME(what, kind, at, strength, shared)                                                        \
     {                                                                                                  \
-        .text = (what), .does = (kind), .offset = (at), .order = (strength), .is_shared = (shared),    \
+        .text = (what), .kinds = (kind), .offset = (at), .order = (strength), .is_shared = (shared),   \
         .extent = (strength) == SW_ORDER_WEAK ? SW_TO_NONE : SW_TO_BLOCK, .is_frame = true, .jump = -1 \
     }
 
 /* As in kernel/frame.h. A test's probes leave out the last of each. */
-static const sw_ask before[] = {
-    FRAME("an earlier store", SW_DOES_STORE, SW_AT_STORED_BEFORE, SW_ORDER_WEAK, false),
-    FRAME("an earlier relaxed load", SW_DOES_LOAD, SW_AT_LOADED_BEFORE, SW_ORDER_RELAXED, false),
-    FRAME("an earlier store to shared memory", SW_DOES_STORE, SW_AT_SHARED_BEFORE, SW_ORDER_WEAK, true),
+static const sw_source_op before[] = {
+    FRAME("an earlier store", SW_KIND_STORE, SW_AT_STORED_BEFORE, SW_ORDER_WEAK, false),
+    FRAME("an earlier relaxed load", SW_KIND_LOAD, SW_AT_LOADED_BEFORE, SW_ORDER_RELAXED, false),
+    FRAME("an earlier store to shared memory", SW_KIND_STORE, SW_AT_SHARED_BEFORE, SW_ORDER_WEAK, true),
 };
-static const sw_ask after[] = {
-    FRAME("a later load", SW_DOES_LOAD, SW_AT_LOADED_AFTER, SW_ORDER_WEAK, false),
-    FRAME("a later relaxed store", SW_DOES_STORE, SW_AT_STORED_AFTER, SW_ORDER_RELAXED, false),
-    FRAME("a later load from shared memory", SW_DOES_LOAD, SW_AT_SHARED_AFTER, SW_ORDER_WEAK, true),
+static const sw_source_op after[] = {
+    FRAME("a later load", SW_KIND_LOAD, SW_AT_LOADED_AFTER, SW_ORDER_WEAK, false),
+    FRAME("a later relaxed store", SW_KIND_STORE, SW_AT_STORED_AFTER, SW_ORDER_RELAXED, false),
+    FRAME("a later load from shared memory", SW_KIND_LOAD, SW_AT_SHARED_AFTER, SW_ORDER_WEAK, true),
 };
 
 sw_extent sw_extent_of_scope(sw_test_scope scope)
@@ -38,18 +38,18 @@ bool sw_arch_has_clusters(const char *arch)
 static bool frame(sw_arena *arena, sw_probe *probe)
 {
     size_t side = SW_COUNT(before) - probe->is_of_test, count = (size_t)probe->count;
-    sw_ask *asks = sw_arena_alloc(arena, count + 2 * side, sizeof *asks);
-    if (!asks)
+    sw_source_op *ops = sw_arena_alloc(arena, count + 2 * side, sizeof *ops);
+    if (!ops)
         return false;
-    memcpy(asks, before, side * sizeof *asks);
+    memcpy(ops, before, side * sizeof *ops);
     for (size_t i = 0; i < count; i++) {
-        asks[side + i] = probe->asks[i];
-        asks[side + i].jump += asks[side + i].jump < 0 ? 0 : (int)side;
-        if (!asks[side + i].text)
+        ops[side + i] = probe->ops[i];
+        ops[side + i].jump += ops[side + i].jump < 0 ? 0 : (int)side;
+        if (!ops[side + i].text)
             return false;
     }
-    memcpy(asks + side + count, after, side * sizeof *asks);
-    probe->asks = asks;
+    memcpy(ops + side + count, after, side * sizeof *ops);
+    probe->ops = ops;
     probe->count = (int)(count + 2 * side);
     return true;
 }

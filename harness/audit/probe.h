@@ -10,10 +10,10 @@
 #include "base/text.h"
 #include "codegen/layout.h"
 
-/* One step of the source. With no `does` it is a fence, or with no order either, only a place to jump. */
+/* One step of the source. With no `kinds` it is a fence, or with no order either, only a place to jump. */
 typedef struct {
     const char *text;
-    unsigned does; /* any of these will do */
+    unsigned kinds; /* any of these will do */
     sw_test_order order;
     sw_extent extent;
     long offset; /* of an access */
@@ -27,15 +27,15 @@ typedef struct {
     bool only_writes;  /* a reduction, which no fence turns into an acquire */
     bool stays;        /* nothing may move across it */
     bool is_frame;     /* one of the probe's own */
-    int jump;          /* an ask that may follow it, or -1 */
-    bool stops;        /* the next ask does not follow it */
-} sw_ask;
+    int jump;          /* an op that may follow it, or -1 */
+    bool stops;        /* the next op does not follow it */
+} sw_source_op;
 
 typedef struct sw_probe {
     const char *name;    /* for people */
     const char *source;  /* the kernel's statements */
     const char *skipped; /* why the target cannot express it; then there is nothing but a name */
-    sw_ask *asks;
+    sw_source_op *ops;
     int count;
     bool is_ptx_only; /* SASS has no instruction of its own for it */
     bool is_of_test;  /* every access has a known offset, and 0 is none of them */
@@ -69,7 +69,7 @@ void sw_probes_source(const sw_probe *const *first, size_t count, sw_lowering vi
 
 /* ---- For those who make probes */
 
-/* Add a probe of these statements and asks inside the frame, unless the filter leaves it out. */
+/* Add a probe of these statements and ops inside the frame, unless the filter leaves it out. */
 void sw_probes_add(sw_probes *probes, sw_probe probe);
 
 sw_extent sw_extent_of_scope(sw_test_scope scope);

@@ -61,7 +61,7 @@ void sw_reader_add(sw_reader *reader, sw_insn insn)
 {
     if (!sw_rules_classify(reader->isa, &insn))
         sw_reader_refuse(reader, insn.text);
-    bool matters = insn.does || insn.waits || insn.target || insn.stops;
+    bool matters = insn.kinds || insn.waits || insn.target || insn.stops;
     for (size_t effect = 0; effect < SW_EFFECTS; effect++)
         matters |= insn.effects[effect] != SW_TO_NONE;
     if (matters)

@@ -16,11 +16,11 @@ enum {
     WGP = SW_ISA_WGP,
     CU = SW_ISA_CU,
     AMD = CDNA | WGP | CU,
-    LOAD = SW_DOES_LOAD,
-    STORE = SW_DOES_STORE,
-    UPDATE = SW_DOES_UPDATE,
-    ACCESS = SW_DOES_ACCESS,
-    BARRIER = SW_DOES_ARRIVE | SW_DOES_AWAIT,
+    LOAD = SW_KIND_LOAD,
+    STORE = SW_KIND_STORE,
+    UPDATE = SW_KIND_UPDATE,
+    ACCESS = SW_KIND_ACCESS,
+    BARRIER = SW_KIND_ARRIVE | SW_KIND_AWAIT,
 };
 
 unsigned sw_isas_of(const char *arch)
@@ -82,7 +82,7 @@ enum { LDS = 1, RETURNS = 2, UNKNOWN = 4 };
 
 /* clang-format off */
 /* The first row that matches counts. What matches none computes, and is of no interest. */
-static const struct { unsigned isas; const char *pattern; unsigned does, traits; } operations[] = {
+static const struct { unsigned isas; const char *pattern; unsigned kinds, traits; } operations[] = {
     { PTX,  "ld param*", 0, 0 }, { PTX, "st param*", 0, 0 }, { PTX, "ld local", 0, 0 }, { PTX, "st local", 0, 0 },
     { PTX,  "ld const", 0, 0 },
     { PTX,  "ld",                         LOAD,   RETURNS },
@@ -90,17 +90,17 @@ static const struct { unsigned isas; const char *pattern; unsigned does, traits;
     { PTX,  "atom",                       UPDATE, RETURNS },
     { PTX,  "red",                        UPDATE, 0 },
     { PTX,  "bar warp", 0, 0 },
-    { PTX,  "barrier cluster arrive",     SW_DOES_CLUSTER_ARRIVE, 0 },
-    { PTX,  "barrier cluster wait",       SW_DOES_CLUSTER_AWAIT, RETURNS },
-    { PTX,  "bar* arrive",                SW_DOES_ARRIVE, 0 },
+    { PTX,  "barrier cluster arrive",     SW_KIND_CLUSTER_ARRIVE, 0 },
+    { PTX,  "barrier cluster wait",       SW_KIND_CLUSTER_AWAIT, RETURNS },
+    { PTX,  "bar* arrive",                SW_KIND_ARRIVE, 0 },
     { PTX,  "bar*",                       BARRIER, RETURNS },
-    { PTX,  "fence proxy",                SW_DOES_PROXY_FENCE, 0 },
-    { PTX,  "cp async bulk commit_group", SW_DOES_COMMIT, 0 },
-    { PTX,  "cp async bulk wait_group",   SW_DOES_AWAIT_COPY, 0 },
-    { PTX,  "cp async bulk",              SW_DOES_COPY, 0 },
-    { PTX,  "mbarrier in*",               SW_DOES_MBARRIER_SET, 0 },
-    { PTX,  "mbarrier arrive",            SW_DOES_MBARRIER_ARRIVE, 0 },
-    { PTX,  "mbarrier t*",                SW_DOES_MBARRIER_TEST, RETURNS },
+    { PTX,  "fence proxy",                SW_KIND_PROXY_FENCE, 0 },
+    { PTX,  "cp async bulk commit_group", SW_KIND_COMMIT, 0 },
+    { PTX,  "cp async bulk wait_group",   SW_KIND_AWAIT_COPY, 0 },
+    { PTX,  "cp async bulk",              SW_KIND_COPY, 0 },
+    { PTX,  "mbarrier in*",               SW_KIND_MBARRIER_SET, 0 },
+    { PTX,  "mbarrier arrive",            SW_KIND_MBARRIER_ARRIVE, 0 },
+    { PTX,  "mbarrier t*",                SW_KIND_MBARRIER_TEST, RETURNS },
     { PTX,  "call", 0, UNKNOWN }, { PTX, "brx", 0, UNKNOWN }, { PTX, "ld*", 0, UNKNOWN }, { PTX, "cp", 0, UNKNOWN },
     { PTX,  "mbarrier", 0, UNKNOWN }, { PTX, "multimem", 0, UNKNOWN },
 
@@ -112,17 +112,17 @@ static const struct { unsigned isas; const char *pattern; unsigned does, traits;
     { SASS, "ST",  STORE, 0 },            { SASS, "STG", STORE, 0 },
     { SASS, "ATOM", UPDATE, RETURNS },    { SASS, "ATOMG", UPDATE, RETURNS },
     { SASS, "RED", UPDATE, 0 },           { SASS, "REDG", UPDATE, 0 },
-    { SASS, "BAR ARV",                    SW_DOES_ARRIVE, 0 },
+    { SASS, "BAR ARV",                    SW_KIND_ARRIVE, 0 },
     { SASS, "BAR",                        BARRIER, RETURNS },
-    { SASS, "UCGABAR_ARV",                SW_DOES_CLUSTER_ARRIVE, 0 },
-    { SASS, "UCGABAR_WAIT",               SW_DOES_CLUSTER_AWAIT, RETURNS },
-    { SASS, "FENCE VIEW ASYNC",           SW_DOES_PROXY_FENCE, 0 },
-    { SASS, "UBLKCP",                     SW_DOES_COPY, 0 },
-    { SASS, "UTMACMDFLUSH",               SW_DOES_COMMIT, 0 },
-    { SASS, "DEPBAR",                     SW_DOES_AWAIT_COPY, 0 },
-    { SASS, "SYNCS ARRIVE",               SW_DOES_MBARRIER_ARRIVE, LDS },
-    { SASS, "SYNCS PHASECHK",             SW_DOES_MBARRIER_TEST, LDS | RETURNS },
-    { SASS, "SYNCS",                      SW_DOES_MBARRIER_SET, LDS },
+    { SASS, "UCGABAR_ARV",                SW_KIND_CLUSTER_ARRIVE, 0 },
+    { SASS, "UCGABAR_WAIT",               SW_KIND_CLUSTER_AWAIT, RETURNS },
+    { SASS, "FENCE VIEW ASYNC",           SW_KIND_PROXY_FENCE, 0 },
+    { SASS, "UBLKCP",                     SW_KIND_COPY, 0 },
+    { SASS, "UTMACMDFLUSH",               SW_KIND_COMMIT, 0 },
+    { SASS, "DEPBAR",                     SW_KIND_AWAIT_COPY, 0 },
+    { SASS, "SYNCS ARRIVE",               SW_KIND_MBARRIER_ARRIVE, LDS },
+    { SASS, "SYNCS PHASECHK",             SW_KIND_MBARRIER_TEST, LDS | RETURNS },
+    { SASS, "SYNCS",                      SW_KIND_MBARRIER_SET, LDS },
     { SASS, "LD*", 0, UNKNOWN }, { SASS, "ST*", 0, UNKNOWN }, { SASS, "ATOM*", 0, UNKNOWN }, { SASS, "RED*", 0, UNKNOWN },
     { SASS, "BRX*", 0, UNKNOWN }, { SASS, "JM*", 0, UNKNOWN },
 
@@ -136,15 +136,15 @@ static const struct { unsigned isas; const char *pattern; unsigned does, traits;
     { AMD,  "ds_write*", STORE, LDS },        { AMD, "ds_store*", STORE, LDS },
     { AMD,  "ds_*",                       UPDATE, LDS },
     { AMD,  "s_barrier",                  BARRIER, 0 },
-    { AMD,  "s_barrier_signal",           SW_DOES_ARRIVE, 0 },
-    { AMD,  "s_barrier_wait",             SW_DOES_AWAIT, 0 },
+    { AMD,  "s_barrier_signal",           SW_KIND_ARRIVE, 0 },
+    { AMD,  "s_barrier_wait",             SW_KIND_AWAIT, 0 },
     { AMD,  "global_*", 0, UNKNOWN }, { AMD, "flat_*", 0, UNKNOWN }, { AMD, "buffer_atomic*", 0, UNKNOWN },
     { AMD,  "s_swappc*", 0, UNKNOWN }, { AMD, "s_setpc*", 0, UNKNOWN }, { AMD, "s_call*", 0, UNKNOWN },
     { AMD,  "<unknown>", 0, UNKNOWN },
 };
 
 /* How far an access is coherent, from its qualifiers or cache policy. The first row that matches counts. */
-static const struct { unsigned isas, does; const char *pattern; sw_extent extent; } extents[] = {
+static const struct { unsigned isas, kinds; const char *pattern; sw_extent extent; } extents[] = {
     { PTX,    ACCESS,       "* sys",             SW_TO_SYSTEM },
     { PTX,    ACCESS,       "* volatile",        SW_TO_SYSTEM },
     { PTX,    ACCESS,       "* gpu",             SW_TO_DEVICE },
@@ -325,19 +325,19 @@ static bool matches(const char *text, const char *pattern)
     return all;
 }
 
-static sw_extent extent_of(sw_isa isa, unsigned does, const char *text)
+static sw_extent extent_of(sw_isa isa, unsigned kinds, const char *text)
 {
     for (size_t i = 0; i < SW_COUNT(extents); i++)
-        if (extents[i].isas & isa && extents[i].does & does && matches(text, extents[i].pattern))
+        if (extents[i].isas & isa && extents[i].kinds & kinds && matches(text, extents[i].pattern))
             return extents[i].extent;
     return SW_TO_NONE;
 }
 
-sw_extent sw_rules_least_extent(sw_isa isa, unsigned does, sw_extent asked)
+sw_extent sw_rules_least_extent(sw_isa isa, unsigned kinds, sw_extent asked)
 {
     sw_extent least = SW_TO_SYSTEM;
     for (size_t i = 0; i < SW_COUNT(extents); i++)
-        if (extents[i].isas & isa && extents[i].does & does && extents[i].extent >= asked &&
+        if (extents[i].isas & isa && extents[i].kinds & kinds && extents[i].extent >= asked &&
             extents[i].extent < least)
             least = extents[i].extent;
     return asked == SW_TO_CLUSTER ? asked
@@ -368,7 +368,7 @@ static void find_effects(sw_isa isa, sw_insn *insn)
         row++;
     if (row == SW_COUNT(effects))
         return;
-    sw_extent named = insn->does ? insn->extent : extent_of(isa, LOAD, insn->text);
+    sw_extent named = insn->kinds ? insn->extent : extent_of(isa, LOAD, insn->text);
     for (size_t effect = 0; effect < SW_EFFECTS; effect++)
         if (effects[row].effects >> effect & 1)
             insn->effects[effect] = effects[row].extent ? effects[row].extent : named;
@@ -380,8 +380,8 @@ static unsigned amd_counter(sw_isa isa, const sw_insn *insn)
     const char *mark = isa & GFX12 ? "* th:TH_ATOMIC_RETURN" : isa & GFX942 ? "* sc0" : "* glc";
     if (insn->in_lds)
         return SW_COUNTS_LDS;
-    return insn->does == LOAD || (insn->does == UPDATE && matches(insn->text, mark)) ? SW_COUNTS_LOADS
-                                                                                     : SW_COUNTS_STORES;
+    return insn->kinds == LOAD || (insn->kinds == UPDATE && matches(insn->text, mark)) ? SW_COUNTS_LOADS
+                                                                                       : SW_COUNTS_STORES;
 }
 
 bool sw_rules_classify(sw_isa isa, sw_insn *insn)
@@ -391,13 +391,13 @@ bool sw_rules_classify(sw_isa isa, sw_insn *insn)
            !(operations[row].isas & isa && matches(insn->text, operations[row].pattern)))
         row++;
     unsigned traits = row < SW_COUNT(operations) ? operations[row].traits : 0;
-    insn->does = row < SW_COUNT(operations) ? operations[row].does : 0;
+    insn->kinds = row < SW_COUNT(operations) ? operations[row].kinds : 0;
     insn->in_lds = traits & LDS;
     insn->returns = traits & RETURNS;
     insn->bytes = bytes_of(insn->text);
     insn->extent =
-        insn->does & ACCESS && !insn->in_lds ? extent_of(isa, insn->does, insn->text) : SW_TO_SYSTEM;
-    if (isa & AMD && insn->does & ACCESS) {
+        insn->kinds & ACCESS && !insn->in_lds ? extent_of(isa, insn->kinds, insn->text) : SW_TO_SYSTEM;
+    if (isa & AMD && insn->kinds & ACCESS) {
         insn->counted = amd_counter(isa, insn);
         insn->returns |= insn->counted == SW_COUNTS_LOADS || strstr(insn->text, "_rtn");
     }

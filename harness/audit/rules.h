@@ -36,7 +36,7 @@ const char *sw_isa_source(sw_isa isa);
 bool sw_rules_classify(sw_isa isa, sw_insn *insn);
 
 /* The least extent, of those that the instruction set can encode for that access, that covers `asked`. */
-sw_extent sw_rules_least_extent(sw_isa isa, unsigned does, sw_extent asked);
+sw_extent sw_rules_least_extent(sw_isa isa, unsigned kinds, sw_extent asked);
 
 typedef enum { SW_NEED_RELEASE, SW_NEED_ACQUIRE, SW_NEED_SC, SW_NEEDS } sw_need;
 

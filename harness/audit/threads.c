@@ -11,7 +11,7 @@
 typedef struct {
     sw_probes *probes;
     sw_emitter emitter;
-    sw_ask asks[3 * SW_MAX_INSTRUCTIONS];
+    sw_source_op ops[3 * SW_MAX_INSTRUCTIONS];
     int count;
 } maker;
 
@@ -72,79 +72,79 @@ static unsigned deed_of_primitive(const sw_layout *layout, const sw_cell *cell, 
     bool own = at->order != SW_ORDER_RELAXED &&
                (!sw_lowering_dialect(layout->via) || sw_lowering_dialect(layout->via)->release);
     if (at->op == SW_OP_UNLOCK || (at->op == SW_OP_SEM_RELEASE && own && cell->count_kind != SW_COUNT_ANY))
-        return SW_DOES_STORE;
-    return at->op == SW_OP_SEM_ACQUIRE && cell->count_kind == SW_COUNT_HANDOFF ? SW_DOES_LOAD
-                                                                               : SW_DOES_UPDATE;
+        return SW_KIND_STORE;
+    return at->op == SW_OP_SEM_ACQUIRE && cell->count_kind == SW_COUNT_HANDOFF ? SW_KIND_LOAD
+                                                                               : SW_KIND_UPDATE;
 }
 
-static void ask_access(const sw_emitter *e, int index, sw_ask *ask)
+static void add_access(const sw_emitter *e, int index, sw_source_op *op)
 {
     const sw_instruction *at = &e->test->threads[e->thread].code[index];
     int c = sw_layout_cell(e->layout, e->test, at->location, e->thread);
     const sw_cell *cell = &e->layout->cells[c];
     if (cell->space == SW_CELL_LOCAL) { /* plain accesses that order nothing for anyone */
-        ask->order = SW_ORDER_WEAK;
+        op->order = SW_ORDER_WEAK;
         return;
     }
-    ask->does = at->op == SW_OP_LOAD ? SW_DOES_LOAD : at->op == SW_OP_STORE ? SW_DOES_STORE : SW_DOES_UPDATE;
+    op->kinds = at->op == SW_OP_LOAD ? SW_KIND_LOAD : at->op == SW_OP_STORE ? SW_KIND_STORE : SW_KIND_UPDATE;
     if (sw_op_is_primitive(at->op))
-        ask->does = deed_of_primitive(e->layout, cell, at);
-    ask->offset = offset_of(e->layout, c);
-    ask->bytes = at->width / 8;
-    ask->is_shared = cell->space == SW_CELL_SHARED;
-    ask->is_volatile = at->is_volatile;
-    ask->only_writes = at->op == SW_OP_RED || at->op == SW_OP_SEM_RELEASE;
+        op->kinds = deed_of_primitive(e->layout, cell, at);
+    op->offset = offset_of(e->layout, c);
+    op->bytes = at->width / 8;
+    op->is_shared = cell->space == SW_CELL_SHARED;
+    op->is_volatile = at->is_volatile;
+    op->only_writes = at->op == SW_OP_RED || at->op == SW_OP_SEM_RELEASE;
     if (sw_lowering_is_plain(e->test, e->layout->via, e->thread, index))
-        ask->order = SW_ORDER_WEAK;
-    if (ask->order == SW_ORDER_WEAK)
-        ask->extent = SW_TO_NONE;
+        op->order = SW_ORDER_WEAK;
+    if (op->order == SW_ORDER_WEAK)
+        op->extent = SW_TO_NONE;
 }
 
-static void ask_for(maker *m, int index, sw_ask ask)
+static void add_ops(maker *m, int index, sw_source_op op)
 {
     /* clang-format off */
-    static const struct { sw_op op; unsigned does; sw_test_order order; sw_extent extent; } specials[] = {
-        { SW_OP_BAR_SYNC,      SW_DOES_ARRIVE,        SW_ORDER_RELEASE, SW_TO_BLOCK },
-        { SW_OP_BAR_SYNC,      SW_DOES_AWAIT,         SW_ORDER_ACQUIRE, SW_TO_BLOCK },
-        { SW_OP_BAR_ARRIVE,    SW_DOES_ARRIVE,        SW_ORDER_RELEASE, SW_TO_BLOCK },
-        { SW_OP_BAR_CLUSTER,   SW_DOES_CLUSTER_ARRIVE, SW_ORDER_RELEASE, SW_TO_CLUSTER },
-        { SW_OP_BAR_CLUSTER,   SW_DOES_CLUSTER_AWAIT, SW_ORDER_ACQUIRE, SW_TO_CLUSTER },
+    static const struct { sw_op op; unsigned kinds; sw_test_order order; sw_extent extent; } specials[] = {
+        { SW_OP_BAR_SYNC,      SW_KIND_ARRIVE,        SW_ORDER_RELEASE, SW_TO_BLOCK },
+        { SW_OP_BAR_SYNC,      SW_KIND_AWAIT,         SW_ORDER_ACQUIRE, SW_TO_BLOCK },
+        { SW_OP_BAR_ARRIVE,    SW_KIND_ARRIVE,        SW_ORDER_RELEASE, SW_TO_BLOCK },
+        { SW_OP_BAR_CLUSTER,   SW_KIND_CLUSTER_ARRIVE, SW_ORDER_RELEASE, SW_TO_CLUSTER },
+        { SW_OP_BAR_CLUSTER,   SW_KIND_CLUSTER_AWAIT, SW_ORDER_ACQUIRE, SW_TO_CLUSTER },
         { SW_OP_BAR_WARP,      0,                     SW_ORDER_ACQ_REL, SW_TO_WARP },
-        { SW_OP_PROXY_FENCE,   SW_DOES_PROXY_FENCE,   SW_ORDER_WEAK,    SW_TO_NONE },
-        { SW_OP_BULK_COPY,     SW_DOES_COPY,          SW_ORDER_WEAK,    SW_TO_NONE },
-        { SW_OP_BULK_COMMIT,   SW_DOES_COMMIT,        SW_ORDER_WEAK,    SW_TO_NONE },
-        { SW_OP_BULK_WAIT,     SW_DOES_AWAIT_COPY,    SW_ORDER_WEAK,    SW_TO_NONE },
-        { SW_OP_MBARRIER_WAIT, SW_DOES_MBARRIER_TEST, SW_ORDER_ACQUIRE, SW_TO_BLOCK },
+        { SW_OP_PROXY_FENCE,   SW_KIND_PROXY_FENCE,   SW_ORDER_WEAK,    SW_TO_NONE },
+        { SW_OP_BULK_COPY,     SW_KIND_COPY,          SW_ORDER_WEAK,    SW_TO_NONE },
+        { SW_OP_BULK_COMMIT,   SW_KIND_COMMIT,        SW_ORDER_WEAK,    SW_TO_NONE },
+        { SW_OP_BULK_WAIT,     SW_KIND_AWAIT_COPY,    SW_ORDER_WEAK,    SW_TO_NONE },
+        { SW_OP_MBARRIER_WAIT, SW_KIND_MBARRIER_TEST, SW_ORDER_ACQUIRE, SW_TO_BLOCK },
     };
     /* clang-format on */
     const sw_instruction *at = &m->emitter.test->threads[m->emitter.thread].code[index];
     int first = m->count;
     if (at->op == SW_OP_BULK_COPY && at->mbarrier != SW_NONE)
-        m->asks[m->count++] = (sw_ask){ .text = ask.text,
-                                        .does = SW_DOES_MBARRIER_ARRIVE,
-                                        .order = SW_ORDER_RELEASE,
-                                        .extent = SW_TO_BLOCK,
-                                        .jump = -1 };
+        m->ops[m->count++] = (sw_source_op){ .text = op.text,
+                                             .kinds = SW_KIND_MBARRIER_ARRIVE,
+                                             .order = SW_ORDER_RELEASE,
+                                             .extent = SW_TO_BLOCK,
+                                             .jump = -1 };
     for (size_t i = 0; i < SW_COUNT(specials); i++)
         if (specials[i].op == at->op)
-            m->asks[m->count++] = (sw_ask){ .text = ask.text,
-                                            .does = specials[i].does,
-                                            .order = specials[i].order,
-                                            .extent = specials[i].extent,
-                                            .stays = at->op == SW_OP_PROXY_FENCE,
-                                            .sources_only = at->reads_only,
-                                            .jump = -1 };
+            m->ops[m->count++] = (sw_source_op){ .text = op.text,
+                                                 .kinds = specials[i].kinds,
+                                                 .order = specials[i].order,
+                                                 .extent = specials[i].extent,
+                                                 .stays = at->op == SW_OP_PROXY_FENCE,
+                                                 .sources_only = at->reads_only,
+                                                 .jump = -1 };
     if (m->count > first)
         return;
     if (sw_op_is_access(at->op) || sw_op_is_primitive(at->op))
-        ask_access(&m->emitter, index, &ask);
-    m->asks[m->count++] = ask;
+        add_access(&m->emitter, index, &op);
+    m->ops[m->count++] = op;
 }
 
-static void ask_for_thread(maker *m)
+static void add_thread_ops(maker *m)
 {
     const sw_thread *thread = &m->emitter.test->threads[m->emitter.thread];
-    int ask_of_label[SW_MAX_INSTRUCTIONS] = { 0 };
+    int op_of_label[SW_MAX_INSTRUCTIONS] = { 0 };
     m->count = 0;
     for (int i = 0; i < thread->code_count; i++) {
         const sw_instruction *at = &thread->code[i];
@@ -152,19 +152,19 @@ static void ask_for_thread(maker *m)
         sw_instruction_print(m->emitter.test, m->emitter.thread, at, &text);
         bool branches = at->op == SW_OP_BRANCH;
         if (at->op == SW_OP_LABEL)
-            ask_of_label[at->label] = m->count;
-        ask_for(
-            m, i,
-            (sw_ask){ .text = sw_arena_format(m->probes->arena, "'%s'", sw_text_string(&text)),
-                      .order = at->order,
-                      .extent = sw_extent_of_scope(at->scope),
-                      .jump = branches ? at->label : -1,
-                      .stops = branches && at->compare == SW_CMP_ALWAYS && !sw_branch_goes_back(thread, i) });
+            op_of_label[at->label] = m->count;
+        add_ops(m, i,
+                (sw_source_op){ .text = sw_arena_format(m->probes->arena, "'%s'", sw_text_string(&text)),
+                                .order = at->order,
+                                .extent = sw_extent_of_scope(at->scope),
+                                .jump = branches ? at->label : -1,
+                                .stops = branches && at->compare == SW_CMP_ALWAYS &&
+                                         !sw_branch_goes_back(thread, i) });
         m->probes->failed |= text.failed;
         sw_text_close(&text);
     }
     for (int i = 0; i < m->count; i++)
-        m->asks[i].jump = m->asks[i].jump < 0 ? -1 : ask_of_label[m->asks[i].jump];
+        m->ops[i].jump = m->ops[i].jump < 0 ? -1 : op_of_label[m->ops[i].jump];
 }
 
 static void add_threads(sw_probes *probes, const sw_test *test, bool numbered)
@@ -186,13 +186,13 @@ static void add_threads(sw_probes *probes, const sw_test *test, bool numbered)
         sw_text source = { 0 };
         maker m = { .probes = probes, .emitter = { test, &layout, t, &source } };
         put_statements(&m.emitter);
-        ask_for_thread(&m);
+        add_thread_ops(&m);
         sw_probes_add(
             probes,
             (sw_probe){
                 .name = numbered ? sw_arena_format(probes->arena, "%s P%d", test->name, t) : test->name,
                 .source = source.failed ? NULL : sw_arena_string(probes->arena, source.data, source.size),
-                .asks = m.asks,
+                .ops = m.ops,
                 .count = m.count,
                 .is_of_test = true });
         sw_text_close(&source);

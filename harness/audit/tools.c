@@ -187,11 +187,11 @@ static sw_status compile_by_program(const job *j, const char *source, sw_text *p
     return disassemble(j, listing, diag);
 }
 
-static sw_status compile_by_library(const job *j, struct sw_link *link, const char *source, sw_text *ptx,
-                                    sw_text *listing, sw_diag *diag)
+static sw_status compile_by_library(const job *j, struct sw_worker_client *worker, const char *source,
+                                    sw_text *ptx, sw_text *listing, sw_diag *diag)
 {
     sw_compiler compiler = j->tools->library;
-    compiler.apart = link;
+    compiler.apart = worker;
     compiler.with_ptx = compiler.backend == SW_CUDA && *j->tools->disassembler;
     compiler.to_ptx = !*j->tools->disassembler;
     for (size_t i = 0; j->flags[i]; i++)
@@ -209,8 +209,8 @@ static sw_status compile_by_library(const job *j, struct sw_link *link, const ch
     return status == SW_OK ? disassemble(j, listing, diag) : status;
 }
 
-sw_status sw_tools_compile(const sw_tools *tools, struct sw_link *link, sw_isa isa, const char *source,
-                           sw_text *ptx, sw_text *listing, sw_diag *diag)
+sw_status sw_tools_compile(const sw_tools *tools, struct sw_worker_client *worker, sw_isa isa,
+                           const char *source, sw_text *ptx, sw_text *listing, sw_diag *diag)
 {
     bool cuda = tools->target.backend == SW_CUDA;
     job j = { .tools = tools, .isa = isa };
@@ -222,7 +222,7 @@ sw_status sw_tools_compile(const sw_tools *tools, struct sw_link *link, sw_isa i
         snprintf(j.assembly, sizeof j.assembly, "%s/probes.%s", folder.data, cuda ? "ptx" : "s");
         snprintf(j.binary, sizeof j.binary, "%s/probes.%s", folder.data, cuda ? "cubin" : "co");
         status = *tools->program ? compile_by_program(&j, source, ptx, listing, diag)
-                                 : compile_by_library(&j, link, source, ptx, listing, diag);
+                                 : compile_by_library(&j, worker, source, ptx, listing, diag);
         sw_folder_remove(folder.data);
     }
     sw_text_close(&folder);

@@ -5,7 +5,7 @@
 
 #include "audit/rules.h"
 #include "codegen/lowering.h"
-#include "device/compiler.h"
+#include "toolchain/compiler.h"
 
 typedef struct {
     sw_backend backend;
@@ -31,7 +31,7 @@ sw_status sw_tools_open(const sw_audit_target *target, sw_tools *out, sw_diag *d
 /* Compile for one of the target's instruction sets, and put the code as text in the empty `listing`. On
  * NVIDIA one compilation gives both levels, so `ptx` gets the PTX. Threads may call it at once, each with its
  * own link. */
-sw_status sw_tools_compile(const sw_tools *tools, struct sw_link *link, sw_isa isa, const char *source,
-                           sw_text *ptx, sw_text *listing, sw_diag *diag);
+sw_status sw_tools_compile(const sw_tools *tools, struct sw_worker_client *worker, sw_isa isa,
+                           const char *source, sw_text *ptx, sw_text *listing, sw_diag *diag);
 
 #endif

@@ -8,7 +8,7 @@
 
 enum { LARGEST_ENTRY = 256 << 20 };
 
-static bool shelf_path(const char *shelf, sw_text *out)
+static bool subfolder_path(const char *subfolder, sw_text *out)
 {
     static const struct {
         const char *variable, *below;
@@ -18,7 +18,7 @@ static bool shelf_path(const char *shelf, sw_text *out)
     for (size_t i = 0; i < SW_COUNT(roots); i++) {
         const char *root = getenv(roots[i].variable);
         if (root && *root) {
-            sw_text_format(out, "%s%s/%s", root, roots[i].below, shelf);
+            sw_text_format(out, "%s%s/%s", root, roots[i].below, subfolder);
             return !out->failed;
         }
     }
@@ -40,11 +40,11 @@ static sw_hash checksum(sw_hash key, const char *bytes, size_t size)
     return key;
 }
 
-bool sw_cache_get(const char *shelf, sw_hash key, sw_text *out)
+bool sw_cache_get(const char *subfolder, sw_hash key, sw_text *out)
 {
     sw_text path = { 0 };
     sw_diag ignored;
-    bool whole = shelf_path(shelf, &path) && append_name(key, &path) &&
+    bool whole = subfolder_path(subfolder, &path) && append_name(key, &path) &&
                  sw_file_read(path.data, LARGEST_ENTRY, out, &ignored) == SW_OK &&
                  out->size >= sizeof(sw_hash);
     sw_text_close(&path);
@@ -59,7 +59,7 @@ bool sw_cache_get(const char *shelf, sw_hash key, sw_text *out)
     return whole;
 }
 
-void sw_cache_put(const char *shelf, sw_hash key, const sw_text *contents)
+void sw_cache_put(const char *subfolder, sw_hash key, const sw_text *contents)
 {
     static atomic_flag reported = ATOMIC_FLAG_INIT;
     sw_text path = { 0 }, entry = { 0 };
@@ -67,8 +67,9 @@ void sw_cache_put(const char *shelf, sw_hash key, const sw_text *contents)
     sw_hash sum = checksum(key, contents->data, contents->size);
     sw_text_append(&entry, contents->data, contents->size);
     sw_text_append(&entry, &sum, sizeof sum);
-    bool saved = !entry.failed && shelf_path(shelf, &path) && sw_folder_make(path.data, &diag) == SW_OK &&
-                 append_name(key, &path) && sw_file_write(path.data, entry.data, entry.size, &diag) == SW_OK;
+    bool saved = !entry.failed && subfolder_path(subfolder, &path) &&
+                 sw_folder_make(path.data, &diag) == SW_OK && append_name(key, &path) &&
+                 sw_file_write(path.data, entry.data, entry.size, &diag) == SW_OK;
     if (!saved && !atomic_flag_test_and_set(&reported))
         fprintf(stderr, "note: going on without saving to the cache: %s%s%s\n", diag.file,
                 diag.file[0] ? ": " : "", diag.message);

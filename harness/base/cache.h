@@ -9,7 +9,7 @@
 #include "base/text.h"
 
 /* Put the entry in the empty `out`, if there is a whole one. */
-bool sw_cache_get(const char *shelf, sw_hash key, sw_text *out);
-void sw_cache_put(const char *shelf, sw_hash key, const sw_text *contents);
+bool sw_cache_get(const char *subfolder, sw_hash key, sw_text *out);
+void sw_cache_put(const char *subfolder, sw_hash key, const sw_text *contents);
 
 #endif

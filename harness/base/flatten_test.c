@@ -19,7 +19,7 @@ int main(void)
         { BASE BASE, 1 },
         { "#if 0\n" BASE "#endif\n" BASE, 2 }, /* the first may never be read */
         { BASE "#ifdef X\n" BASE "#endif\n", 1 },
-        { "  #  include \"codegen/kernel/tally.h\"\n" BASE, 1 },
+        { "  #  include \"codegen/kernel/histogram.h\"\n" BASE, 1 },
         { "/* " BASE " */", 0 },
     };
     for (size_t i = 0; i < SW_COUNT(rows); i++) {

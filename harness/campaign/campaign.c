@@ -13,13 +13,13 @@
 typedef struct {
     const sw_campaign *campaign;
     sw_compilers compilers;
-    sw_lore lore;
+    sw_tuning_cache tuning_cache;
     sw_search search;
     sw_schedule schedule;
-    sw_batch batch;
+    sw_trial_batch batch;
     sw_text outcomes;
     sw_progress progress;
-    enum { UNWRITTEN, AS_OTHER, AS_VIOLATION } written[SW_WINDOW_TESTS]; /* for each job */
+    enum { UNWRITTEN, AS_OTHER, AS_VIOLATION } written[SW_BATCH_TESTS]; /* for each job */
 } runner;
 
 static bool is_stopped(const runner *run)
@@ -31,19 +31,20 @@ static bool is_stopped(const runner *run)
 static sw_status absorb(runner *run, size_t first, size_t count, sw_diag *diag)
 {
     const sw_outcome *outcome = (const void *)run->outcomes.data;
-    sw_yield previous = { 0 };
+    sw_trial_stats previous = { 0 };
     for (size_t i = first; i < first + count; i++, outcome = sw_outcome_next(outcome)) {
         const sw_trial *trial = &run->batch.trials[i];
-        const sw_ticket *ticket = &run->batch.tickets[i];
-        sw_yield yield;
-        SW_TRY(sw_subject_absorb(&run->schedule.window->arena, ticket->subject, outcome, trial->launches,
-                                 &yield, diag));
-        sw_search_learn(&run->search, ticket->subject, &trial->stress, ticket->challenges, &yield);
-        if (ticket->control)
-            sw_control_weigh(ticket->control, &previous, &yield);
+        const sw_trial_origin *origin = &run->batch.origins[i];
+        sw_trial_stats stats;
+        SW_TRY(sw_test_state_record(&run->schedule.test_batch->arena, origin->test_state, outcome,
+                                    trial->launches, &stats, diag));
+        sw_search_learn(&run->search, &origin->test_state->tuning, &trial->stress, origin->is_restart,
+                        &stats);
+        if (origin->control)
+            sw_control_weigh(origin->control, &previous, &stats);
         sw_schedule_charge(&run->schedule, &run->batch, i, outcome->seconds + outcome->setup_seconds);
         run->progress.spent += outcome->seconds + outcome->setup_seconds;
-        previous = yield;
+        previous = stats;
     }
     return SW_OK;
 }
@@ -57,21 +58,21 @@ static sw_status send_trials(runner *run, size_t first, size_t count, sw_diag *f
 
 /* After a fault the trials run again one by one, so that it costs only the test at fault. A fault that does
  * not come back still happened: it is charged to the batch's first test, so that the run cannot pass. */
-static sw_status run_batch(runner *run, sw_diag *diag)
+static sw_status run_trials(runner *run, sw_diag *diag)
 {
     sw_diag fault = { 0 };
     if (send_trials(run, 0, run->batch.count, &fault) == SW_OK)
         return absorb(run, 0, run->batch.count, diag);
     bool found = false;
     for (size_t i = 0; run->batch.count > 1 && i < run->batch.count && !is_stopped(run); i++) {
-        sw_subject *subject = run->batch.tickets[i].subject;
+        sw_test_state *test_state = run->batch.origins[i].test_state;
         sw_diag again = { 0 };
-        if (subject->failed)
+        if (test_state->failed)
             continue;
         if (send_trials(run, i, 1, &again) == SW_OK) {
             SW_TRY(absorb(run, i, 1, diag));
         } else {
-            sw_subject_fail(subject, again.message);
+            sw_test_state_fail(test_state, again.message);
             found = true;
         }
     }
@@ -79,103 +80,105 @@ static sw_status run_batch(runner *run, sw_diag *diag)
         sw_diag_set(&fault, "%.800s; this happened once, while this test or another of its batch ran",
                     fault.message);
     if (!found && !is_stopped(run))
-        sw_subject_fail(run->batch.tickets[0].subject, fault.message);
+        sw_test_state_fail(run->batch.origins[0].test_state, fault.message);
     return SW_OK;
 }
 
-/* Hand over the entries that are settled. When the window is done, that is all of them, brought up to date.
+/* Hand over the entries that are settled. When the batch is done, that is all of them, brought up to date.
  */
 static sw_status write_entries(runner *run, bool done, sw_diag *diag)
 {
-    const sw_window *window = run->schedule.window;
-    for (size_t i = 0; i < window->job_count; i++) {
-        const sw_subject *subject = window->of_job[i];
+    const sw_test_batch *test_batch = run->schedule.test_batch;
+    for (size_t i = 0; i < test_batch->job_count; i++) {
+        const sw_test_state *test_state = test_batch->of_job[i];
         bool unwritten =
-            !run->written[i] || (sw_subject_violated(subject) && run->written[i] != AS_VIOLATION);
-        bool due = unwritten && sw_schedule_settled(&run->schedule, subject);
+            !run->written[i] || (sw_test_state_violated(test_state) && run->written[i] != AS_VIOLATION);
+        bool due = unwritten && sw_schedule_settled(&run->schedule, test_state);
         if (!due && !(done && (run->written[i] || !is_stopped(run))))
             continue;
-        json_t *entry = sw_entry_make(run->campaign, &window->jobs[i], subject);
+        json_t *entry = sw_entry_make(run->campaign, &test_batch->jobs[i], test_state);
         if (!entry)
             return sw_fail_nomem(diag);
         run->progress.finished += !run->written[i];
-        run->written[i] = sw_subject_violated(subject) ? AS_VIOLATION : AS_OTHER;
+        run->written[i] = sw_test_state_violated(test_state) ? AS_VIOLATION : AS_OTHER;
         SW_TRY(run->campaign->finish(run->campaign->context, entry, diag));
     }
     return SW_OK;
 }
 
-static void report_progress(runner *run, const sw_window *window)
+static void report_progress(runner *run, const sw_test_batch *test_batch)
 {
-    if (atomic_load(&window->analysed)) {
-        run->progress.programs = window->subject_count;
-        run->progress.built = atomic_load(&window->built);
+    if (atomic_load(&test_batch->analysed)) {
+        run->progress.programs = test_batch->test_count;
+        run->progress.built = atomic_load(&test_batch->built);
     }
     if (run->campaign->progress)
         run->campaign->progress(run->campaign->context, &run->progress);
 }
 
-/* `next` is opened for the jobs that follow as soon as this window's compilers are idle. */
-static sw_status run_window(runner *run, const sw_job *following, size_t following_count, sw_window **next,
-                            sw_diag *diag)
+/* `next` is opened for the jobs that follow as soon as this batch's compilers are idle. */
+static sw_status run_test_batch(runner *run, const sw_job *following, size_t following_count,
+                                sw_test_batch **next, sw_diag *diag)
 {
-    sw_window *window = run->schedule.window;
-    while (!atomic_load(&window->analysed)) {
+    sw_test_batch *test_batch = run->schedule.test_batch;
+    while (!atomic_load(&test_batch->analysed)) {
         if (is_stopped(run))
             return SW_OK;
         usleep(1000);
     }
-    *diag = window->diag;
-    SW_TRY(window->status);
+    *diag = test_batch->diag;
+    SW_TRY(test_batch->status);
     memset(run->written, 0, sizeof run->written);
-    bool overlaps = following_count && run->campaign->device->facts.backend != SW_CPU;
+    bool overlaps = following_count && run->campaign->device->info.backend != SW_CPU;
     for (bool over = false; !over && !is_stopped(run);) {
-        if (overlaps && !*next && atomic_load(&window->built) == window->subject_count)
-            *next = sw_window_open(run->campaign, &run->compilers, following, following_count);
+        if (overlaps && !*next && atomic_load(&test_batch->built) == test_batch->test_count)
+            *next = sw_test_batch_open(run->campaign, &run->compilers, following, following_count);
         sw_schedule_fill(&run->schedule, &run->batch, &over);
         if (run->batch.count)
-            SW_TRY(run_batch(run, diag));
+            SW_TRY(run_trials(run, diag));
         else if (!over)
             usleep(2000);
         SW_TRY(write_entries(run, false, diag));
-        report_progress(run, window);
+        report_progress(run, test_batch);
     }
-    for (size_t i = 0; i < window->subject_count && run->campaign->goal == SW_GOAL_TARGETS; i++)
-        sw_lore_learn(&run->lore, window->subjects[i]);
+    for (size_t i = 0; i < test_batch->test_count && run->campaign->goal == SW_GOAL_TARGETS; i++)
+        sw_tuning_cache_put(&run->tuning_cache, &test_batch->test_states[i]->tuning);
     return write_entries(run, true, diag);
 }
 
 /* Few enough tests for memory, and in a long run few enough that results keep reaching the disk. */
-static size_t window_size(size_t tests, double seconds)
+static size_t test_batch_size(size_t tests, double seconds)
 {
-    enum { WINDOW_SECONDS = 120, LEAST_TESTS = 64 };
-    double windows = fmax(ceil((double)tests / SW_WINDOW_TESTS),
-                          fmin(ceil(seconds / WINDOW_SECONDS), (double)tests / LEAST_TESTS));
-    return (size_t)ceil((double)tests / floor(windows));
+    enum { BATCH_SECONDS = 120, LEAST_TESTS = 64 };
+    double test_batches = fmax(ceil((double)tests / SW_BATCH_TESTS),
+                               fmin(ceil(seconds / BATCH_SECONDS), (double)tests / LEAST_TESTS));
+    return (size_t)ceil((double)tests / floor(test_batches));
 }
 
-static sw_status run_windows(runner *run, const sw_job *jobs, size_t count, sw_diag *diag)
+static sw_status run_test_batches(runner *run, const sw_job *jobs, size_t count, sw_diag *diag)
 {
     const sw_campaign *campaign = run->campaign;
-    size_t size = window_size(count, campaign->seconds);
-    sw_window *next = NULL;
+    size_t size = test_batch_size(count, campaign->seconds);
+    sw_test_batch *next = NULL;
     sw_status status = SW_OK;
     for (size_t at = 0; at < count && status == SW_OK && !is_stopped(run); at += size) {
         size_t left = count - at, now = left < size ? left : size,
                after = left - now < size ? left - now : size;
-        sw_window *window = next ? next : sw_window_open(campaign, &run->compilers, jobs + at, now);
-        if (!window)
+        sw_test_batch *test_batch =
+            next ? next : sw_test_batch_open(campaign, &run->compilers, jobs + at, now);
+        if (!test_batch)
             return sw_fail_nomem(diag);
         next = NULL;
         double budget = fmax(campaign->seconds - run->progress.spent,
                              campaign->seconds * (double)left / (double)count / 2);
-        run->schedule =
-            (sw_schedule){ campaign, window, &run->search, budget * (double)now / (double)left, 0, 5e-4, 0 };
-        status = run_window(run, jobs + at + now, after, &next, diag);
+        run->schedule = (sw_schedule){
+            campaign, test_batch, &run->search, budget * (double)now / (double)left, 0, 5e-4, 0
+        };
+        status = run_test_batch(run, jobs + at + now, after, &next, diag);
         campaign->device->forget(campaign->device);
-        sw_window_close(window);
+        sw_test_batch_close(test_batch);
     }
-    sw_window_close(next);
+    sw_test_batch_close(next);
     return status;
 }
 
@@ -188,15 +191,15 @@ sw_status sw_campaign_run(const sw_campaign *campaign, const sw_job *jobs, size_
         return sw_fail_nomem(diag);
     run->campaign = campaign;
     run->progress.tests = count;
-    sw_compilers_open(&run->compilers, &campaign->device->facts, campaign->jit, campaign->via);
-    sw_lore_open(&run->lore, &campaign->device->facts, campaign->fresh);
+    sw_compilers_open(&run->compilers, &campaign->device->info, campaign->jit, campaign->via);
+    sw_tuning_cache_open(&run->tuning_cache, &campaign->device->info, campaign->fresh);
     run->search.random.state = campaign->seed;
-    run->search.facts = &campaign->device->facts;
-    run->search.lore = &run->lore;
+    run->search.info = &campaign->device->info;
+    run->search.tuning_cache = &run->tuning_cache;
     run->search.goal = campaign->goal;
-    sw_status status = run_windows(run, jobs, count, diag);
-    run->lore.changed &= !campaign->settings && !campaign->self_check;
-    sw_lore_close(&run->lore);
+    sw_status status = run_test_batches(run, jobs, count, diag);
+    run->tuning_cache.changed &= !campaign->settings && !campaign->self_check;
+    sw_tuning_cache_close(&run->tuning_cache);
     sw_text_close(&run->outcomes);
     free(run);
     return status;
@@ -227,19 +230,19 @@ double sw_campaign_usual_seconds(size_t tests)
     return fmin(fmax(round((double)tests / 9), 2), 60);
 }
 
-sw_status sw_campaign_describe(const sw_device_info *facts, bool jit, json_t **out, sw_diag *diag)
+sw_status sw_campaign_describe(const sw_device_info *info, bool jit, json_t **out, sw_diag *diag)
 {
     sw_compiler compiler;
-    SW_TRY(sw_compiler_open(&compiler, facts->backend, facts->arch, jit, diag));
+    SW_TRY(sw_compiler_open(&compiler, info->backend, info->arch, jit, diag));
     char host[256] = "", made_by[320];
     gethostname(host, sizeof host - 1);
-    if (jit && facts->backend != SW_CPU)
-        snprintf(made_by, sizeof made_by, "driver %s JIT, from PTX by %s", facts->driver, compiler.version);
+    if (jit && info->backend != SW_CPU)
+        snprintf(made_by, sizeof made_by, "driver %s JIT, from PTX by %s", info->driver, compiler.version);
     else
         snprintf(made_by, sizeof made_by, "%s", compiler.version);
-    *out = json_pack("{ss ss ss ss ss ss ss si si sb}", "backend", sw_backend_name(facts->backend), "name",
-                     facts->name, "arch", facts->arch, "host", host, "uuid", facts->uuid, "driver",
-                     facts->driver, "compiler", made_by, "index", (int)facts->index, "sms", (int)facts->sms,
-                     "native_host_atomics", facts->native_host_atomics);
+    *out = json_pack("{ss ss ss ss ss ss ss si si sb}", "backend", sw_backend_name(info->backend), "name",
+                     info->name, "arch", info->arch, "host", host, "uuid", info->uuid, "driver", info->driver,
+                     "compiler", made_by, "index", (int)info->index, "sms", (int)info->sms,
+                     "native_host_atomics", info->native_host_atomics);
     return *out ? SW_OK : sw_fail_nomem(diag);
 }

@@ -4,8 +4,8 @@
 /* A run of many tests on one device: derive controls, compile, share out the time, search for stress, judge.
  */
 
-#include "campaign/search.h"
-#include "codegen/lowering.h"
+#include "campaign/test_state.h"
+#include "stress/search.h"
 #include "suite/suite.h"
 
 #include <signal.h>
@@ -53,6 +53,6 @@ sw_status sw_campaign_run_one(const sw_campaign *campaign, const sw_suite_entry 
 double sw_campaign_usual_seconds(size_t tests);
 
 /* An entry of "devices". SW_ERR_UNSUPPORTED if the device's compiler is missing. */
-sw_status sw_campaign_describe(const sw_device_info *facts, bool jit, json_t **out, sw_diag *diag);
+sw_status sw_campaign_describe(const sw_device_info *info, bool jit, json_t **out, sw_diag *diag);
 
 #endif

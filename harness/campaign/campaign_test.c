@@ -44,7 +44,7 @@ static void play(scripted *self, const sw_trial *trial, sw_text *outcomes)
          at_needle = stress->roles[1].warm_near & 1 && stress->cells[1].stride > 4;
     bool weak = is == WEAK || (!first && (is == WEAK_CONTROLS || (is == NEEDLE && at_needle)));
     bool garbage = is == GARBAGE || (is == BAD_CONTROLS && !first);
-    bool stuck = is == STUCK || (is == SLOW && trial->patience < 100000);
+    bool stuck = is == STUCK || (is == SLOW && trial->spin_limit < 100000);
     self->guarded_at_needle += first && at_needle;
     self->seconds += 1e-3 * trial->launches;
 
@@ -82,14 +82,14 @@ static void scripted_forget(sw_device *device)
 
 static scripted script(behaviour how)
 {
-    sw_device_info facts = { .backend = SW_CPU,
-                             .name = "scripted",
-                             .arch = "host",
-                             .lanes = 32,
-                             .processors = 2,
-                             .native_host_atomics = true,
-                             .concurrent_managed = true };
-    return (scripted){ .device = { facts, scripted_run, scripted_forget, NULL }, .behaviour = how };
+    sw_device_info info = { .backend = SW_CPU,
+                            .name = "scripted",
+                            .arch = "host",
+                            .lanes = 32,
+                            .processors = 2,
+                            .native_host_atomics = true,
+                            .concurrent_managed = true };
+    return (scripted){ .device = { info, scripted_run, scripted_forget, NULL }, .behaviour = how };
 }
 
 static sw_status keep(void *context, json_t *test, sw_diag *diag)

@@ -2,6 +2,7 @@
 
 #include "campaign/facets.h"
 #include "campaign/judge.h"
+#include "device/plan.h"
 #include "model/answer_json.h"
 #include "model/explain/explain.h"
 #include "syntax/print.h"
@@ -24,37 +25,38 @@ static json_t *count_of(uint64_t count)
     return json_integer((json_int_t)count);
 }
 
-static int add_question(json_t *entry, const sw_subject *subject, const sw_test *test, const sw_model *model)
+static int add_question(json_t *entry, const sw_test_state *test_state, const sw_test *test,
+                        const sw_model *model)
 {
     size_t width = (size_t)test->state_width;
     json_t *targets = json_array(), *forbidden = json_array();
     int failed = 0;
-    for (size_t i = 0; i < subject->allowed.state_count; i++)
-        if (sw_state_is_target(test, subject->allowed.states + i * width))
+    for (size_t i = 0; i < test_state->allowed.state_count; i++)
+        if (sw_state_is_target(test, test_state->allowed.states + i * width))
             failed |= json_array_append_new(targets, count_of(i));
-    for (size_t i = 0; i < subject->forbidden_target_count; i++)
-        failed |= json_array_append_new(forbidden,
-                                        sw_answer_state_json(test, subject->forbidden_targets + i * width));
+    for (size_t i = 0; i < test_state->forbidden_target_count; i++)
+        failed |= json_array_append_new(
+            forbidden, sw_answer_state_json(test, test_state->forbidden_targets + i * width));
 
     sw_text question = { 0 }, explanation = { 0 };
     sw_diag ignored;
     sw_text_put(&question, test->quantifier == SW_FORALL ? "not (" : "");
     sw_prop_print(test, test->question, &question);
     sw_text_put(&question, test->quantifier == SW_FORALL ? ")" : "");
-    if (subject->skipped || sw_explain(model, test, &explanation, &ignored) != SW_OK)
+    if (test_state->skipped || sw_explain(model, test, &explanation, &ignored) != SW_OK)
         sw_text_clear(&explanation);
     return failed |
            json_object_update_new(entry, json_pack("{so sb so so so}", "question", string_from(&question),
-                                                   "target_allowed", subject->allowed.target_allowed,
+                                                   "target_allowed", test_state->allowed.target_allowed,
                                                    "targets", targets, "forbidden_targets", forbidden,
                                                    "explanation", string_from(&explanation)));
 }
 
-static json_t *list_observed(const sw_subject *subject, const sw_test *test)
+static json_t *list_observed(const sw_test_state *test_state, const sw_test *test)
 {
     json_t *list = json_array();
-    for (size_t i = 0; i < subject->observed_count; i++) {
-        const sw_observed *seen = &subject->observed[i];
+    for (size_t i = 0; i < test_state->observed_count; i++) {
+        const sw_observed *seen = &test_state->observed[i];
         if (json_array_append_new(
                 list, json_pack("{so so sb sb}", "state", sw_answer_state_json(test, seen->state), "count",
                                 count_of(seen->count), "allowed", seen->allowed, "target", seen->target))) {
@@ -70,64 +72,65 @@ static json_t *describe_control(const sw_control *control)
     if (!control)
         return json_null();
     sw_text name = { 0 }, source = { 0 };
-    sw_text_put(&name, control->subject->test->name);
-    sw_test_print(control->subject->test, &source);
+    sw_text_put(&name, control->test_state->test->name);
+    sw_test_print(control->test_state->test, &source);
     return json_pack("{so so so}", "name", string_from(&name), "sightings",
-                     count_of(control->subject->total.sightings), "source", string_from(&source));
+                     count_of(control->test_state->total.sightings), "source", string_from(&source));
 }
 
 /* The settings that showed the most; for a test that held, those that exposed its control. */
-static json_t *describe_stress(const sw_subject *subject, const sw_control *control,
-                               const sw_device_info *facts)
+static json_t *describe_stress(const sw_test_state *test_state, const sw_control *control,
+                               const sw_device_info *info)
 {
-    const sw_subject *source = control && !subject->total.forbidden ? control->subject : subject;
-    if (!source->elite_count)
+    const sw_test_state *source = control && !test_state->total.forbidden ? control->test_state : test_state;
+    if (!source->tuning.best_count)
         return json_object();
-    sw_stress stress = source->elites[0].stress;
-    sw_stress_fit(&stress, &subject->program.layout, facts);
-    return sw_stress_to_json(&stress, &subject->program.layout);
+    sw_stress stress = source->tuning.best[0].stress;
+    sw_stress_fit(&stress, &test_state->program.layout, info);
+    return sw_stress_to_json(&stress, &test_state->program.layout);
 }
 
-static json_t *describe_peak(const sw_subject *subject)
+static json_t *describe_peak(const sw_test_state *test_state)
 {
-    const sw_yield *best = &subject->elites[0].yield;
+    const sw_trial_stats *best = &test_state->tuning.best[0].stats;
     double seconds = best->seconds > 0 ? best->seconds : 1;
-    return json_pack("{sf sf sf}", "instances_per_second", subject->peak_instances, "targets_per_second",
+    return json_pack("{sf sf sf}", "instances_per_second", test_state->peak_instances, "targets_per_second",
                      (double)best->targets / seconds, "sightings_per_second",
                      (double)best->sightings / seconds);
 }
 
-static int add_run(json_t *entry, const sw_subject *subject, const sw_test *test, const sw_device_info *facts)
+static int add_run(json_t *entry, const sw_test_state *test_state, const sw_test *test,
+                   const sw_device_info *info)
 {
-    const sw_yield *total = &subject->total;
-    const sw_control *control = sw_judge_control(subject);
+    const sw_trial_stats *total = &test_state->total;
+    const sw_control *control = sw_judge_control(test_state);
     sw_text reason = { 0 };
-    sw_verdict verdict = sw_judge(subject, &reason);
+    sw_verdict verdict = sw_judge(test_state, &reason);
     int failed = json_object_update_new(
         entry,
-        json_pack("{so so so so so so sf ss so so so so}", "observed", list_observed(subject, test),
+        json_pack("{so so so so so so sf ss so so so so}", "observed", list_observed(test_state, test),
                   "instances", count_of(total->instances), "timeouts", count_of(total->timeouts), "filtered",
                   count_of(total->filtered), "sightings", count_of(total->sightings), "launches",
                   count_of(total->launches), "seconds", total->seconds, "verdict", sw_verdict_name(verdict),
                   "reason", string_from(&reason), "control", describe_control(control), "stress",
-                  describe_stress(subject, control, facts), "peak", describe_peak(subject)));
+                  describe_stress(test_state, control, info), "peak", describe_peak(test_state)));
     if (verdict == SW_VERDICT_HELD)
-        failed |= json_object_set_new(entry, "confidence", json_real(sw_judge_confidence(subject)));
+        failed |= json_object_set_new(entry, "confidence", json_real(sw_judge_confidence(test_state)));
     return failed;
 }
 
-json_t *sw_entry_make(const sw_campaign *campaign, const sw_job *job, const sw_subject *subject)
+json_t *sw_entry_make(const sw_campaign *campaign, const sw_job *job, const sw_test_state *test_state)
 {
     const sw_test *test = job->entry->test;
     sw_text family = { 0 };
     sw_text_put(&family, job->entry->family);
-    json_t *entry = sw_answer_test_json(test, campaign->model, &subject->allowed);
+    json_t *entry = sw_answer_test_json(test, campaign->model, &test_state->allowed);
     int failed =
         json_object_update_new(entry, json_pack("{so ss so}", "index", count_of(job->index), "description",
                                                 test->description, "family", string_from(&family)));
     failed |= json_object_update_new(entry, sw_facets(test));
-    failed |= add_question(entry, subject, test, campaign->model);
-    failed |= add_run(entry, subject, test, &campaign->device->facts);
+    failed |= add_question(entry, test_state, test, campaign->model);
+    failed |= add_run(entry, test_state, test, &campaign->device->info);
     if (!failed)
         return entry;
     json_decref(entry);

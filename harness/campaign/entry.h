@@ -4,6 +4,6 @@
 #include "campaign/campaign.h"
 
 /* The job's entry of "tests" (docs/reference/results.md), without "device". NULL if memory runs out. */
-json_t *sw_entry_make(const sw_campaign *campaign, const sw_job *job, const sw_subject *subject);
+json_t *sw_entry_make(const sw_campaign *campaign, const sw_job *job, const sw_test_state *test_state);
 
 #endif

@@ -5,20 +5,20 @@
 #include <inttypes.h>
 #include <math.h>
 
-const sw_control *sw_judge_control(const sw_subject *subject)
+const sw_control *sw_judge_control(const sw_test_state *test_state)
 {
-    for (size_t i = 0; i < subject->control_count; i++)
-        if (subject->controls[i].pairs)
-            return &subject->controls[i];
+    for (size_t i = 0; i < test_state->control_count; i++)
+        if (test_state->controls[i].pairs)
+            return &test_state->controls[i];
     return NULL;
 }
 
 /* If sightings are independent, and the control had k of them, then an exposure r times as large shows none
  * with a chance of (1 + r)^-k. That is the Poisson chance, averaged over the rates that k leaves plausible.
  */
-void sw_control_weigh(sw_control *control, const sw_yield *of_control, const sw_yield *of_guarded)
+void sw_control_weigh(sw_control *control, const sw_trial_stats *of_control, const sw_trial_stats *of_guarded)
 {
-    if (!sw_yield_counted(of_guarded))
+    if (!sw_stats_counted(of_guarded))
         return;
     control->pairs++;
     double exposure =
@@ -26,24 +26,24 @@ void sw_control_weigh(sw_control *control, const sw_yield *of_control, const sw_
     control->log_miss -= (double)of_control->sightings * log1p(exposure);
 }
 
-double sw_judge_confidence(const sw_subject *subject)
+double sw_judge_confidence(const sw_test_state *test_state)
 {
-    const sw_control *control = sw_judge_control(subject);
+    const sw_control *control = sw_judge_control(test_state);
     return control ? fmin(fabs(expm1(control->log_miss)), 0.999999)
                    : 0; /* the assumptions are worth no more */
 }
 
-bool sw_judge_stalled(const sw_subject *subject)
+bool sw_judge_stalled(const sw_test_state *test_state)
 {
-    return subject->allowed.terminates && subject->allowed.strong_waits && subject->total.instances &&
-           subject->total.instances == subject->total.timeouts;
+    return test_state->allowed.terminates && test_state->allowed.strong_waits &&
+           test_state->total.instances && test_state->total.instances == test_state->total.timeouts;
 }
 
-static void name_forbidden(const sw_subject *subject, sw_text *reason)
+static void name_forbidden(const sw_test_state *test_state, sw_text *reason)
 {
     const sw_observed *most = NULL;
-    for (const sw_observed *seen = subject->observed; seen < subject->observed + subject->observed_count;
-         seen++)
+    for (const sw_observed *seen = test_state->observed;
+         seen < test_state->observed + test_state->observed_count; seen++)
         if (!seen->allowed && (!most || seen->count > most->count))
             most = seen;
     if (!most)
@@ -51,16 +51,16 @@ static void name_forbidden(const sw_subject *subject, sw_text *reason)
     sw_text_format(reason,
                    "%" PRIu64 " of %" PRIu64
                    " instances ended in a state that the model does not allow, such as ",
-                   subject->total.forbidden, subject->total.instances);
-    sw_state_print(subject->test, most->state, reason);
+                   test_state->total.forbidden, test_state->total.instances);
+    sw_state_print(test_state->test, most->state, reason);
 }
 
-static bool blame_control(const sw_subject *subject, sw_text *reason)
+static bool blame_control(const sw_test_state *test_state, sw_text *reason)
 {
-    for (size_t i = 0; i < subject->control_count; i++) {
-        const sw_subject *control = subject->controls[i].subject;
+    for (size_t i = 0; i < test_state->control_count; i++) {
+        const sw_test_state *control = test_state->controls[i].test_state;
         if (control->is_test || !atomic_load(&control->built) ||
-            !(control->failed || sw_subject_violated(control)))
+            !(control->failed || sw_test_state_violated(control)))
             continue;
         sw_text_format(reason, "its control %s failed: %s", control->test->name,
                        control->failed ? control->failed : "");
@@ -72,20 +72,20 @@ static bool blame_control(const sw_subject *subject, sw_text *reason)
     return false;
 }
 
-static bool is_error(const sw_subject *subject, sw_text *reason)
+static bool is_error(const sw_test_state *test_state, sw_text *reason)
 {
-    if (sw_subject_violated(subject)) /* a later fault must not hide it */
+    if (sw_test_state_violated(test_state)) /* a later fault must not hide it */
         return false;
-    if (subject->failed) {
-        sw_text_put(reason, subject->failed);
+    if (test_state->failed) {
+        sw_text_put(reason, test_state->failed);
         return true;
     }
-    if (sw_judge_stalled(subject) && !subject->allowed.undefined) {
+    if (sw_judge_stalled(test_state) && !test_state->allowed.undefined) {
         sw_text_put(reason,
                     "the model says that every execution ends, but no instance did, even with longer bounds");
         return true;
     }
-    return blame_control(subject, reason);
+    return blame_control(test_state, reason);
 }
 
 static bool in_one_block(const sw_test *test)
@@ -97,49 +97,51 @@ static bool in_one_block(const sw_test *test)
 }
 
 /* Says why a forbidden target that did not show proves nothing, unless it does. */
-static bool is_unexercised(const sw_subject *subject, sw_text *reason)
+static bool is_unexercised(const sw_test_state *test_state, sw_text *reason)
 {
-    const sw_allowed *allowed = &subject->allowed;
+    const sw_allowed *allowed = &test_state->allowed;
     if (allowed->separate)
         sw_text_format(reason, "%s", allowed->separate);
     else if (allowed->incomplete)
         sw_text_format(reason, "the model cannot say that the target is forbidden: %s", allowed->incomplete);
-    else if (!sw_yield_counted(&subject->total))
-        sw_text_put(reason, subject->total.filtered ? "no instance passed the filter" : "no instance ended");
-    else if (!subject->control_count)
+    else if (!sw_stats_counted(&test_state->total))
+        sw_text_put(reason,
+                    test_state->total.filtered ? "no instance passed the filter" : "no instance ended");
+    else if (!test_state->control_count)
         sw_text_put(reason, "no weakening of its orders, scopes, fences or barriers allows the target, so "
                             "there is no control");
-    else if (!sw_judge_control(subject))
+    else if (!sw_judge_control(test_state))
         sw_text_format(reason, "no control was observed, so a fault might not have shown either%s",
-                       in_one_block(subject->test) ? "; this is normal for threads of one block" : "");
-    return allowed->separate || allowed->incomplete || !sw_judge_control(subject);
+                       in_one_block(test_state->test) ? "; this is normal for threads of one block" : "");
+    return allowed->separate || allowed->incomplete || !sw_judge_control(test_state);
 }
 
-static sw_verdict decide(const sw_subject *subject, sw_text *reason)
+static sw_verdict decide(const sw_test_state *test_state, sw_text *reason)
 {
-    const sw_allowed *allowed = &subject->allowed;
-    if (subject->skipped) {
-        sw_text_put(reason, subject->skipped);
+    const sw_allowed *allowed = &test_state->allowed;
+    if (test_state->skipped) {
+        sw_text_put(reason, test_state->skipped);
         return SW_VERDICT_SKIPPED;
     }
-    if (is_error(subject, reason))
+    if (is_error(test_state, reason))
         return SW_VERDICT_ERROR;
     if (allowed->undefined) {
-        sw_text_format(reason, "%s%s", allowed->undefined, subject->total.forbidden ? "; " : "");
-        name_forbidden(subject, reason);
+        sw_text_format(reason, "%s%s", allowed->undefined, test_state->total.forbidden ? "; " : "");
+        name_forbidden(test_state, reason);
         return SW_VERDICT_UNDEFINED;
     }
-    if (sw_subject_violated(subject)) {
-        name_forbidden(subject, reason);
+    if (sw_test_state_violated(test_state)) {
+        name_forbidden(test_state, reason);
         return SW_VERDICT_VIOLATION;
     }
-    if (!allowed->can_end && !allowed->incomplete && subject->total.instances == subject->total.timeouts) {
+    if (!allowed->can_end && !allowed->incomplete &&
+        test_state->total.instances == test_state->total.timeouts) {
         sw_text_put(reason, allowed->separate ? allowed->separate
                             : allowed->hang   ? allowed->hang
                                               : "no execution ends");
         return SW_VERDICT_DEADLOCK;
     }
-    if (subject->total.targets) {
+    if (test_state->total.targets) {
         if (allowed->incomplete)
             sw_text_format(reason, "states that the model did not find are not judged: %s",
                            allowed->incomplete);
@@ -149,17 +151,17 @@ static sw_verdict decide(const sw_subject *subject, sw_text *reason)
         sw_text_put(reason, "the model allows the target; not seeing it does not make the test safe");
         return SW_VERDICT_UNSEEN;
     }
-    return is_unexercised(subject, reason) ? SW_VERDICT_UNEXERCISED : SW_VERDICT_HELD;
+    return is_unexercised(test_state, reason) ? SW_VERDICT_UNEXERCISED : SW_VERDICT_HELD;
 }
 
-sw_verdict sw_judge(const sw_subject *subject, sw_text *reason)
+sw_verdict sw_judge(const sw_test_state *test_state, sw_text *reason)
 {
     sw_text unwanted = { .failed = true }; /* takes nothing, and allocates nothing */
-    sw_verdict verdict = decide(subject, reason ? reason : &unwanted);
-    bool hung = subject->total.timeouts && subject->allowed.hang && verdict > SW_VERDICT_DEADLOCK;
+    sw_verdict verdict = decide(test_state, reason ? reason : &unwanted);
+    bool hung = test_state->total.timeouts && test_state->allowed.hang && verdict > SW_VERDICT_DEADLOCK;
     if (reason && hung)
         sw_text_format(reason,
                        "%s%" PRIu64 " instances timed out, and the model says that some may never end: %s",
-                       reason->size ? "; " : "", subject->total.timeouts, subject->allowed.hang);
+                       reason->size ? "; " : "", test_state->total.timeouts, test_state->allowed.hang);
     return verdict;
 }

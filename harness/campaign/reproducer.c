@@ -16,7 +16,7 @@
 static const struct {
     const char *image; /* what build.sh makes of the kernel */
     const char *recorded, *disassemble[4];
-    const char *compile_kernel, *link;
+    const char *compile_kernel, *worker;
 } kinds[] = {
     [SW_CPU] = { "", "recorded.so", { "objdump", "-d" }, NULL, "" },
     [SW_CUDA] = { "kernel.cubin",
@@ -37,7 +37,7 @@ typedef struct {
     const sw_device_info *facts;
     const char *folder;
     sw_arena arena;
-    sw_subject subject;
+    sw_test_state test_state;
     sw_text text, part;
 } writer;
 
@@ -56,7 +56,7 @@ static sw_status save(writer *w, const char *name, sw_diag *diag)
 static void put_launch(writer *w, sw_plan *plan)
 {
     enum { POOL_BITS = 48 };
-    const sw_layout *layout = &w->subject.program.layout;
+    const sw_layout *layout = &w->test_state.program.layout;
     const sw_pools origin = { { 0 } },
                    apart = { { 1ULL << POOL_BITS, 2ULL << POOL_BITS, 3ULL << POOL_BITS } };
     sw_stress stress = *w->campaign->settings;
@@ -64,7 +64,7 @@ static void put_launch(writer *w, sw_plan *plan)
     sw_stress_fit(&stress, layout, w->facts);
     sw_plan_make(layout, &stress, w->facts, &origin, false, plan);
     sw_plan_make(layout, &stress, w->facts, &apart, false, &moved);
-    plan->launch.patience = moved.launch.patience = sw_schedule_patience(&w->subject);
+    plan->launch.spin_limit = moved.launch.spin_limit = sw_schedule_spin_limit(&w->test_state);
     uint64_t words[2][sizeof(sw_launch) / sizeof(uint64_t)];
     memcpy(words[0], &plan->launch, sizeof(sw_launch));
     memcpy(words[1], &moved.launch, sizeof(sw_launch));
@@ -88,7 +88,7 @@ static void put_launch(writer *w, sw_plan *plan)
 
 static void put_answer(writer *w)
 {
-    const sw_test *test = w->subject.test;
+    const sw_test *test = w->test_state.test;
     sw_text_put(&w->part, "static const char *const case_columns[] = { ");
     for (int c = 0; c < test->column_count; c++) {
         sw_text_put(&w->part, "\"");
@@ -100,8 +100,8 @@ static void put_answer(writer *w)
         &w->part,
         "0 };\n/* The states that the %s model allows. */\nstatic const sw_u64 case_allowed[][%d] = {\n",
         sw_model_name(w->campaign->model), test->state_width + 1);
-    const sw_value *value = w->subject.allowed.states;
-    for (size_t s = 0; s < w->subject.allowed.state_count; s++) {
+    const sw_value *value = w->test_state.allowed.states;
+    for (size_t s = 0; s < w->test_state.allowed.state_count; s++) {
         sw_text_put(&w->part, "    { ");
         for (int c = 0; c < test->state_width; c++)
             sw_text_format(&w->part, "0x%" PRIx64 ", ", (uint64_t)*value++);
@@ -109,7 +109,8 @@ static void put_answer(writer *w)
     }
     sw_text_put(&w->part, "    { 0 },\n};\nstatic const sw_comparison case_filter[] = {\n");
     uint32_t steps = sw_prop_comparisons(test->filter);
-    for (const sw_comparison *c = w->subject.program.question; c < w->subject.program.question + steps; c++)
+    for (const sw_comparison *c = w->test_state.program.question; c < w->test_state.program.question + steps;
+         c++)
         sw_text_format(&w->part, "    { { (sw_i64)0x%llx, (sw_i64)0x%llx }, { %u, %u }, %u, { %u, %u } },\n",
                        (sw_u64)c->constant[0], (sw_u64)c->constant[1], c->column[0], c->column[1], c->accepts,
                        c->next[0] == steps ? SW_IS_TARGET : c->next[0],
@@ -119,9 +120,9 @@ static void put_answer(writer *w)
 
 static void put_case(writer *w)
 {
-    const sw_layout *layout = &w->subject.program.layout;
+    const sw_layout *layout = &w->test_state.program.layout;
     sw_plan plan;
-    sw_text_put(&w->part, "\n#include \"codegen/kernel/tally.h\"\n\n");
+    sw_text_put(&w->part, "\n#include \"codegen/kernel/histogram.h\"\n\n");
     put_launch(w, &plan);
     put_answer(w);
     const struct {
@@ -137,9 +138,9 @@ static void put_case(writer *w)
         { "HOST_ROLES", layout->host_roles },
         { "HOST_THREADS", plan.host_threads },
         { "COLUMNS", layout->column_count },
-        { "STATE", (size_t)w->subject.test->state_width },
-        { "ALLOWED", w->subject.allowed.state_count },
-        { "FILTER", w->subject.test->filter != NULL },
+        { "STATE", (size_t)w->test_state.test->state_width },
+        { "ALLOWED", w->test_state.allowed.state_count },
+        { "FILTER", w->test_state.test->filter != NULL },
     };
     for (size_t i = 0; i < SW_COUNT(macros); i++)
         sw_text_format(&w->part, "#define CASE_%s %zu\n", macros[i].name, macros[i].value);
@@ -155,7 +156,7 @@ static void flatten_part(writer *w)
 
 static sw_status write_source(writer *w, sw_diag *diag)
 {
-    const sw_layout *layout = &w->subject.program.layout;
+    const sw_layout *layout = &w->test_state.program.layout;
     sw_text_put(
         &w->text,
         "/* A reproducer for test.litmus. build.sh compiles this file once for the device and once for the "
@@ -163,13 +164,13 @@ static sw_status write_source(writer *w, sw_diag *diag)
         "#if defined(__CUDACC__) || defined(__HIP__)\n");
     if (layout->backend != SW_CPU) {
         sw_text_put(&w->part, "#include <scopewise/atomic.h>\n"); /* whole, for the count */
-        sw_emit(w->subject.test, layout, SW_SIDE_OF_KERNEL, &w->part);
+        sw_emit(w->test_state.test, layout, SW_SIDE_OF_KERNEL, &w->part);
         sw_text_put(&w->part, "#include \"codegen/kernel/count.h\"\n");
     }
     flatten_part(w);
     sw_text_put(&w->text, "#else\n#define _GNU_SOURCE\n");
     if (layout->host_roles)
-        sw_emit(w->subject.test, layout, SW_SIDE_OF_HOST, &w->part);
+        sw_emit(w->test_state.test, layout, SW_SIDE_OF_HOST, &w->part);
     put_case(w);
     flatten_part(w);
     sw_text_put(&w->text, "#endif\n");
@@ -190,7 +191,7 @@ static sw_status write_script(writer *w, const char *recorded, sw_diag *diag)
     sw_text_put(&w->text, "set -e\ncd \"$(dirname \"$0\")\"\n");
     if (kinds[backend].compile_kernel)
         sw_text_format(&w->text, "%s'%s'\n", kinds[backend].compile_kernel, w->facts->arch);
-    sw_text_format(&w->text, "cc -std=gnu11 -O2 -pthread -o repro repro.c%s\n", kinds[backend].link);
+    sw_text_format(&w->text, "cc -std=gnu11 -O2 -pthread -o repro repro.c%s\n", kinds[backend].worker);
     return save(w, "build.sh", diag);
 }
 
@@ -200,7 +201,7 @@ static sw_status write_machine_code(writer *w, const char *recorded, sw_diag *di
     sw_compilers compilers;
     sw_emit_side side = backend == SW_CPU ? SW_SIDE_OF_HOST : SW_SIDE_OF_KERNEL;
     sw_text image = { 0 };
-    sw_emit(w->subject.test, &w->subject.program.layout, side, &w->part);
+    sw_emit(w->test_state.test, &w->test_state.program.layout, side, &w->part);
     sw_compilers_open(&compilers, w->facts, w->campaign->jit, w->campaign->via);
     sw_status status = compilers.status[side];
     *diag = compilers.why[side];
@@ -219,10 +220,10 @@ static sw_status write_machine_code(writer *w, const char *recorded, sw_diag *di
 
 static sw_status write_all(writer *w, const sw_test *test, const json_t *facts, sw_diag *diag)
 {
-    SW_TRY(
-        sw_subject_open(&w->arena, &w->subject, test, w->campaign->model, w->campaign->via, w->facts, diag));
-    if (w->subject.skipped)
-        return sw_fail(diag, SW_ERR_UNSUPPORTED, "no reproducer: %.900s", w->subject.skipped);
+    SW_TRY(sw_test_state_open(&w->arena, &w->test_state, test, w->campaign->model, w->campaign->via, w->facts,
+                              diag));
+    if (w->test_state.skipped)
+        return sw_fail(diag, SW_ERR_UNSUPPORTED, "no reproducer: %.900s", w->test_state.skipped);
     const char *recorded =
         w->campaign->jit && w->facts->backend == SW_CUDA ? "recorded.ptx" : kinds[w->facts->backend].recorded;
     SW_TRY(sw_folder_make(w->folder, diag));
@@ -239,9 +240,9 @@ static sw_status write_all(writer *w, const sw_test *test, const json_t *facts, 
 sw_status sw_reproducer_write(const sw_campaign *campaign, const sw_test *test, const json_t *facts,
                               const char *folder, sw_diag *diag)
 {
-    writer w = { .campaign = campaign, .facts = &campaign->device->facts, .folder = folder };
+    writer w = { .campaign = campaign, .facts = &campaign->device->info, .folder = folder };
     sw_status status = write_all(&w, test, facts, diag);
-    sw_subject_close(&w.subject);
+    sw_test_state_close(&w.test_state);
     sw_arena_close(&w.arena);
     sw_text_close(&w.text);
     sw_text_close(&w.part);

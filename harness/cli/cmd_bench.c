@@ -87,9 +87,9 @@ static sw_status measure_all(bench *b, const sw_args *args, sw_suite *suite, sw_
                              stderr, diag));
     SW_TRY(sw_hardware_choose(args, hardware, diag));
     b->campaign.device = hardware->device;
-    SW_TRY(sw_hardware_model(args, hardware->device->facts.backend, &b->campaign.model, diag));
+    SW_TRY(sw_hardware_model(args, hardware->device->info.backend, &b->campaign.model, diag));
     fprintf(b->stream, "%s, %g s of tuning for each row, from nothing\n%-10s %12s %12s %12s  %-9s %s\n",
-            hardware->device->facts.name, b->campaign.seconds, "tuned for", "targets/s", "sightings/s",
+            hardware->device->info.name, b->campaign.seconds, "tuned for", "targets/s", "sightings/s",
             "instances/s", "verdict", "test");
     for (size_t i = 0; i < suite->count; i++)
         SW_TRY(measure(b, &suite->entries[i], SW_GOAL_TARGETS, diag));

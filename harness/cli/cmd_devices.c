@@ -14,7 +14,7 @@ static void survey(sw_backend backend, json_t *found, json_t *absent)
                                                     "index", (int)index, "reason", diag.message));
             continue;
         }
-        count = hardware.device->facts.device_count;
+        count = hardware.device->info.device_count;
         json_array_append(found, hardware.description);
         sw_hardware_close(&hardware);
     }

@@ -130,7 +130,7 @@ static sw_status run_on_device(session *s, size_t devices, sw_diag *diag)
 
 static sw_status run_on_devices(session *s, sw_diag *diag)
 {
-    sw_device_info first = s->hardware.device->facts;
+    sw_device_info first = s->hardware.device->info;
     size_t devices = strcmp(sw_args_text(s->args, "device", ""), "all") == 0 ? first.device_count : 1;
     SW_TRY(run_on_device(s, devices, diag));
     while (++s->position < devices && !interrupted) {
@@ -147,7 +147,7 @@ static sw_status run_on_devices(session *s, sw_diag *diag)
 static int gate(const session *s)
 {
     size_t unsafe = 0;
-    const sw_device_info *facts = s->hardware.device ? &s->hardware.device->facts : NULL;
+    const sw_device_info *facts = s->hardware.device ? &s->hardware.device->info : NULL;
     sw_machine machine = { facts && !facts->native_host_atomics, facts && !facts->concurrent_managed };
     for (size_t i = s->shard; i < s->suite.count; i += s->shards) {
         sw_arena arena = { 0 };
@@ -201,7 +201,7 @@ static int run_session(session *s)
     if (status != SW_OK || !s->suite.count)
         return sw_exit_first(sw_exit_for(status, &diag), SW_EXIT_USAGE);
     sw_status found = sw_hardware_choose(s->args, &s->hardware, &no_device);
-    sw_backend backend = s->hardware.device ? s->hardware.device->facts.backend : SW_CPU;
+    sw_backend backend = s->hardware.device ? s->hardware.device->info.backend : SW_CPU;
     sw_backend_find(sw_args_text(s->args, "backend", "auto"), &backend);
     status = sw_hardware_model(s->args, backend, &s->campaign.model, &diag);
     if (status != SW_OK || found == SW_ERR_INPUT)

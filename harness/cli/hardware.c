@@ -12,7 +12,7 @@ sw_status sw_hardware_open(sw_backend backend, unsigned index, bool jit, sw_hard
 {
     *out = (sw_hardware){ 0 };
     SW_TRY(sw_device_open(backend, index, &out->device, diag));
-    sw_status status = sw_campaign_describe(&out->device->facts, jit, &out->description, diag);
+    sw_status status = sw_campaign_describe(&out->device->info, jit, &out->description, diag);
     if (status != SW_OK)
         sw_hardware_close(out);
     return status;

@@ -5,7 +5,7 @@
  * emitter and the device both follow it. Plain data: it crosses a process boundary as bytes. */
 
 #include "codegen/device_info.h"
-#include "codegen/kernel/tally.h"
+#include "codegen/kernel/histogram.h"
 #include "ir/test.h"
 
 typedef enum {

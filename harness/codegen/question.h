@@ -1,7 +1,7 @@
 #ifndef SW_QUESTION_H
 #define SW_QUESTION_H
 
-#include "codegen/kernel/tally.h"
+#include "codegen/kernel/histogram.h"
 #include "ir/test.h"
 
 /* How many comparisons it has. Takes NULL. */

@@ -69,23 +69,23 @@ _Static_assert(SW_COUNT(orders) * SW_COUNT(object_sites) <= SW_COST_MAX_CELLS,
                "an operation's cells must fit");
 
 /* On the host every scope is the system, and there is one kind of memory. */
-static bool applies(const sw_cost_operation *operation, const sw_cost_site *site, const sw_device_info *facts)
+static bool applies(const sw_cost_operation *operation, const sw_cost_site *site, const sw_device_info *info)
 {
     bool global = strcmp(site->placement, "global") == 0;
-    if (facts->backend == SW_CPU)
+    if (info->backend == SW_CPU)
         return global && strcmp(site->scope, "system") == 0 && !operation->own_scope;
-    if (site->clustered && !facts->clusters)
+    if (site->clustered && !info->clusters)
         return false;
     return !operation->own_scope || (global && strcmp(site->scope, operation->own_scope) == 0);
 }
 
-size_t sw_cost_cells(const sw_cost_operation *operation, const sw_device_info *facts, sw_cost_cell *cells)
+size_t sw_cost_cells(const sw_cost_operation *operation, const sw_device_info *info, sw_cost_cell *cells)
 {
     size_t count = 0;
     for (size_t order = 0; order < SW_COUNT(orders); order++) {
         bool taken = operation->orders ? operation->orders >> order & 1 : order == 0;
         for (size_t site = 0; taken && site < SW_COUNT(object_sites); site++) {
-            if (!applies(operation, &object_sites[site], facts))
+            if (!applies(operation, &object_sites[site], info))
                 continue;
             cells[count] = (sw_cost_cell){ operation, operation->orders ? orders[order].name : NULL,
                                            orders[order].code, &object_sites[site], "" };

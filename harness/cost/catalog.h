@@ -38,7 +38,7 @@ enum {
 };
 
 /* Fill `cells` with those of `operation` that the device can run, and return how many. */
-size_t sw_cost_cells(const sw_cost_operation *operation, const sw_device_info *facts, sw_cost_cell *cells);
+size_t sw_cost_cells(const sw_cost_operation *operation, const sw_device_info *info, sw_cost_cell *cells);
 
 /* Append one source file with the kernels of `cells`. */
 void sw_cost_source(const sw_cost_cell *cells, size_t count, sw_text *out);

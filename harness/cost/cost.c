@@ -1,7 +1,7 @@
 #include "cost/cost.h"
 
 #include "cost/catalog.h"
-#include "device/compiler.h"
+#include "toolchain/compiler.h"
 
 #include <dlfcn.h>
 #include <fnmatch.h>
@@ -27,7 +27,7 @@ typedef struct {
 
 typedef struct {
     sw_gpu *gpu;
-    sw_device_info facts;
+    sw_device_info info;
     sw_compiler compiler;
     unit *units;
     size_t unit_count;
@@ -52,7 +52,7 @@ static void *compile_units(void *context)
 
 static sw_status compile_all(session *s, sw_diag *diag)
 {
-    SW_TRY(sw_compiler_open(&s->compiler, s->facts.backend, s->facts.arch, false, diag));
+    SW_TRY(sw_compiler_open(&s->compiler, s->info.backend, s->info.arch, false, diag));
     pthread_t workers[MAX_WORKERS];
     long started = 0, wanted = sysconf(_SC_NPROCESSORS_ONLN) - 1;
     while (started < wanted && started < MAX_WORKERS &&
@@ -90,7 +90,7 @@ static sw_status time_on_gpu(session *s, void *kernel, const sw_cost_site *site,
 {
     const sw_gpu_driver *driver = s->gpu->driver;
     unsigned cluster = site->clustered ? 2 : 1;
-    sw_grid grid = { busy ? s->facts.sms / cluster * cluster : cluster, busy ? SW_COST_BUSY_THREADS : 1,
+    sw_grid grid = { busy ? s->info.sms / cluster * cluster : cluster, busy ? SW_COST_BUSY_THREADS : 1,
                      cluster, 0 };
     uint32_t steps = busy || site->mapped ? SLOW_STEPS : STEPS, zero = 0;
     void *arguments[] = { site->mapped ? &s->mapped.address : &s->memory.address, &s->out.address, &steps,
@@ -163,7 +163,7 @@ static sw_status choose(session *s, const char *filter, sw_diag *diag)
     for (size_t i = 0; i < sw_cost_operation_count; i++) {
         unit *u = &s->units[s->unit_count];
         u->count = fnmatch(filter, sw_cost_operations[i].name, 0) == 0
-                       ? sw_cost_cells(&sw_cost_operations[i], &s->facts, u->cells)
+                       ? sw_cost_cells(&sw_cost_operations[i], &s->info, u->cells)
                        : 0;
         s->unit_count += u->count > 0;
     }
@@ -177,34 +177,34 @@ static sw_status measure(session *s, const char *filter, json_t *document, sw_di
     SW_TRY(choose(s, filter, diag));
     SW_TRY(compile_all(s, diag));
     if (s->gpu) {
-        size_t bytes = (size_t)s->facts.sms * SW_COST_BUSY_THREADS * SW_COST_SLOT_BYTES;
+        size_t bytes = (size_t)s->info.sms * SW_COST_BUSY_THREADS * SW_COST_SLOT_BYTES;
         SW_TRY(s->gpu->driver->allocate(s->gpu, SW_MEMORY_DEVICE, bytes, &s->memory, diag));
         SW_TRY(s->gpu->driver->allocate(s->gpu, SW_MEMORY_DEVICE, 2 * sizeof(uint64_t), &s->out, diag));
         SW_TRY(s->gpu->driver->allocate(s->gpu, SW_MEMORY_MAPPED, SW_COST_SLOT_BYTES, &s->mapped, diag));
     }
     for (const unit *u = s->units; u < s->units + s->unit_count; u++)
         SW_TRY(s->gpu ? measure_on_gpu(s, u, diag) : measure_on_cpu(s, u, diag));
-    const sw_device_info *facts = &s->facts;
+    const sw_device_info *info = &s->info;
     json_t *fields =
-        json_pack("{s[{ss ss ss ss ss sI}] sO}", "devices", "backend", sw_backend_name(facts->backend),
-                  "name", facts->name, "arch", facts->arch, "driver", facts->driver, "compiler",
-                  s->compiler.version, "sms", (json_int_t)facts->sms, "costs", s->costs);
+        json_pack("{s[{ss ss ss ss ss sI}] sO}", "devices", "backend", sw_backend_name(info->backend), "name",
+                  info->name, "arch", info->arch, "driver", info->driver, "compiler", s->compiler.version,
+                  "sms", (json_int_t)info->sms, "costs", s->costs);
     return json_object_update_new(document, fields) == 0 ? SW_OK : sw_fail_nomem(diag);
 }
 
-static sw_device_info host_facts(void)
+static sw_device_info host_info(void)
 {
-    sw_device_info facts = { .backend = SW_CPU, .name = "host processor", .sms = 1 };
+    sw_device_info info = { .backend = SW_CPU, .name = "host processor", .sms = 1 };
     struct utsname system;
     if (uname(&system) == 0)
-        snprintf(facts.arch, sizeof facts.arch, "%.63s", system.machine);
-    return facts;
+        snprintf(info.arch, sizeof info.arch, "%.63s", system.machine);
+    return info;
 }
 
 sw_status sw_cost_measure(sw_gpu *gpu, const char *filter, json_t *document, sw_diag *diag)
 {
     session s = { .gpu = gpu,
-                  .facts = gpu ? gpu->facts : host_facts(),
+                  .info = gpu ? gpu->info : host_info(),
                   .units = calloc(sw_cost_operation_count, sizeof(unit)),
                   .costs = json_array() };
     sw_status status = s.units && s.costs ? measure(&s, filter, document, diag) : sw_fail_nomem(diag);

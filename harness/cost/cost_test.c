@@ -2,7 +2,7 @@
 #include "base/expect.h"
 #include "cost/catalog.h"
 #include "cost/cost.h"
-#include "device/compiler.h"
+#include "toolchain/compiler.h"
 
 static uint64_t next_out[2], launches, widest;
 static bool time_out;

@@ -4,7 +4,7 @@
 /* Something that runs compiled tests and counts their final states. It knows no model. */
 
 #include "base/text.h"
-#include "device/stress.h"
+#include "stress/settings.h"
 
 enum { SW_DEVICE_PROGRAMS = 1 << 14, SW_DEVICE_BATCH = 256 };
 
@@ -21,7 +21,7 @@ typedef struct {
     const sw_compiled_test *program;
     sw_stress stress; /* fitted */
     uint32_t launches;
-    uint32_t patience;
+    uint32_t spin_limit;
     uint32_t capacity; /* rows for distinct states: a power of two */
     bool self_check;   /* launch once, and fail unless the harness itself did everything right */
 } sw_trial;
@@ -43,7 +43,7 @@ static inline const sw_outcome *sw_outcome_next(const sw_outcome *outcome)
 
 typedef struct sw_device sw_device;
 struct sw_device {
-    sw_device_info facts;
+    sw_device_info info;
 
     /* Run up to SW_DEVICE_BATCH trials back to back, and append an outcome for each to `outcomes`. A failure
      * does not say which trial was at fault. */

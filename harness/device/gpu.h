@@ -36,7 +36,7 @@ typedef struct {
     sw_status (*download)(sw_gpu *gpu, void *to, uint64_t from, size_t size, sw_diag *diag);
 
     /* A copy on a second stream, which runs beside the queued work. `wait` waits for it too. */
-    sw_status (*copy_aside)(sw_gpu *gpu, uint64_t to, uint64_t from, size_t size, sw_diag *diag);
+    sw_status (*copy_concurrently)(sw_gpu *gpu, uint64_t to, uint64_t from, size_t size, sw_diag *diag);
 
     /* `image` is what sw_compile made, followed by a NUL. */
     sw_status (*load)(sw_gpu *gpu, const void *image, void **module, sw_diag *diag);
@@ -57,7 +57,7 @@ typedef struct {
 
 struct sw_gpu {
     const sw_gpu_driver *driver;
-    sw_device_info facts;
+    sw_device_info info;
 };
 
 sw_status sw_gpu_open(sw_backend backend, unsigned index, sw_gpu **out, sw_diag *diag);

@@ -1,9 +1,9 @@
 /* The cuda and hip back ends: a whole batch of trials is queued, counted on the device, and read back once.
  */
-#include "device/compiler.h"
-#include "device/crew.h"
 #include "device/histogram.h"
-#include "device/inspect.h"
+#include "device/host_threads.h"
+#include "device/self_check.h"
+#include "toolchain/compiler.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -32,9 +32,9 @@ typedef struct {
     const loaded *code;
     sw_plan plan;
     sw_plan host_plan; /* the same launch as host threads address it */
-    sw_counting tally;
+    sw_counting counting;
     size_t offset; /* of its table, in `tables` and `staging` */
-} flight;
+} queued_trial;
 
 static sw_status load_counter(gpu_device *self, sw_diag *diag)
 {
@@ -43,7 +43,7 @@ static sw_status load_counter(gpu_device *self, sw_diag *diag)
     sw_text image = { 0 };
     void *module = NULL;
     sw_status status =
-        sw_compiler_open(&compiler, self->device.facts.backend, self->device.facts.arch, false, diag);
+        sw_compiler_open(&compiler, self->device.info.backend, self->device.info.arch, false, diag);
     if (status == SW_OK)
         status = sw_compile(&compiler, "#include \"codegen/kernel/count.h\"\n", &image, diag);
     if (status == SW_OK)
@@ -82,15 +82,15 @@ static sw_status load(gpu_device *self, const sw_compiled_test *program, sw_diag
     return SW_OK;
 }
 
-static void plan_over(const flight *f, const sw_stress *stress, const sw_pools *pools, sw_plan *plan)
+static void plan_over(const queued_trial *f, const sw_stress *stress, const sw_pools *pools, sw_plan *plan)
 {
-    sw_plan_make(&f->trial->program->layout, stress, &f->device->device.facts, pools, f->trial->self_check,
+    sw_plan_make(&f->trial->program->layout, stress, &f->device->device.info, pools, f->trial->self_check,
                  plan);
-    plan->launch.patience = f->trial->patience;
+    plan->launch.spin_limit = f->trial->spin_limit;
 }
 
 /* A role that waits for a block which is not resident would only time out, so the grid shrinks to what is. */
-static sw_status plan_flight(flight *f, sw_stress *stress, sw_diag *diag)
+static sw_status plan_trial(queued_trial *f, sw_stress *stress, sw_diag *diag)
 {
     gpu_device *self = f->device;
     const sw_layout *layout = &f->trial->program->layout;
@@ -116,42 +116,43 @@ static sw_status plan_flight(flight *f, sw_stress *stress, sw_diag *diag)
     return SW_OK;
 }
 
-static sw_status queue_count(flight *f, bool only_reset, sw_diag *diag)
+static sw_status queue_count(queued_trial *f, bool only_reset, sw_diag *diag)
 {
-    const sw_device_info *facts = &f->device->device.facts;
-    sw_counting tally = f->tally;
+    const sw_device_info *info = &f->device->device.info;
+    sw_counting counting = f->counting;
     if (only_reset)
-        tally.table = 0;
+        counting.table = 0;
     unsigned blocks = (f->plan.launch.instances + COUNT_THREADS - 1) / COUNT_THREADS;
-    unsigned resident = facts->sms * (facts->threads_per_sm / COUNT_THREADS);
+    unsigned resident = info->sms * (info->threads_per_sm / COUNT_THREADS);
     sw_grid grid = { blocks < resident ? blocks : resident, COUNT_THREADS, 0, 0 };
-    void *arguments[] = { &f->plan.launch, &tally };
+    void *arguments[] = { &f->plan.launch, &counting };
     return f->device->gpu->driver->launch(f->device->gpu, f->device->count_kernel, grid, arguments, diag);
 }
 
 static sw_status queue_kernel(void *context, sw_diag *diag)
 {
-    flight *f = context;
+    queued_trial *f = context;
     sw_gpu *gpu = f->device->gpu;
     void *arguments[] = { &f->plan.launch };
     if (f->plan.copy_bytes)
-        SW_TRY(gpu->driver->copy_aside(gpu, f->plan.copy_to, f->plan.copy_from, f->plan.copy_bytes, diag));
+        SW_TRY(gpu->driver->copy_concurrently(gpu, f->plan.copy_to, f->plan.copy_from, f->plan.copy_bytes,
+                                              diag));
     return f->code->kernel ? gpu->driver->launch(gpu, f->code->kernel, f->plan.grid, arguments, diag) : SW_OK;
 }
 
 /* Host threads start only once the reset is done, and have been joined before the count is queued. */
-static sw_status queue_test(flight *f, sw_diag *diag)
+static sw_status queue_test(queued_trial *f, sw_diag *diag)
 {
     const sw_layout *layout = &f->trial->program->layout;
     f->plan.launch.serial = f->host_plan.launch.serial = ++f->device->serial;
     if (!layout->host_roles)
         return queue_kernel(f, diag);
     SW_TRY(f->device->gpu->driver->wait(f->device->gpu, diag));
-    return sw_crew_run(&f->code->host, layout, &f->host_plan, queue_kernel, f, diag);
+    return sw_host_threads_run(&f->code->host, layout, &f->host_plan, queue_kernel, f, diag);
 }
 
 /* Bring the device's pool to the host, where `copy` addresses it. */
-static sw_status snapshot(const flight *f, const sw_pools *copy, sw_diag *diag)
+static sw_status snapshot(const queued_trial *f, const sw_pools *copy, sw_diag *diag)
 {
     sw_gpu *gpu = f->device->gpu;
     SW_TRY(gpu->driver->download(gpu, sw_host_pointer(copy->base[SW_MEMORY_DEVICE]),
@@ -160,14 +161,14 @@ static sw_status snapshot(const flight *f, const sw_pools *copy, sw_diag *diag)
     return gpu->driver->wait(gpu, diag);
 }
 
-static sw_status inspect_launch(flight *f, const sw_plan *seen, const sw_pools *copy, uint64_t *table,
-                                sw_diag *diag)
+static sw_status check_launch(queued_trial *f, const sw_plan *seen, const sw_pools *copy, uint64_t *table,
+                              sw_diag *diag)
 {
     const sw_layout *layout = &f->trial->program->layout;
     sw_gpu *gpu = f->device->gpu;
-    SW_TRY(sw_inspect_overlap(layout, seen, copy, diag));
+    SW_TRY(sw_self_check_overlap(layout, seen, copy, diag));
     SW_TRY(snapshot(f, copy, diag));
-    SW_TRY(sw_inspect_reset(&seen->launch, diag));
+    SW_TRY(sw_self_check_reset(&seen->launch, diag));
     void *trace = sw_host_pointer(seen->launch.trace);
     memset(trace, 0, sw_trace_bytes(&seen->launch));
     if (!layout->host_roles)
@@ -175,21 +176,21 @@ static sw_status inspect_launch(flight *f, const sw_plan *seen, const sw_pools *
 
     SW_TRY(queue_test(f, diag));
     SW_TRY(snapshot(f, copy, diag));
-    SW_TRY(sw_inspect_trace(layout, &seen->launch, diag));
+    SW_TRY(sw_self_check_trace(layout, &seen->launch, diag));
     sw_histogram_count(f->trial, &seen->launch, table);
 
     uint64_t *counted = (uint64_t *)f->device->staging.host + f->offset / sizeof *table;
     SW_TRY(queue_count(f, false, diag));
-    SW_TRY(gpu->driver->download(gpu, counted, f->tally.table, sw_histogram_words(f->trial) * sizeof *table,
-                                 diag));
+    SW_TRY(gpu->driver->download(gpu, counted, f->counting.table,
+                                 sw_histogram_words(f->trial) * sizeof *table, diag));
     SW_TRY(snapshot(f, copy, diag));
     if (!sw_histogram_equal(f->trial, table, counted))
         return sw_fail(diag, SW_ERR_SYSTEM,
                        "self-check failed: the device's histogram differs from the host's count");
-    return sw_inspect_reset(&seen->launch, diag);
+    return sw_self_check_reset(&seen->launch, diag);
 }
 
-static sw_status self_check(flight *f, const sw_stress *stress, sw_diag *diag)
+static sw_status self_check(queued_trial *f, const sw_stress *stress, sw_diag *diag)
 {
     const sw_buffer *pools = f->device->pools;
     void *memory = aligned_alloc(4096, f->plan.used[SW_MEMORY_DEVICE]);
@@ -198,7 +199,7 @@ static sw_status self_check(flight *f, const sw_stress *stress, sw_diag *diag)
                               (uintptr_t)pools[SW_MEMORY_MANAGED].host } };
     sw_plan seen;
     plan_over(f, stress, &copy, &seen);
-    sw_status status = memory && table ? inspect_launch(f, &seen, &copy, table, diag) : sw_fail_nomem(diag);
+    sw_status status = memory && table ? check_launch(f, &seen, &copy, table, diag) : sw_fail_nomem(diag);
     free(memory);
     free(table);
     return status;
@@ -208,14 +209,14 @@ static sw_status self_check(flight *f, const sw_stress *stress, sw_diag *diag)
 static sw_status queue_trial(gpu_device *self, const sw_trial *trial, unsigned number, size_t offset,
                              sw_diag *diag)
 {
-    flight f = {
+    queued_trial f = {
         .device = self, .trial = trial, .code = &self->programs[trial->program->id], .offset = offset
     };
     uint64_t table = self->tables.address + offset;
-    f.tally = (sw_counting){ table, table + sw_histogram_words(trial) * sizeof(uint64_t),
-                             self->sighted.address, trial->capacity };
+    f.counting = (sw_counting){ table, table + sw_histogram_words(trial) * sizeof(uint64_t),
+                                self->sighted.address, trial->capacity };
     sw_stress stress;
-    SW_TRY(plan_flight(&f, &stress, diag));
+    SW_TRY(plan_trial(&f, &stress, diag));
     SW_TRY(queue_count(&f, true, diag));
     SW_TRY(self->gpu->driver->mark(self->gpu, 2 * number + 1, diag));
     if (trial->self_check)
@@ -311,8 +312,8 @@ sw_status sw_gpu_device_open(sw_backend backend, unsigned index, sw_device **out
         return sw_fail_nomem(diag);
     }
     self->gpu = gpu;
-    self->device = (sw_device){ gpu->facts, gpu_run, gpu_forget, gpu_close };
-    self->device.facts.processors = sw_host_processors();
+    self->device = (sw_device){ gpu->info, gpu_run, gpu_forget, gpu_close };
+    self->device.info.processors = sw_host_processors();
     *out = &self->device;
     return SW_OK;
 }

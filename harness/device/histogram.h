@@ -1,7 +1,7 @@
 #ifndef SW_HISTOGRAM_H
 #define SW_HISTOGRAM_H
 
-/* The tables of codegen/kernel/tally.h on the host. A launch given to these has host addresses. */
+/* The tables of codegen/kernel/histogram.h on the host. A launch given to these has host addresses. */
 
 #include "device/device.h"
 

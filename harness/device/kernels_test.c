@@ -2,8 +2,8 @@
  * which would put a branch between a test's accesses. */
 #include "base/expect.h"
 #include "codegen/emit.h"
-#include "device/compiler.h"
 #include "syntax/parse.h"
+#include "toolchain/compiler.h"
 
 static const struct {
     const char *path, *arch;

@@ -4,14 +4,14 @@
 
 enum { MIB = 1 << 20, PAGE = 4096, NOISE_TICKS = 400000, POOLS = SW_MEMORY_MANAGED + 1 };
 
-/* Each pool ends in an area for noise, which no plane reaches. */
+/* Each pool ends in an area for noise, which no array reaches. */
 static size_t noise_size(sw_backend backend, sw_memory_kind kind)
 {
     static const size_t mib[POOLS] = { 128, 4, 0 };
     return MIB * (backend == SW_CPU ? 16 : mib[kind]);
 }
 
-static size_t plane_room(sw_backend backend, sw_memory_kind kind)
+static size_t array_room(sw_backend backend, sw_memory_kind kind)
 {
     static const size_t mib[POOLS] = { 640, 60, 2 };
     return MIB * (backend == SW_CPU ? 48 : mib[kind]);
@@ -19,7 +19,7 @@ static size_t plane_room(sw_backend backend, sw_memory_kind kind)
 
 size_t sw_pool_size(sw_backend backend, sw_memory_kind kind)
 {
-    return plane_room(backend, kind) + noise_size(backend, kind);
+    return array_room(backend, kind) + noise_size(backend, kind);
 }
 
 static sw_memory_kind pool_of(const sw_cell *cell)
@@ -51,7 +51,7 @@ static uint32_t log2_up(uint64_t value)
     return bits;
 }
 
-static void plan_grid(const sw_layout *layout, const sw_stress *stress, const sw_device_info *facts,
+static void plan_grid(const sw_layout *layout, const sw_stress *stress, const sw_device_info *info,
                       sw_plan *plan)
 {
     sw_launch *launch = &plan->launch;
@@ -66,13 +66,13 @@ static void plan_grid(const sw_layout *layout, const sw_stress *stress, const sw
     launch->teams =
         stress->chain ? stress->blocks : stress->blocks / (layout->clusters * layout->cluster_size);
     launch->slots = stress->chain ? stress->warps : stress->warps / layout->role_warps;
-    launch->lane_bits = log2_up(facts->lanes / layout->members);
+    launch->lane_bits = log2_up(info->lanes / layout->members);
     launch->instances = launch->teams * launch->slots * launch->rounds << launch->lane_bits;
     plan->grid = (sw_grid){ stress->blocks + stress->noise_blocks,
-                            (stress->warps + stress->noise_warps) * facts->lanes, layout->cluster_size, 0 };
+                            (stress->warps + stress->noise_warps) * info->lanes, layout->cluster_size, 0 };
     plan->host_threads = stress->host_threads;
     uint32_t busy = layout->host_roles * stress->host_threads + (layout->backend != SW_CPU);
-    uint32_t idle = layout->host_roles && facts->processors > busy ? facts->processors - busy : 0;
+    uint32_t idle = layout->host_roles && info->processors > busy ? info->processors - busy : 0;
     plan->noise_threads = stress->noise_blocks < idle ? stress->noise_blocks : idle;
 }
 
@@ -85,7 +85,7 @@ static uint32_t distinct_shift(uint32_t shift, uint32_t places, uint32_t limit)
     return shift;
 }
 
-static void plan_seats(const sw_layout *layout, const sw_stress *stress, sw_launch *launch)
+static void plan_mapping(const sw_layout *layout, const sw_stress *stress, sw_launch *launch)
 {
     uint32_t block_shift = stress->block_shift, warp_shift = stress->warp_shift;
     if (stress->chain) {
@@ -94,18 +94,18 @@ static void plan_seats(const sw_layout *layout, const sw_stress *stress, sw_laun
     }
     for (uint32_t r = 0; r < layout->role_count; r++) {
         const sw_role *role = &layout->roles[r];
-        sw_part *part = &launch->parts[r];
-        part->seat =
-            role->is_host ? UINT32_MAX : sw_seat_key(role->cluster, role->rank, role->warp, role->member);
-        part->team_shift = role->cluster * block_shift % launch->teams;
-        part->slot_shift = role->warp * warp_shift % launch->slots;
+        sw_role_plan *planned = &launch->roles[r];
+        planned->position =
+            role->is_host ? UINT32_MAX : sw_position_key(role->cluster, role->rank, role->warp, role->member);
+        planned->team_shift = role->cluster * block_shift % launch->teams;
+        planned->slot_shift = role->warp * warp_shift % launch->slots;
 
         uint32_t place = 0;
         for (uint32_t other = 0; other < layout->role_count; other++)
             place +=
                 stress->roles[other].turn * SW_RUN_ROLES + other < stress->roles[r].turn * SW_RUN_ROLES + r;
         launch->order[place] = (sw_u8)r;
-        launch->meet_roles |= (sw_u64)0xff << 8 * (r % 8);
+        launch->rendezvous_roles |= (sw_u64)0xff << 8 * (r % 8);
     }
 }
 
@@ -116,12 +116,13 @@ static uint64_t take(sw_plan *plan, const sw_pools *pools, sw_memory_kind pool, 
     return address;
 }
 
-/* Bytes that a leader takes from each stride: its cells, and a word beside them if a crowd goes there. */
+/* Bytes that a leader takes from each stride: its cells, and a word beside them if a pre-stress goes there.
+ */
 static uint32_t footprint(const sw_layout *layout, const sw_stress *stress, uint32_t leader)
 {
     uint32_t span = layout->cells[leader].span;
     for (uint32_t r = 0; r < layout->role_count; r++) {
-        uint32_t beside = stress->roles[r].crowd ? stress->roles[r].crowd_beside : 0;
+        uint32_t beside = stress->roles[r].pre_stress ? stress->roles[r].pre_stress_beside : 0;
         if (beside && layout->cells[__builtin_ctz(beside)].leader == leader)
             return 2 * (span < 4 ? 4 : span);
     }
@@ -160,8 +161,8 @@ static void plan_pool(const sw_layout *layout, const sw_stress *stress, const sw
             stride = stress->cells[c].stride;
         uint64_t bytes = (uint64_t)1 << (places + stride);
         plan->launch.cells[c] =
-            (sw_plane){ stress->interleave ? next : take(plan, pools, pool, bytes),
-                        (2 * stress->cells[c].scatter + 1) << stride, (uint32_t)(bytes - 1) };
+            (sw_strided_array){ stress->interleave ? next : take(plan, pools, pool, bytes),
+                                (2 * stress->cells[c].scatter + 1) << stride, (uint32_t)(bytes - 1) };
         next += (uint64_t)1 << share;
     }
 }
@@ -175,7 +176,7 @@ static void plan_cells(const sw_layout *layout, const sw_stress *stress, const s
     for (uint32_t c = 0; c < layout->cell_count; c++) {
         const sw_cell *cell = &layout->cells[c];
         if (cell->space == SW_CELL_SHARED && cell->leader == c) {
-            launch->cells[c] = (sw_plane){ plan->grid.shared_bytes, cell->span, UINT32_MAX };
+            launch->cells[c] = (sw_strided_array){ plan->grid.shared_bytes, cell->span, UINT32_MAX };
             plan->grid.shared_bytes += cell->span * local_instances;
         }
         launch->cells[c] = launch->cells[cell->leader];
@@ -196,8 +197,8 @@ static void plan_bookkeeping(const sw_layout *layout, const sw_pools *pools, boo
     memcpy(launch->column_bytes, layout->column_bytes, sizeof launch->column_bytes);
     launch->report_pitch = (launch->instances * widest + PAGE - 1) / PAGE * PAGE;
     launch->reports = take(plan, pools, pool, (uint64_t)launch->report_pitch * layout->column_count);
-    launch->meet =
-        take(plan, pools, pool, (uint64_t)(launch->instances >> launch->lane_bits) * SW_MEET_BYTES);
+    launch->rendezvous =
+        take(plan, pools, pool, (uint64_t)(launch->instances >> launch->lane_bits) * SW_RENDEZVOUS_BYTES);
     launch->finished = take(plan, pools, SW_MEMORY_DEVICE, launch->blocks * sizeof(sw_u32));
     if (layout->loops)
         launch->timeouts = take(plan, pools, pool, launch->instances);
@@ -206,72 +207,72 @@ static void plan_bookkeeping(const sw_layout *layout, const sw_pools *pools, boo
             take(plan, pools, pool, (uint64_t)launch->instances * layout->role_count * sizeof(sw_u64));
 }
 
-static sw_plane noise_plane(const sw_layout *layout, const sw_stress *stress, const sw_pools *pools,
-                            sw_memory_kind pool)
+static sw_strided_array noise_array(const sw_layout *layout, const sw_stress *stress, const sw_pools *pools,
+                                    sw_memory_kind pool)
 {
     size_t span = (size_t)1 << stress->noise_span, room = noise_size(layout->backend, pool);
-    return (sw_plane){ pools->base[pool] + plane_room(layout->backend, pool), 1U << stress->noise_stride,
-                       (uint32_t)((span < room ? span : room) - 1) };
+    return (sw_strided_array){ pools->base[pool] + array_room(layout->backend, pool),
+                               1U << stress->noise_stride, (uint32_t)((span < room ? span : room) - 1) };
 }
 
 static void plan_stress(const sw_layout *layout, const sw_stress *stress, const sw_pools *pools,
                         sw_plan *plan)
 {
     sw_launch *launch = &plan->launch;
-    launch->meet_polls = stress->meet;
+    launch->rendezvous_polls = stress->rendezvous;
     launch->align_mask = stress->align < 6 ? 0 : (1U << stress->align) - 1; /* no clock is finer than that */
     launch->watch_polls = stress->watch_polls;
     launch->watch_any = stress->watch_any;
     launch->noise_at =
-        noise_plane(layout, stress, pools, stress->noise_mapped ? SW_MEMORY_MAPPED : SW_MEMORY_DEVICE);
-    plan->host_noise_at = noise_plane(layout, stress, pools, common_pool(layout));
+        noise_array(layout, stress, pools, stress->noise_mapped ? SW_MEMORY_MAPPED : SW_MEMORY_DEVICE);
+    plan->host_noise_at = noise_array(layout, stress, pools, common_pool(layout));
     launch->noise_kind = stress->noise_kind;
     launch->noise_ticks = NOISE_TICKS;
     plan->copy_bytes = (size_t)stress->copy_engine << 10;
-    plan->copy_from = pools->base[SW_MEMORY_DEVICE] + plane_room(layout->backend, SW_MEMORY_DEVICE);
+    plan->copy_from = pools->base[SW_MEMORY_DEVICE] + array_room(layout->backend, SW_MEMORY_DEVICE);
     plan->copy_to = plan->copy_from + noise_size(layout->backend, SW_MEMORY_DEVICE) / 2;
 
     for (uint32_t r = 0; r < layout->role_count; r++) {
         const sw_role_stress *role = &stress->roles[r];
-        sw_part *part = &launch->parts[r];
-        part->warm_near = role->warm_near;
-        part->warm_far = role->warm_far;
-        part->watch = role->watch ? (sw_u32)__builtin_ctz(role->watch) : SW_NO_CELL;
-        part->delay = role->delay;
-        part->jitter = role->jitter;
-        part->crowd = role->crowd;
-        part->crowd_kind = role->crowd_kind;
-        part->crowd_at = layout->roles[r].is_host ? plan->host_noise_at : launch->noise_at;
-        if (role->crowd && role->crowd_beside) {
-            uint32_t leader = layout->cells[__builtin_ctz(role->crowd_beside)].leader;
-            part->crowd_at = launch->cells[leader];
-            part->crowd_at.base += footprint(layout, stress, leader) / 2;
+        sw_role_plan *planned = &launch->roles[r];
+        planned->warm_near = role->warm_near;
+        planned->warm_far = role->warm_far;
+        planned->watch = role->watch ? (sw_u32)__builtin_ctz(role->watch) : SW_NO_CELL;
+        planned->delay = role->delay;
+        planned->jitter = role->jitter;
+        planned->pre_stress = role->pre_stress;
+        planned->pre_stress_kind = role->pre_stress_kind;
+        planned->pre_stress_at = layout->roles[r].is_host ? plan->host_noise_at : launch->noise_at;
+        if (role->pre_stress && role->pre_stress_beside) {
+            uint32_t leader = layout->cells[__builtin_ctz(role->pre_stress_beside)].leader;
+            planned->pre_stress_at = launch->cells[leader];
+            planned->pre_stress_at.base += footprint(layout, stress, leader) / 2;
         }
     }
 }
 
-void sw_plan_make(const sw_layout *layout, const sw_stress *stress, const sw_device_info *facts,
+void sw_plan_make(const sw_layout *layout, const sw_stress *stress, const sw_device_info *info,
                   const sw_pools *pools, bool traced, sw_plan *out)
 {
     memset(out, 0, sizeof *out);
     out->launch.role_count = layout->role_count;
     out->launch.cell_count = layout->cell_count;
     out->launch.column_count = layout->column_count;
-    plan_grid(layout, stress, facts, out);
-    plan_seats(layout, stress, &out->launch);
+    plan_grid(layout, stress, info, out);
+    plan_mapping(layout, stress, &out->launch);
     plan_cells(layout, stress, pools, out);
     plan_bookkeeping(layout, pools, traced, out);
     plan_stress(layout, stress, pools, out);
 }
 
-static bool fits(const sw_layout *layout, const sw_stress *stress, const sw_device_info *facts)
+static bool fits(const sw_layout *layout, const sw_stress *stress, const sw_device_info *info)
 {
     enum { GPU_INSTANCES = 1 << 22, HOST_INSTANCES = 1 << 16, MANAGED_INSTANCES = 1 << 10 };
     const sw_pools pools = { { 0 } };
     sw_plan plan;
-    sw_plan_make(layout, stress, facts, &pools, true, &plan);
+    sw_plan_make(layout, stress, info, &pools, true, &plan);
     for (sw_memory_kind pool = 0; pool <= SW_MEMORY_MANAGED; pool++)
-        if (plan.used[pool] > plane_room(layout->backend, pool))
+        if (plan.used[pool] > array_room(layout->backend, pool))
             return false;
     uint32_t most =
         sw_plan_needs(layout, SW_MEMORY_MAPPED) || layout->host_roles ? HOST_INSTANCES : GPU_INSTANCES;
@@ -280,10 +281,10 @@ static bool fits(const sw_layout *layout, const sw_stress *stress, const sw_devi
            plan.grid.shared_bytes <= SW_PLAN_SHARED_BYTES;
 }
 
-void sw_plan_fit_memory(sw_stress *stress, const sw_layout *layout, const sw_device_info *facts)
+void sw_plan_fit_memory(sw_stress *stress, const sw_layout *layout, const sw_device_info *info)
 {
     uint32_t team = layout->clusters * layout->cluster_size;
-    while (!fits(layout, stress, facts)) {
+    while (!fits(layout, stress, info)) {
         if (stress->rounds > 1)
             stress->rounds -= (stress->rounds + 3) / 4;
         else if (stress->blocks > team)

@@ -3,7 +3,7 @@
 #include "base/expect.h"
 #include "base/random.h"
 #include "device/histogram.h"
-#include "device/inspect.h"
+#include "device/self_check.h"
 #include "syntax/parse.h"
 
 #include <stdlib.h>
@@ -51,11 +51,11 @@ static void walk(const sw_plan *plan)
         uint32_t block = thread / 32 / launch->warps, warp = thread / 32 % launch->warps;
         uint64_t place = (uint64_t)(block / plan->grid.cluster) << SW_TRACE_CLUSTER |
                          block << SW_TRACE_BLOCK | warp << SW_TRACE_WARP | thread % 32;
-        sw_seat home = sw_seat_home(launch, block, warp, thread % 32);
-        for (uint32_t i = 0; home.role != SW_NO_ROLE && i < launch->rounds * sw_seat_steps(launch); i++) {
-            sw_seat seat = sw_seat_at(launch, home, i % sw_seat_steps(launch));
-            size_t instance = sw_seat_instance(launch, seat, i / sw_seat_steps(launch));
-            trace[instance * launch->role_count + seat.role] += place << SW_TRACE_PLACE | 1;
+        sw_thread_mapping home = sw_mapping_home(launch, block, warp, thread % 32);
+        for (uint32_t i = 0; home.role != SW_NO_ROLE && i < launch->rounds * sw_mapping_steps(launch); i++) {
+            sw_thread_mapping mapping = sw_mapping_at(launch, home, i % sw_mapping_steps(launch));
+            size_t instance = sw_mapping_instance(launch, mapping, i / sw_mapping_steps(launch));
+            trace[instance * launch->role_count + mapping.role] += place << SW_TRACE_PLACE | 1;
         }
     }
 }
@@ -74,11 +74,11 @@ static void check_settings(const sw_layout *layout, sw_stress *stress, const sw_
     sw_plan_make(layout, stress, &card, pools, true, plan);
     EXPECT(plan->grid.threads <= 1024 && plan->grid.blocks % plan->grid.cluster == 0);
     EXPECT(plan->grid.shared_bytes <= SW_PLAN_SHARED_BYTES && plan->launch.slots * layout->barrier_ids <= 15);
-    sw_inspect_overlap(layout, plan, pools, &diag);
+    sw_self_check_overlap(layout, plan, pools, &diag);
     sw_launch_reset(&plan->launch);
-    sw_inspect_reset(&plan->launch, &diag);
+    sw_self_check_reset(&plan->launch, &diag);
     walk(plan);
-    sw_inspect_trace(layout, &plan->launch, &diag);
+    sw_self_check_trace(layout, &plan->launch, &diag);
     EXPECT_STRING(diag.message, "");
 }
 
@@ -91,24 +91,24 @@ static void check_faults_are_reported(const sw_layout *layout, const sw_pools *p
 
     bad = good;
     bad.launch.cells[1].step *= 2;
-    sw_inspect_overlap(layout, &bad, pools, &diag);
+    sw_self_check_overlap(layout, &bad, pools, &diag);
     EXPECT_CONTAINS(diag.message, "overlap");
 
-    sw_value_write(sw_host_pointer(sw_plane_address(&good.launch.cells[1], 77)), 4, 0);
-    sw_inspect_reset(&good.launch, &diag);
+    sw_value_write(sw_host_pointer(sw_strided_address(&good.launch.cells[1], 77)), 4, 0);
+    sw_self_check_reset(&good.launch, &diag);
     EXPECT_CONTAINS(diag.message, "cell 1 of instance 77 was not reset");
 
     bad = good;
-    bad.launch.parts[1].team_shift = 0;
-    bad.launch.parts[1].slot_shift = 1;
+    bad.launch.roles[1].team_shift = 0;
+    bad.launch.roles[1].slot_shift = 1;
     walk(&bad);
-    sw_inspect_trace(layout, &bad.launch, &diag);
+    sw_self_check_trace(layout, &bad.launch, &diag);
     EXPECT_CONTAINS(diag.message, "did not sit where");
 
     bad = good;
     bad.launch.order[1] = 0;
     walk(&bad);
-    sw_inspect_trace(layout, &bad.launch, &diag);
+    sw_self_check_trace(layout, &bad.launch, &diag);
     EXPECT_CONTAINS(diag.message, "P0 ran 2 times");
 }
 

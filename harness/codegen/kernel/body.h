@@ -14,13 +14,13 @@ typedef struct {
     const sw_launch *launch;
     sw_u32 number, local; /* among all instances, and among those in this block's shared memory */
     sw_u32 slot, lane;
-    sw_i32 patience; /* below 0 once a wait has run out */
+    sw_i32 spin_limit; /* below 0 once a wait has run out */
 } sw_instance;
 
-#define SW_OPEN_CELL(in, cell) sw_global(sw_plane_address(&(in)->launch->cells[cell], (in)->number))
+#define SW_OPEN_CELL(in, cell) sw_global(sw_strided_address(&(in)->launch->cells[cell], (in)->number))
 #define SW_SHARED_CELL(in, cell)            \
     ((void *)((char *)sw_dynamic_shared() + \
-              (sw_u32)sw_plane_address(&(in)->launch->cells[cell], (in)->local)))
+              (sw_u32)sw_strided_address(&(in)->launch->cells[cell], (in)->local)))
 
 /* Hand a column's value to the count, after the body. */
 SW_FUNCTION void sw_report(const sw_instance *in, sw_u32 column, sw_u32 bytes, sw_i64 value)
@@ -32,17 +32,17 @@ SW_FUNCTION void sw_report(const sw_instance *in, sw_u32 column, sw_u32 bytes, s
  * end, barriers included, and the instance counts as timed out. */
 SW_FUNCTION bool sw_may_go_on(sw_instance *in)
 {
-    sw_between_polls((sw_u32)in->patience);
-    return --in->patience >= 0;
+    sw_between_polls((sw_u32)in->spin_limit);
+    return --in->spin_limit >= 0;
 }
 
-/* Returns the patience for the thread's next instance: after one timeout, more are likely. */
+/* Returns the spin limit for the thread's next instance: after one timeout, more are likely. */
 SW_FUNCTION sw_i32 sw_instance_end(const sw_instance *in)
 {
-    if (in->patience >= 0)
-        return (sw_i32)in->launch->patience * SW_PATIENCE_SCALE;
+    if (in->spin_limit >= 0)
+        return (sw_i32)in->launch->spin_limit * SW_SPIN_SCALE;
     ((volatile sw_u8 *)sw_global(in->launch->timeouts))[in->number] = 1;
-    return SW_SHORT_PATIENCE;
+    return SW_SHORT_SPIN_LIMIT;
 }
 
 /* ---- Values, as ir/test.h defines them */

@@ -4,8 +4,8 @@
 /* The kernel that follows each launch of any test: it counts the final states and resets the memory. It knows
  * no list of expected states, so it counts garbage as faithfully as the rest. */
 
+#include "codegen/kernel/histogram.h"
 #include "codegen/kernel/platform.h"
-#include "codegen/kernel/tally.h"
 
 enum { SW_BLOCK_ROWS = 256, SW_BLOCK_PROBES = 8 };
 
@@ -27,11 +27,11 @@ SW_FUNCTION sw_u64 sw_state_key(const sw_launch *launch, sw_u32 instance)
     return ((key * 0x94d049bb133111ebULL) | 3) ^ 1;
 }
 
-SW_FUNCTION sw_u32 sw_is_target(const sw_launch *launch, const sw_counting *tally, sw_u32 instance)
+SW_FUNCTION sw_u32 sw_is_target(const sw_launch *launch, const sw_counting *counting, sw_u32 instance)
 {
     sw_u32 at = 0;
     while (at < SW_RUN_COMPARISONS) {
-        const sw_comparison *comparison = (const sw_comparison *)sw_global(tally->question) + at;
+        const sw_comparison *comparison = (const sw_comparison *)sw_global(counting->question) + at;
         sw_i64 terms[2];
         for (int i = 0; i < 2; i++)
             terms[i] = comparison->column[i] == SW_NO_CELL
@@ -43,13 +43,13 @@ SW_FUNCTION sw_u32 sw_is_target(const sw_launch *launch, const sw_counting *tall
 }
 
 /* The count of the key's row. Whoever claims a new row fills it from `instance`. */
-SW_FUNCTION sw_u64 *sw_table_count(const sw_launch *launch, const sw_counting *tally, sw_u64 key,
+SW_FUNCTION sw_u64 *sw_table_count(const sw_launch *launch, const sw_counting *counting, sw_u64 key,
                                    sw_u32 instance)
 {
-    sw_u64 *table = (sw_u64 *)sw_global(tally->table);
+    sw_u64 *table = (sw_u64 *)sw_global(counting->table);
     SW_ROLLED
     for (sw_u32 probe = 0; probe < 64; probe++) {
-        sw_u64 index = ((key >> 40) + probe) & (tally->capacity - 1);
+        sw_u64 index = ((key >> 40) + probe) & (counting->capacity - 1);
         sw_u64 *row = table + SW_TABLE_HEADER + index * (SW_ROW_VALUES + launch->column_count);
         sw_u64 found = sw_atomic_load_u64(row + SW_ROW_KEY, SW_RELAXED, SW_DEVICE);
         if (!found)
@@ -72,7 +72,7 @@ typedef struct {
 } sw_block_table;
 
 /* Returns whether the state is a target. */
-SW_FUNCTION sw_u32 sw_count_state(const sw_launch *launch, const sw_counting *tally, sw_block_table *own,
+SW_FUNCTION sw_u32 sw_count_state(const sw_launch *launch, const sw_counting *counting, sw_block_table *own,
                                   sw_u32 instance)
 {
     sw_u64 key = sw_state_key(launch, instance);
@@ -81,11 +81,11 @@ SW_FUNCTION sw_u32 sw_count_state(const sw_launch *launch, const sw_counting *ta
         sw_u32 row = ((sw_u32)(key >> 40) + probe) % SW_BLOCK_ROWS;
         sw_u64 found = sw_atomic_load_u64(&own->keys[row], SW_RELAXED, SW_BLOCK);
         if (!found) {
-            key |= sw_is_target(launch, tally, instance);
+            key |= sw_is_target(launch, counting, instance);
             found = sw_atomic_compare_exchange_u64(&own->keys[row], 0, key, SW_RELAXED, SW_BLOCK);
         }
         if (!found) {
-            own->totals[row] = (sw_u64)sw_table_count(launch, tally, key, instance);
+            own->totals[row] = (sw_u64)sw_table_count(launch, counting, key, instance);
             found = key;
         }
         if ((found | 1) == (key | 1)) {
@@ -93,45 +93,45 @@ SW_FUNCTION sw_u32 sw_count_state(const sw_launch *launch, const sw_counting *ta
             return (sw_u32)found & 1;
         }
     }
-    key |= sw_is_target(launch, tally, instance);
-    sw_reduce_add_u64(sw_table_count(launch, tally, key, instance), 1, SW_RELAXED, SW_DEVICE);
+    key |= sw_is_target(launch, counting, instance);
+    sw_reduce_add_u64(sw_table_count(launch, counting, key, instance), 1, SW_RELAXED, SW_DEVICE);
     return (sw_u32)key & 1;
 }
 
 /* The first target lane of each unit marks the unit's warp, and counts it if no other round has. */
-SW_FUNCTION void sw_count_sighting(const sw_launch *launch, const sw_counting *tally, sw_block_table *own,
+SW_FUNCTION void sw_count_sighting(const sw_launch *launch, const sw_counting *counting, sw_block_table *own,
                                    sw_u32 instance, sw_u32 is_target)
 {
     sw_u64 targets = sw_lanes_where(is_target);
     sw_u32 lane = instance % SW_WAVE, place = lane & ((1U << launch->lane_bits) - 1);
     if (!is_target || (targets >> (lane - place) & ((1ULL << place) - 1)))
         return;
-    sw_u32 *mark = (sw_u32 *)sw_global(tally->sighted) + sw_instance_warp(launch, instance);
+    sw_u32 *mark = (sw_u32 *)sw_global(counting->sighted) + sw_instance_warp(launch, instance);
     if (sw_atomic_exchange_u32(mark, launch->serial, SW_RELAXED, SW_DEVICE) != launch->serial)
         sw_reduce_add_u32(&own->header[SW_TABLE_SIGHTINGS], 1, SW_RELAXED, SW_BLOCK);
 }
 
-SW_FUNCTION sw_u32 sw_count_instance(const sw_launch *launch, const sw_counting *tally, sw_block_table *own,
-                                     sw_u32 instance)
+SW_FUNCTION sw_u32 sw_count_instance(const sw_launch *launch, const sw_counting *counting,
+                                     sw_block_table *own, sw_u32 instance)
 {
     sw_u32 is_target = 0;
     sw_u8 *timed_out = (sw_u8 *)sw_global(launch->timeouts) + instance;
-    if (tally->table && launch->timeouts && *timed_out)
+    if (counting->table && launch->timeouts && *timed_out)
         sw_reduce_add_u32(&own->header[SW_TABLE_TIMEOUTS], 1, SW_RELAXED, SW_BLOCK);
-    else if (tally->table)
-        is_target = sw_count_state(launch, tally, own, instance);
+    else if (counting->table)
+        is_target = sw_count_state(launch, counting, own, instance);
 
     if (launch->timeouts)
         *timed_out = 0;
     SW_ROLLED
     for (sw_u32 cell = 0; cell < launch->cell_count; cell++)
-        sw_value_write(sw_global(sw_plane_address(&launch->cells[cell], instance)), launch->cell_bytes[cell],
-                       launch->cell_initial[cell]);
+        sw_value_write(sw_global(sw_strided_address(&launch->cells[cell], instance)),
+                       launch->cell_bytes[cell], launch->cell_initial[cell]);
     return is_target;
 }
 
 /* Launch it with at least SW_BLOCK_ROWS threads a block. */
-SW_KERNEL void sw_count(SW_ARGUMENT sw_launch launch, SW_ARGUMENT sw_counting tally)
+SW_KERNEL void sw_count(SW_ARGUMENT sw_launch launch, SW_ARGUMENT sw_counting counting)
 {
     SW_BLOCK_SHARED sw_block_table own;
     sw_u32 thread = sw_own_thread();
@@ -148,15 +148,15 @@ SW_KERNEL void sw_count(SW_ARGUMENT sw_launch launch, SW_ARGUMENT sw_counting ta
          first += sw_own_grid_blocks() * sw_own_block_threads()) {
         sw_u32 instance = first + thread;
         sw_u32 is_target =
-            instance < launch.instances ? sw_count_instance(&launch, &tally, &own, instance) : 0;
-        sw_count_sighting(&launch, &tally, &own, instance, is_target);
+            instance < launch.instances ? sw_count_instance(&launch, &counting, &own, instance) : 0;
+        sw_count_sighting(&launch, &counting, &own, instance, is_target);
     }
 
     sw_block_barrier();
     if (thread < SW_BLOCK_ROWS && own.counts[thread])
         sw_reduce_add_u64((sw_u64 *)sw_global(own.totals[thread]), own.counts[thread], SW_RELAXED, SW_DEVICE);
     if (thread < SW_TABLE_LOST && own.header[thread])
-        sw_reduce_add_u64((sw_u64 *)sw_global(tally.table) + thread, own.header[thread], SW_RELAXED,
+        sw_reduce_add_u64((sw_u64 *)sw_global(counting.table) + thread, own.header[thread], SW_RELAXED,
                           SW_DEVICE);
 }
 

@@ -4,53 +4,54 @@
 /* The kernel around a test's roles. The emitted source defines SW_TEST_* and sw_play, and with SW_TEST_SHARED
  * also sw_set_up and sw_collect, then includes this. */
 
-#include "codegen/kernel/approach.h"
+#include "codegen/kernel/prologue.h"
 
-SW_FUNCTION sw_instance sw_instance_at(const sw_launch *launch, sw_seat seat, sw_u32 round, sw_i32 patience)
+SW_FUNCTION sw_instance sw_instance_at(const sw_launch *launch, sw_thread_mapping mapping, sw_u32 round,
+                                       sw_i32 spin_limit)
 {
     sw_instance in = { launch,
-                       sw_seat_instance(launch, seat, round),
-                       sw_seat_local(launch, seat, round),
-                       seat.slot,
-                       seat.lane,
-                       patience };
+                       sw_mapping_instance(launch, mapping, round),
+                       sw_mapping_local(launch, mapping, round),
+                       mapping.slot,
+                       mapping.lane,
+                       spin_limit };
     return in;
 }
 
-SW_FUNCTION void sw_gather(const sw_launch *launch, sw_seat home, sw_u32 round)
+SW_FUNCTION void sw_warm_and_rendezvous(const sw_launch *launch, sw_thread_mapping home, sw_u32 round)
 {
     SW_ROLLED
-    for (sw_u32 step = 0; step < sw_seat_steps(launch); step++) {
-        sw_seat seat = sw_seat_at(launch, home, step);
-        sw_u32 warmed = sw_warm(launch, seat.role, sw_seat_instance(launch, seat, round));
-        sw_meet_arrive(launch, seat.role, sw_seat_unit(launch, seat, round) + warmed);
+    for (sw_u32 step = 0; step < sw_mapping_steps(launch); step++) {
+        sw_thread_mapping mapping = sw_mapping_at(launch, home, step);
+        sw_u32 warmed = sw_warm(launch, mapping.role, sw_mapping_instance(launch, mapping, round));
+        sw_rendezvous_arrive(launch, mapping.role, sw_mapping_unit(launch, mapping, round) + warmed);
         if (warmed) /* never; but the loads must be back to know that */
             sw_delay(warmed);
     }
     SW_ROLLED
-    for (sw_u32 step = 0; launch->meet_polls && step < sw_seat_steps(launch); step++)
-        sw_meet_wait(launch, sw_seat_unit(launch, sw_seat_at(launch, home, step), round));
+    for (sw_u32 step = 0; launch->rendezvous_polls && step < sw_mapping_steps(launch); step++)
+        sw_rendezvous_wait(launch, sw_mapping_unit(launch, sw_mapping_at(launch, home, step), round));
     sw_align(launch);
 }
 
-SW_FUNCTION void sw_play_rounds(const sw_launch *launch, sw_seat home)
+SW_FUNCTION void sw_play_rounds(const sw_launch *launch, sw_thread_mapping home)
 {
-    sw_i32 patience = (sw_i32)launch->patience;
+    sw_i32 spin_limit = (sw_i32)launch->spin_limit;
     SW_ROLLED
     for (sw_u32 round = 0; round < launch->rounds; round++) {
-        sw_gather(launch, home, round);
+        sw_warm_and_rendezvous(launch, home, round);
         SW_ROLLED
-        for (sw_u32 step = 0; step < sw_seat_steps(launch); step++) {
-            sw_seat seat = sw_seat_at(launch, home, step);
-            sw_instance in = sw_instance_at(launch, seat, round, patience);
-            sw_u32 ticks = sw_delay_ticks(launch, seat.role, sw_seat_unit(launch, seat, round));
-            sw_trace(launch, seat.role, in.number);
-            sw_watch(launch, seat.role, in.number);
+        for (sw_u32 step = 0; step < sw_mapping_steps(launch); step++) {
+            sw_thread_mapping mapping = sw_mapping_at(launch, home, step);
+            sw_instance in = sw_instance_at(launch, mapping, round, spin_limit);
+            sw_u32 ticks = sw_delay_ticks(launch, mapping.role, sw_mapping_unit(launch, mapping, round));
+            sw_trace(launch, mapping.role, in.number);
+            sw_watch(launch, mapping.role, in.number);
             sw_delay(SW_TEST_LANES ? 0 : ticks);
-            sw_crowd(launch, seat.role, in.number);
-            sw_play(seat.role, &in, ticks);
+            sw_pre_stress(launch, mapping.role, in.number);
+            sw_play(mapping.role, &in, ticks);
             if (SW_TEST_LOOPS)
-                patience = sw_instance_end(&in);
+                spin_limit = sw_instance_end(&in);
         }
     }
 }
@@ -62,7 +63,7 @@ SW_FUNCTION void sw_noise(const sw_launch *launch, sw_u32 beside)
     sw_u32 index = sw_own_block() * sw_own_block_threads() + sw_own_thread();
     SW_ROLLED
     for (sw_u32 start = sw_ticks(), turn = 1; sw_ticks() - start < launch->noise_ticks; turn++) {
-        sw_u64 address = sw_plane_address(&launch->noise_at, index + turn * 0x9e360U);
+        sw_u64 address = sw_strided_address(&launch->noise_at, index + turn * 0x9e360U);
         if (launch->noise_kind == SW_NOISE_CACHED_LOAD)
             index += sw_atomic_load_u32((sw_u32 *)sw_global(address), SW_RELAXED, SW_BLOCK) & launch->zero;
         else
@@ -87,18 +88,18 @@ SW_FUNCTION void sw_everyone_barrier(void)
 
 /* Shared memory is set up before one barrier and read after another, by the first role that uses each cell.
  */
-SW_FUNCTION void sw_visit_shared(const sw_launch *launch, sw_seat home, sw_u32 collect)
+SW_FUNCTION void sw_visit_shared(const sw_launch *launch, sw_thread_mapping home, sw_u32 collect)
 {
     SW_ROLLED
     for (sw_u32 round = 0; home.role != SW_NO_ROLE && round < launch->rounds; round++) {
         SW_ROLLED
-        for (sw_u32 step = 0; step < sw_seat_steps(launch); step++) {
-            sw_seat seat = sw_seat_at(launch, home, step);
-            sw_instance in = sw_instance_at(launch, seat, round, 0);
+        for (sw_u32 step = 0; step < sw_mapping_steps(launch); step++) {
+            sw_thread_mapping mapping = sw_mapping_at(launch, home, step);
+            sw_instance in = sw_instance_at(launch, mapping, round, 0);
             if (collect)
-                sw_collect(seat.role, &in);
+                sw_collect(mapping.role, &in);
             else
-                sw_set_up(seat.role, &in);
+                sw_set_up(mapping.role, &in);
         }
     }
 }
@@ -108,7 +109,7 @@ SW_KERNEL void sw_run(SW_ARGUMENT sw_launch launch)
 {
     sw_u32 block = sw_own_block(), warp = sw_own_thread() / SW_WAVE;
     sw_u32 testing = block < launch.blocks && warp < launch.warps;
-    sw_seat home = sw_seat_home(&launch, block, warp, sw_own_thread() % SW_WAVE);
+    sw_thread_mapping home = sw_mapping_home(&launch, block, warp, sw_own_thread() % SW_WAVE);
     if (!testing)
         home.role = SW_NO_ROLE;
 #if SW_TEST_SHARED

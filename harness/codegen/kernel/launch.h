@@ -23,8 +23,8 @@ enum {
     SW_RUN_COLUMNS = 32,
     SW_NO_ROLE = 0xff,
     SW_NO_CELL = 0xff,
-    SW_MEET_BYTES = 64, /* a unit's rendezvous word has a line to itself */
-    SW_SHORT_PATIENCE = 64,
+    SW_RENDEZVOUS_BYTES = 64, /* a unit's rendezvous word has a line to itself */
+    SW_SHORT_SPIN_LIMIT = 64,
 };
 
 enum { SW_NOISE_LOAD, SW_NOISE_STORE, SW_NOISE_ATOMIC, SW_NOISE_CACHED_LOAD, SW_NOISE_FENCE, SW_NOISE_KINDS };
@@ -33,17 +33,17 @@ enum { SW_NOISE_LOAD, SW_NOISE_STORE, SW_NOISE_ATOMIC, SW_NOISE_CACHED_LOAD, SW_
 typedef struct {
     sw_u64 base;
     sw_u32 step, mask;
-} sw_plane;
+} sw_strided_array;
 
 typedef struct {
-    sw_plane crowd_at;
-    sw_u32 seat; /* sw_seat_key of where it must run */
+    sw_strided_array pre_stress_at;
+    sw_u32 position; /* sw_position_key of where it must run */
     sw_u32 team_shift, slot_shift;
-    sw_u32 warm_near, warm_far; /* cells to read beforehand, into the nearest cache or past it */
-    sw_u32 watch;               /* a cell whose change it waits for, or SW_NO_CELL */
-    sw_u32 delay, jitter;       /* clock ticks */
-    sw_u32 crowd, crowd_kind;   /* accesses to issue just before the body, without waiting for them */
-} sw_part;
+    sw_u32 warm_near, warm_far;         /* cells to read beforehand, into the nearest cache or past it */
+    sw_u32 watch;                       /* a cell whose change it waits for, or SW_NO_CELL */
+    sw_u32 delay, jitter;               /* clock ticks */
+    sw_u32 pre_stress, pre_stress_kind; /* accesses to issue just before the body, without waiting for them */
+} sw_role_plan;
 
 typedef struct {
     sw_u32 serial; /* differs from that of recent launches */
@@ -59,65 +59,65 @@ typedef struct {
     sw_u32 clusters, cluster_size, role_warps; /* of the test: its clusters, blocks in each, warps in each */
     sw_u8 order[SW_RUN_ROLES];                 /* of a chain */
 
-    sw_u32 patience; /* turns of a loop before an instance times out */
-    sw_u32 meet_polls, watch_polls, watch_any, align_mask;
-    sw_u64 meet_roles; /* 0xff in the byte of each role */
+    sw_u32 spin_limit; /* turns of a loop before an instance times out */
+    sw_u32 rendezvous_polls, watch_polls, watch_any, align_mask;
+    sw_u64 rendezvous_roles; /* 0xff in the byte of each role */
 
-    sw_plane noise_at;
+    sw_strided_array noise_at;
     sw_u32 noise_kind, noise_ticks;
 
-    sw_u64 meet, finished; /* a word a unit; a word a block */
-    sw_u64 timeouts;       /* a byte an instance; 0 if the test has no loop */
-    sw_u64 trace;          /* for self-checks, a word a role and instance; else 0 */
-    sw_u64 reports;        /* what roles report: a plane a column */
+    sw_u64 rendezvous, finished; /* a word a unit; a word a block */
+    sw_u64 timeouts;             /* a byte an instance; 0 if the test has no loop */
+    sw_u64 trace;                /* for self-checks, a word a role and instance; else 0 */
+    sw_u64 reports;              /* what roles report: a array a column */
     sw_u32 report_pitch;
 
     sw_u8 column_cell[SW_RUN_COLUMNS]; /* SW_NO_CELL if a role reports the column */
     sw_u8 column_bytes[SW_RUN_COLUMNS];
     sw_u8 cell_bytes[SW_RUN_CELLS]; /* 0 if the roles set the cell up themselves: shared memory */
     sw_u64 cell_initial[SW_RUN_CELLS];
-    sw_plane cells[SW_RUN_CELLS];
-    sw_part parts[SW_RUN_ROLES];
+    sw_strided_array cells[SW_RUN_CELLS];
+    sw_role_plan roles[SW_RUN_ROLES];
 } sw_launch;
 
 /* Where a thread sits, and so which role it plays for which instance. */
 typedef struct {
     sw_u32 role, team, slot, lane;
-} sw_seat;
+} sw_thread_mapping;
 
-SW_FUNCTION sw_u64 sw_plane_address(const sw_plane *plane, sw_u32 instance)
+SW_FUNCTION sw_u64 sw_strided_address(const sw_strided_array *array, sw_u32 instance)
 {
-    return plane->base + ((instance * plane->step) & plane->mask);
+    return array->base + ((instance * array->step) & array->mask);
 }
 
-SW_FUNCTION sw_u32 sw_seat_key(sw_u32 cluster, sw_u32 rank, sw_u32 warp, sw_u32 member)
+SW_FUNCTION sw_u32 sw_position_key(sw_u32 cluster, sw_u32 rank, sw_u32 warp, sw_u32 member)
 {
     return cluster << 24 | rank << 16 | warp << 8 | member;
 }
 
-/* The seat before any shift. Its role is SW_NO_ROLE where the test has none; in a chain it is 0. */
-SW_FUNCTION sw_seat sw_seat_home(const sw_launch *launch, sw_u32 block, sw_u32 warp, sw_u32 lane)
+/* The mapping before any shift. Its role is SW_NO_ROLE where the test has none; in a chain it is 0. */
+SW_FUNCTION sw_thread_mapping sw_mapping_home(const sw_launch *launch, sw_u32 block, sw_u32 warp, sw_u32 lane)
 {
-    sw_seat seat = { 0, block, warp, lane };
+    sw_thread_mapping mapping = { 0, block, warp, lane };
     if (launch->chain)
-        return seat;
+        return mapping;
     sw_u32 cluster = block / launch->cluster_size;
     sw_u32 period = launch->banded ? launch->teams : launch->clusters;
     sw_u32 high = cluster / period, low = cluster % period;
-    sw_u32 key = sw_seat_key(launch->banded ? high : low, block % launch->cluster_size,
-                             warp % launch->role_warps, lane >> launch->lane_bits);
-    seat.team = launch->banded ? low : high;
-    seat.slot = warp / launch->role_warps;
-    seat.lane = lane & ((1U << launch->lane_bits) - 1);
-    seat.role = SW_NO_ROLE;
+    sw_u32 key = sw_position_key(launch->banded ? high : low, block % launch->cluster_size,
+                                 warp % launch->role_warps, lane >> launch->lane_bits);
+    mapping.team = launch->banded ? low : high;
+    mapping.slot = warp / launch->role_warps;
+    mapping.lane = lane & ((1U << launch->lane_bits) - 1);
+    mapping.role = SW_NO_ROLE;
     SW_ROLLED
     for (sw_u32 role = 0; role < launch->role_count; role++)
-        if (launch->parts[role].seat == key)
-            seat.role = role;
-    return seat;
+        if (launch->roles[role].position == key)
+            mapping.role = role;
+    return mapping;
 }
 
-SW_FUNCTION sw_u32 sw_seat_steps(const sw_launch *launch)
+SW_FUNCTION sw_u32 sw_mapping_steps(const sw_launch *launch)
 {
     return launch->chain ? launch->role_count : 1;
 }
@@ -127,29 +127,29 @@ SW_FUNCTION sw_u32 sw_wrap_sum(sw_u32 a, sw_u32 b, sw_u32 limit)
     return a + b >= limit ? a + b - limit : a + b;
 }
 
-SW_FUNCTION sw_seat sw_seat_at(const sw_launch *launch, sw_seat home, sw_u32 step)
+SW_FUNCTION sw_thread_mapping sw_mapping_at(const sw_launch *launch, sw_thread_mapping home, sw_u32 step)
 {
     if (launch->chain)
         home.role = launch->order[step];
-    home.team = sw_wrap_sum(home.team, launch->parts[home.role].team_shift, launch->teams);
-    home.slot = sw_wrap_sum(home.slot, launch->parts[home.role].slot_shift, launch->slots);
+    home.team = sw_wrap_sum(home.team, launch->roles[home.role].team_shift, launch->teams);
+    home.slot = sw_wrap_sum(home.slot, launch->roles[home.role].slot_shift, launch->slots);
     return home;
 }
 
-SW_FUNCTION sw_u32 sw_seat_unit(const sw_launch *launch, sw_seat seat, sw_u32 round)
+SW_FUNCTION sw_u32 sw_mapping_unit(const sw_launch *launch, sw_thread_mapping mapping, sw_u32 round)
 {
-    return (round * launch->teams + seat.team) * launch->slots + seat.slot;
+    return (round * launch->teams + mapping.team) * launch->slots + mapping.slot;
 }
 
-SW_FUNCTION sw_u32 sw_seat_instance(const sw_launch *launch, sw_seat seat, sw_u32 round)
+SW_FUNCTION sw_u32 sw_mapping_instance(const sw_launch *launch, sw_thread_mapping mapping, sw_u32 round)
 {
-    return sw_seat_unit(launch, seat, round) << launch->lane_bits | seat.lane;
+    return sw_mapping_unit(launch, mapping, round) << launch->lane_bits | mapping.lane;
 }
 
 /* The instance's number among those of its team: its index in shared memory. */
-SW_FUNCTION sw_u32 sw_seat_local(const sw_launch *launch, sw_seat seat, sw_u32 round)
+SW_FUNCTION sw_u32 sw_mapping_local(const sw_launch *launch, sw_thread_mapping mapping, sw_u32 round)
 {
-    return (round * launch->slots + seat.slot) << launch->lane_bits | seat.lane;
+    return (round * launch->slots + mapping.slot) << launch->lane_bits | mapping.lane;
 }
 
 /* Which warp of a launch an instance belongs to, for counting sightings. */
@@ -167,7 +167,7 @@ SW_FUNCTION sw_u64 sw_column_address(const sw_launch *launch, sw_u32 column, sw_
 {
     sw_u32 cell = launch->column_cell[column];
     return cell == SW_NO_CELL ? sw_report_address(launch, column, launch->column_bytes[column], instance)
-                              : sw_plane_address(&launch->cells[cell], instance);
+                              : sw_strided_address(&launch->cells[cell], instance);
 }
 
 /* A word of the trace: a count in the low byte, then where the role ran, from its lane up. */

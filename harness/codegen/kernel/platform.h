@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 /* A host poll hits the cache, where a GPU's crosses the chip or a bus. */
-enum { SW_POLL_SCALE = 256, SW_PATIENCE_SCALE = 16 };
+enum { SW_POLL_SCALE = 256, SW_SPIN_SCALE = 16 };
 
 SW_FUNCTION void *sw_global(sw_u64 address)
 {
@@ -33,7 +33,7 @@ SW_FUNCTION sw_u32 sw_any_lane(sw_u32 vote)
     return vote;
 }
 
-SW_FUNCTION sw_u64 sw_whereabouts(void)
+SW_FUNCTION sw_u64 sw_hardware_position(void)
 {
     static _Thread_local sw_u64 id;
     if (!id)
@@ -67,7 +67,7 @@ SW_FUNCTION void *sw_global(sw_u64 address)
 #include "codegen/kernel/platform_amd.h"
 #endif
 
-enum { SW_POLL_SCALE = 1, SW_PATIENCE_SCALE = 1 };
+enum { SW_POLL_SCALE = 1, SW_SPIN_SCALE = 1 };
 
 SW_FUNCTION void sw_between_polls(sw_u32 poll)
 {
@@ -75,7 +75,7 @@ SW_FUNCTION void sw_between_polls(sw_u32 poll)
 }
 
 /* From the hardware's own registers, not from the arithmetic that the trace is there to check. */
-SW_FUNCTION sw_u64 sw_whereabouts(void)
+SW_FUNCTION sw_u64 sw_hardware_position(void)
 {
     sw_u32 cluster = sw_own_block();
 #if SW_HAS_CLUSTERS

@@ -4,7 +4,7 @@
 /* The main program of a reproducer: launch the test under one setting, count its final states, and exit 1 if
  * one is forbidden. What comes before this defines the CASE_ macros and the case_ tables. */
 
-#include "codegen/kernel/tally.h"
+#include "codegen/kernel/histogram.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -186,7 +186,7 @@ static void count_and_reset(int only_reset)
         if (timed_out)
             timed_out[i] = 0;
         for (sw_u32 c = 0; c < on_host.cell_count; c++)
-            sw_value_write((void *)sw_plane_address(&on_host.cells[c], i), on_host.cell_bytes[c],
+            sw_value_write((void *)sw_strided_address(&on_host.cells[c], i), on_host.cell_bytes[c],
                            on_host.cell_initial[c]);
     }
 }

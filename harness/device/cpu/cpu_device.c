@@ -1,0 +1,118 @@
+/* The cpu back end: each role on a real thread, with the bodies that a GPU would get. */
+#include "base/clock.h"
+#include "base/file.h"
+#include "device/histogram.h"
+#include "device/host_threads.h"
+#include "device/self_check.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+
+typedef struct {
+    sw_device device;
+    void *memory;
+    uint32_t serial;
+    sw_host_code code[SW_DEVICE_PROGRAMS];
+} cpu_device;
+
+static sw_status launch_once(cpu_device *cpu, const sw_trial *trial, sw_plan *plan, uint64_t *table,
+                             sw_diag *diag)
+{
+    const sw_layout *layout = &trial->program->layout;
+    plan->launch.serial = ++cpu->serial;
+    sw_launch_reset(&plan->launch);
+    if (trial->self_check) {
+        memset(sw_host_pointer(plan->launch.trace), 0, sw_trace_bytes(&plan->launch));
+        SW_TRY(sw_self_check_reset(&plan->launch, diag));
+    }
+    SW_TRY(sw_host_threads_run(&cpu->code[trial->program->id], layout, plan, NULL, NULL, diag));
+    sw_histogram_count(trial, &plan->launch, table);
+    return trial->self_check ? sw_self_check_trace(layout, &plan->launch, diag) : SW_OK;
+}
+
+static sw_status run_trial(cpu_device *cpu, const sw_trial *trial, sw_text *outcomes, sw_diag *diag)
+{
+    const sw_compiled_test *program = trial->program;
+    if (!cpu->code[program->id].library)
+        SW_TRY(sw_host_code_open(&program->host_code, &cpu->code[program->id], diag));
+    const sw_pools pools = { { (uintptr_t)cpu->memory } };
+    sw_plan plan;
+    sw_plan_make(&program->layout, &trial->stress, &cpu->device.info, &pools, trial->self_check, &plan);
+    plan.launch.spin_limit = trial->spin_limit;
+    if (trial->self_check)
+        SW_TRY(sw_self_check_overlap(&program->layout, &plan, &pools, diag));
+
+    uint64_t *table = calloc(sw_histogram_words(trial), sizeof *table);
+    sw_status status = table ? SW_OK : sw_fail_nomem(diag);
+    double start = sw_clock_seconds();
+    for (uint32_t i = 0; status == SW_OK && i < trial->launches; i++)
+        status = launch_once(cpu, trial, &plan, table, diag);
+    if (status == SW_OK)
+        sw_histogram_export(trial, table, sw_clock_seconds() - start, 0, outcomes);
+    free(table);
+    return status;
+}
+
+static sw_status cpu_run(sw_device *device, const sw_trial *trials, size_t count, sw_text *outcomes,
+                         sw_diag *diag)
+{
+    for (size_t i = 0; i < count; i++)
+        SW_TRY(run_trial((cpu_device *)device, &trials[i], outcomes, diag));
+    return sw_text_status(outcomes, diag);
+}
+
+static void cpu_forget(sw_device *device)
+{
+    for (size_t i = 0; i < SW_DEVICE_PROGRAMS; i++)
+        sw_host_code_close(&((cpu_device *)device)->code[i]);
+}
+
+static void cpu_close(sw_device *device)
+{
+    cpu_forget(device);
+    free(((cpu_device *)device)->memory);
+    free(device);
+}
+
+static void read_info(sw_device_info *info)
+{
+    *info = (sw_device_info){ .backend = SW_CPU,
+                              .device_count = 1,
+                              .name = "CPU",
+                              .lanes = 32,
+                              .processors = sw_host_processors(),
+                              .native_host_atomics = true,
+                              .concurrent_managed = true };
+    struct utsname system;
+    if (uname(&system) == 0) {
+        snprintf(info->arch, sizeof info->arch, "%.63s", system.machine);
+        snprintf(info->driver, sizeof info->driver, "%.15s %.47s", system.sysname, system.release);
+    }
+    sw_text cpuinfo = { 0 };
+    sw_diag ignored;
+    sw_file_read("/proc/cpuinfo", 1 << 16, &cpuinfo, &ignored); /* the start is enough */
+    const char *line = strstr(sw_text_string(&cpuinfo), "model name"),
+               *name = line ? strstr(line, ": ") : NULL;
+    if (name)
+        snprintf(info->name, sizeof info->name, "%.*s", (int)strcspn(name + 2, "\n"), name + 2);
+    sw_text_close(&cpuinfo);
+}
+
+sw_status sw_cpu_device_open(unsigned index, sw_device **out, sw_diag *diag)
+{
+    if (index != 0)
+        return sw_fail(diag, SW_ERR_UNSUPPORTED, "there is no cpu device %u: the only one is 0", index);
+    cpu_device *cpu = calloc(1, sizeof *cpu);
+    void *memory = aligned_alloc(4096, sw_pool_size(SW_CPU, SW_MEMORY_DEVICE));
+    if (!cpu || !memory) {
+        free(cpu);
+        free(memory);
+        return sw_fail_nomem(diag);
+    }
+    cpu->memory = memory;
+    cpu->device = (sw_device){ .run = cpu_run, .forget = cpu_forget, .close = cpu_close };
+    read_info(&cpu->device.info);
+    *out = &cpu->device;
+    return SW_OK;
+}

@@ -1,0 +1,37 @@
+#ifndef SW_WORKER_PROTOCOL_H
+#define SW_WORKER_PROTOCOL_H
+
+/* What passes between a run and its worker process. Both are the same binary, so records go as bytes. */
+
+#include "device/device.h"
+
+typedef enum {
+    SW_MESSAGE_OPEN,    /* sw_open_request; the reply carries sw_device_info */
+    SW_MESSAGE_PROGRAM, /* sw_compiled_test, its question and its two images; no reply */
+    SW_MESSAGE_RUN, /* sw_trial[], each with its program's id in `program`'s place; the reply carries outcomes
+                     */
+    SW_MESSAGE_FORGET,  /* no reply */
+    SW_MESSAGE_COMPILE, /* sw_compiler, then the source; the reply carries the image */
+    SW_MESSAGE_DONE,    /* a reply */
+    SW_MESSAGE_FAILED,  /* a reply: sw_failure_reply */
+} sw_message_kind;
+
+enum { SW_WORKER_FD = 3 }; /* the worker's end */
+
+typedef struct {
+    sw_backend backend;
+    unsigned index;
+} sw_open_request;
+
+typedef struct {
+    sw_status status;
+    sw_diag diag;
+} sw_failure_reply;
+
+/* False if the other end is gone. */
+bool sw_message_send(int fd, sw_message_kind kind, const void *bytes, size_t size);
+
+/* Append the next message's contents. False if the other end is gone, or silent for `seconds`. */
+bool sw_message_receive(int fd, double seconds, sw_message_kind *kind, sw_text *contents);
+
+#endif

@@ -1,0 +1,119 @@
+/* The process that holds a device or a compiler. A GPU fault spoils the whole process, so the run itself
+ * stays out of it. */
+#include "device/worker/protocol.h"
+#include "toolchain/compiler.h"
+
+#include <malloc.h>
+#include <math.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+
+typedef struct {
+    sw_device *device;
+    sw_arena arena;
+    sw_compiled_test *programs[SW_DEVICE_PROGRAMS];
+} worker;
+
+static bool reply(sw_status status, const sw_diag *diag, const void *bytes, size_t size)
+{
+    if (status == SW_OK)
+        return sw_message_send(SW_WORKER_FD, SW_MESSAGE_DONE, bytes, size);
+    sw_failure_reply failure = { status, *diag };
+    sw_message_send(SW_WORKER_FD, SW_MESSAGE_FAILED, &failure, sizeof failure);
+    return false;
+}
+
+static bool open_device(worker *self, const sw_open_request *which)
+{
+    sw_diag diag = { 0 };
+    sw_status status = which->backend == SW_CPU
+                           ? sw_cpu_device_open(which->index, &self->device, &diag)
+                           : sw_gpu_device_open(which->backend, which->index, &self->device, &diag);
+    return reply(status, &diag, status == SW_OK ? &self->device->info : NULL, sizeof(sw_device_info));
+}
+
+static bool keep_program(worker *self, const sw_text *message)
+{
+    sw_compiled_test *program = sw_arena_copy(&self->arena, message->data, 1, sizeof *program);
+    if (!program)
+        return false;
+    const char *at = message->data + sizeof *program;
+    program->question =
+        sw_arena_copy(&self->arena, at, program->layout.comparison_count, sizeof(sw_comparison));
+    at += program->layout.comparison_count * sizeof(sw_comparison);
+    program->kernel.data = sw_arena_string(&self->arena, at, program->kernel.size);
+    program->host_code.data =
+        sw_arena_string(&self->arena, at + program->kernel.size, program->host_code.size);
+    self->programs[program->id] = program;
+    return program->question && program->kernel.data && program->host_code.data;
+}
+
+static bool run_trials(worker *self, sw_text *message)
+{
+    sw_trial *trials = (sw_trial *)(void *)message->data;
+    size_t count = message->size / sizeof *trials;
+    for (size_t i = 0; i < count; i++)
+        trials[i].program = self->programs[(uintptr_t)trials[i].program];
+    sw_text outcomes = { 0 };
+    sw_diag diag = { 0 };
+    sw_status status = self->device->run(self->device, trials, count, &outcomes, &diag);
+    bool alive = reply(status, &diag, outcomes.data, outcomes.size);
+    sw_text_close(&outcomes);
+    return alive;
+}
+
+static bool compile(const sw_text *request)
+{
+    enum { KEPT_BYTES = 32 << 20 };
+    mallopt(M_TOP_PAD, KEPT_BYTES); /* else each kernel gives back the memory that the next must fault in */
+    sw_text image = { 0 };
+    sw_diag diag = { 0 };
+    sw_status status = sw_compile_request(request, &image, &diag);
+    bool alive = reply(status, &diag, image.data, image.size);
+    sw_text_close(&image);
+    return alive;
+}
+
+static bool serve(worker *self, sw_message_kind kind, sw_text *message)
+{
+    if (kind == SW_MESSAGE_COMPILE)
+        return compile(message);
+    if (!self->device)
+        return kind == SW_MESSAGE_OPEN && open_device(self, (const void *)message->data);
+    if (kind == SW_MESSAGE_PROGRAM)
+        return keep_program(self, message);
+    if (kind == SW_MESSAGE_RUN)
+        return run_trials(self, message);
+    self->device->forget(self->device);
+    sw_arena_close(&self->arena);
+    return true;
+}
+
+int sw_worker_main(void)
+{
+    /* The run decides when to stop, and takes its worker along however it ends. */
+    signal(SIGINT, SIG_IGN);
+    signal(SIGTERM, SIG_IGN);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    struct rlimit files; /* host code holds a descriptor a program */
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+        files.rlim_cur = files.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
+
+    worker *self = calloc(1, sizeof *self);
+    if (!self)
+        return EXIT_FAILURE;
+    sw_text message = { 0 };
+    sw_message_kind kind;
+    while (sw_message_receive(SW_WORKER_FD, HUGE_VAL, &kind, &message) && serve(self, kind, &message))
+        sw_text_clear(&message);
+    sw_device_close(self->device);
+    sw_text_close(&message);
+    sw_arena_close(&self->arena);
+    free(self);
+    return EXIT_SUCCESS;
+}

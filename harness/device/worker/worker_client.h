@@ -1,0 +1,27 @@
+#ifndef SW_WORKER_CLIENT_H
+#define SW_WORKER_CLIENT_H
+
+/* The run's end of a worker process: this same program, started with SW_WORKER_FLAG. A worker ends when it is
+ * stopped, when a request fails, or with the thread that started it. */
+
+#include "device/worker/protocol.h"
+
+#include <sys/types.h>
+
+typedef struct sw_worker_client {
+    pid_t pid; /* 0 while there is no worker */
+    int fd;
+    const char *what; /* for messages: "the device" */
+} sw_worker_client;
+
+sw_status sw_worker_start(sw_worker_client *worker, sw_diag *diag);
+
+/* Send a request and, unless `answer` is NULL, append the reply. A worker that is silent for
+ * $SCOPEWISE_WATCHDOG seconds (default 60) has failed. */
+sw_status sw_worker_request(sw_worker_client *worker, sw_message_kind kind, const void *bytes, size_t size,
+                            sw_text *answer, sw_diag *diag);
+
+/* Returns the worker's wait status, or 0 if there was none. */
+int sw_worker_stop(sw_worker_client *worker);
+
+#endif

@@ -1,0 +1,1 @@
+sw_add_module(stress USES codegen)

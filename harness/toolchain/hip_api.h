@@ -1,0 +1,61 @@
+#ifndef SW_HIP_API_H
+#define SW_HIP_API_H
+
+/* HIP's own headers, for either of its platforms. On AMD its functions are in libraries, which are loaded at
+ * run time. On NVIDIA they are inline functions over CUDA's libraries, which are then linked. */
+
+#include "toolchain/vendors.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+#ifdef __HIP_PLATFORM_NVIDIA__
+
+#include <cuda.h>
+#include <cuda_runtime_api.h>
+#include <hip/hip_version.h>
+
+/* Older HIP names what CUDA 13 removed. The back end uses none of it, so any other field or result will do.
+ */
+#if CUDA_VERSION >= 13000 && HIP_VERSION_MAJOR < 6
+#define clockRate asyncEngineCount
+#define memoryClockRate unifiedAddressing
+#define computeMode streamPrioritiesSupported
+#define cooperativeMultiDeviceLaunch globalL1CacheSupported
+#define kernelExecTimeoutEnabled localL1CacheSupported
+#define cudaDevAttrCooperativeMultiDeviceLaunch cudaDevAttrMax
+#define cudaMemAdvise(...) cudaErrorNotSupported
+#define cudaMemPrefetchAsync(...) cudaErrorNotSupported
+#undef cuCtxCreate
+#define cuCtxCreate(...) CUDA_ERROR_NOT_SUPPORTED
+#endif
+
+enum { SW_HIP_ON_NVIDIA = true };
+
+#define SW_HIP_SYMBOL(function) (api.function = (function), (sw_symbol){ NULL, NULL }),
+
+#else
+
+enum { SW_HIP_ON_NVIDIA = false };
+
+#define SW_HIP_SYMBOL(function) SW_SYMBOL(api, function),
+
+#endif
+
+#include <hip/hip_runtime_api.h>
+#include <hip/hiprtc.h>
+
+#define SW_HIP_SLOT(function) SW_SYMBOL_SLOT(function);
+
+/* As sw_library_load, looking in ROCm's folders too. */
+static inline sw_status sw_hip_load(const char *what, const char *const *names, const sw_symbol *symbols,
+                                    size_t symbol_count, sw_diag *diag)
+{
+    const char *home = getenv("ROCM_PATH");
+    char chosen[PATH_MAX];
+    snprintf(chosen, sizeof chosen, "%s/lib", home && *home ? home : "/opt/rocm");
+    const char *const folders[] = { chosen, SW_HIP_LIBRARY_DIR, SW_TOOLCHAINS_DIR "/lib", NULL };
+    return SW_HIP_ON_NVIDIA ? SW_OK : sw_library_load(what, names, folders, symbols, symbol_count, diag);
+}
+
+#endif

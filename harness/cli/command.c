@@ -4,14 +4,15 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <getopt.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-static int find_option(const sw_command *command, const char *name, size_t length)
+static int find_option(const sw_command *command, const char *name)
 {
     for (int i = 0; command->options && i < SW_MAX_OPTIONS && command->options[i].name; i++)
-        if (strlen(command->options[i].name) == length && memcmp(command->options[i].name, name, length) == 0)
+        if (strcmp(command->options[i].name, name) == 0)
             return i;
     return -1;
 }
@@ -30,49 +31,67 @@ static bool is_accepted(const sw_option *option, const char *value)
     return false;
 }
 
-/* Parse the option at argv[*at], and step over its value. */
-static sw_status parse_option(int argc, char **argv, int *at, sw_args *args, sw_diag *diag)
+/* getopt_long returns these, or FIRST_OPTION plus the option's row. */
+enum { OPERAND = 1, HELP = 'h', BAD_OPTION = '?', FIRST_OPTION = 256 };
+
+static void list_long_options(const sw_command *command, struct option out[SW_MAX_OPTIONS + 2])
 {
-    const char *word = argv[*at];
+    int count = 0;
+    for (; command->options && count < SW_MAX_OPTIONS && command->options[count].name; count++) {
+        const sw_option *option = &command->options[count];
+        out[count] = (struct option){ option->name, option->value ? required_argument : no_argument, NULL,
+                                      FIRST_OPTION + count };
+    }
+    out[count] = (struct option){ "help", no_argument, NULL, HELP };
+    out[count + 1] = (struct option){ 0 };
+}
+
+/* Keep the option that getopt_long found in `word`. It would take an abbreviation too, which is refused here:
+ * one that works today would stop working when an option is added. */
+static sw_status take_option(const char *word, int code, sw_args *args, sw_diag *diag)
+{
+    int row = (code == BAD_OPTION ? optopt : code) - FIRST_OPTION;
     size_t length = strcspn(word, "=");
-    int index = word[1] == '-' ? find_option(args->command, word + 2, length - 2) : -1;
-    if (index < 0)
+    if (row < 0 || length != strlen("--") + strlen(args->command->options[row].name))
         return sw_fail(diag, SW_ERR_INPUT, "unknown option '%.*s'; see 'scopewise %s --help'", (int)length,
                        word, args->command->name);
-    const sw_option *option = &args->command->options[index];
-    const char *value = word[length] ? word + length + 1 : NULL;
+    const sw_option *option = &args->command->options[row];
     if (!option->value) {
-        args->values[index] = "";
-        return value ? sw_fail(diag, SW_ERR_INPUT, "--%s takes no value", option->name) : SW_OK;
+        args->values[row] = "";
+        return code == BAD_OPTION ? sw_fail(diag, SW_ERR_INPUT, "--%s takes no value", option->name) : SW_OK;
     }
-    if (!value && *at + 1 < argc && strncmp(argv[*at + 1], "--", 2) != 0)
-        value = argv[++*at];
-    if (!value || !*value)
+    /* In `--json --resume`, the second word is no file's name. */
+    if (code == BAD_OPTION || !*optarg || (!word[length] && strncmp(optarg, "--", 2) == 0))
         return sw_fail(diag, SW_ERR_INPUT, "--%s needs a value: %s", option->name, option->value);
-    if (!is_accepted(option, value))
-        return sw_fail(diag, SW_ERR_INPUT, "--%s takes %s, not '%s'", option->name, option->value, value);
-    args->values[index] = value;
+    if (!is_accepted(option, optarg))
+        return sw_fail(diag, SW_ERR_INPUT, "--%s takes %s, not '%s'", option->name, option->value, optarg);
+    args->values[row] = optarg;
     return SW_OK;
 }
 
 sw_status sw_args_parse(const sw_command *command, int argc, char **argv, sw_args *args, bool *help,
                         sw_diag *diag)
 {
-    *args = (sw_args){ .command = command, .operands = (const char *const *)argv };
+    struct option long_options[SW_MAX_OPTIONS + 2];
+    list_long_options(command, long_options);
+    char **operands = argv + 1; /* over the words that have been read */
+    *args = (sw_args){ .command = command, .operands = (const char *const *)operands };
     *help = false;
-    bool options_ended = false;
-    for (int at = 0; at < argc; at++) {
-        if (options_ended || argv[at][0] != '-' || !argv[at][1]) {
-            argv[args->operand_count++] = argv[at];
-        } else if (strcmp(argv[at], "--") == 0) {
-            options_ended = true;
+    opterr = 0;
+    optind = 0;
+    /* With "-", operands come back in order, so options may follow them even under POSIXLY_CORRECT. */
+    for (int at = 1, code; (code = getopt_long(argc, argv, "-h", long_options, NULL)) != -1; at = optind) {
+        if (code == OPERAND) {
+            operands[args->operand_count++] = optarg;
         } else if (strcmp(argv[at], "--help") == 0 || strcmp(argv[at], "-h") == 0) {
             *help = true;
             return SW_OK;
         } else {
-            SW_TRY(parse_option(argc, argv, &at, args, diag));
+            SW_TRY(take_option(argv[at], code, args, diag));
         }
     }
+    while (optind < argc) /* after "--" */
+        operands[args->operand_count++] = argv[optind++];
     if (args->operand_count > command->max_operands)
         return sw_fail(diag, SW_ERR_INPUT, "unexpected argument '%s'; see 'scopewise %s --help'",
                        args->operands[command->max_operands], command->name);
@@ -84,7 +103,7 @@ sw_status sw_args_parse(const sw_command *command, int argc, char **argv, sw_arg
 
 const char *sw_args_text(const sw_args *args, const char *name, const char *fallback)
 {
-    int index = find_option(args->command, name, strlen(name));
+    int index = find_option(args->command, name);
     return index >= 0 && args->values[index] ? args->values[index] : fallback;
 }
 

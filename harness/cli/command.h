@@ -43,7 +43,8 @@ typedef struct sw_command {
 
 extern const sw_command *const sw_commands[]; /* ended by NULL */
 
-/* Parse what follows the command's name, reordering `argv`. *help is set if --help was asked for. */
+/* Parse the words after argv[0], the command's name, and reorder them. *help is set if --help was asked for.
+ * It uses getopt_long, so one thread at a time. */
 sw_status sw_args_parse(const sw_command *command, int argc, char **argv, sw_args *args, bool *help,
                         sw_diag *diag);
 

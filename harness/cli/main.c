@@ -68,7 +68,7 @@ static int dispatch(int argc, char **argv)
         return SW_EXIT_OK;
     }
     if (strcmp(argv[1], "--help") != 0 && strcmp(argv[1], "-h") != 0 && strcmp(argv[1], "help") != 0)
-        return run_command(argv[1], argc - 2, argv + 2, false);
+        return run_command(argv[1], argc - 1, argv + 1, false);
     if (argc > 2)
         return run_command(argv[2], 0, NULL, true);
     print_overview(stdout);

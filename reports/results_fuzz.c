@@ -27,13 +27,12 @@ static json_t *load(const void *data, size_t size)
 
 static void render(const json_t *results, sw_text *text)
 {
-    sw_diag diag;
     sw_html_format(results, text);
     sw_markdown_format(results, text);
     sw_junit_format(results, text);
-    sw_gnuplot_overview(results, text, &diag);
-    for (size_t i = 0; i < json_array_size(json_object_get(results, "tests")); i++)
-        sw_gnuplot_test(results, json_array_get(json_object_get(results, "tests"), i), "stem", text, &diag);
+    sw_gnuplot_overview(results, text);
+    for (size_t i = 0; i < sw_field_size(results, "tests"); i++)
+        sw_gnuplot_test(results, json_array_get(json_object_get(results, "tests"), i), "stem", text);
     FILE *sink = fopen("/dev/null", "w");
     if (sink) {
         sw_summary_print(results, sink);

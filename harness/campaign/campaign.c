@@ -96,9 +96,8 @@ static sw_status write_entries(runner *run, bool done, sw_diag *diag)
         bool due = unwritten && sw_schedule_settled(&run->schedule, test_state);
         if (!due && !(done && (run->written[i] || !is_stopped(run))))
             continue;
-        json_t *entry = sw_entry_make(run->campaign, &test_batch->jobs[i], test_state);
-        if (!entry)
-            return sw_fail_nomem(diag);
+        json_t *entry;
+        SW_TRY(sw_entry_make(run->campaign, &test_batch->jobs[i], test_state, &entry, diag));
         run->progress.finished += !run->written[i];
         run->written[i] = sw_test_state_violated(test_state) ? AS_VIOLATION : AS_OTHER;
         SW_TRY(run->campaign->finish(run->campaign->context, entry, diag));

@@ -1,10 +1,11 @@
 #include "campaign/entry.h"
 
-#include "campaign/facets.h"
+#include "campaign/classify.h"
 #include "campaign/judge.h"
 #include "device/plan.h"
 #include "model/answer_json.h"
 #include "model/explain/explain.h"
+#include "reports/results/fields.h"
 #include "syntax/print.h"
 
 /* Takes the text. A compiler's log, cut short or in another encoding, may not be UTF-8. */
@@ -119,7 +120,8 @@ static int add_run(json_t *entry, const sw_test_state *test_state, const sw_test
     return failed;
 }
 
-json_t *sw_entry_make(const sw_campaign *campaign, const sw_job *job, const sw_test_state *test_state)
+sw_status sw_entry_make(const sw_campaign *campaign, const sw_job *job, const sw_test_state *test_state,
+                        json_t **out, sw_diag *diag)
 {
     const sw_test *test = job->entry->test;
     sw_text family = { 0 };
@@ -128,11 +130,12 @@ json_t *sw_entry_make(const sw_campaign *campaign, const sw_job *job, const sw_t
     int failed =
         json_object_update_new(entry, json_pack("{so ss so}", "index", count_of(job->index), "description",
                                                 test->description, "family", string_from(&family)));
-    failed |= json_object_update_new(entry, sw_facets(test));
+    failed |= json_object_update_new(entry, sw_test_classify(test));
     failed |= add_question(entry, test_state, test, campaign->model);
     failed |= add_run(entry, test_state, test, &campaign->device->info);
-    if (!failed)
-        return entry;
-    json_decref(entry);
-    return NULL;
+    *out = failed ? NULL : json_object();
+    sw_status status = sw_record_add(*out, SW_JSON_TEST, entry, diag);
+    if (status != SW_OK)
+        json_decref(*out);
+    return status;
 }

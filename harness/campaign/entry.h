@@ -3,7 +3,8 @@
 
 #include "campaign/campaign.h"
 
-/* The job's entry of "tests" (docs/reference/results.md), without "device". NULL if memory runs out. */
-json_t *sw_entry_make(const sw_campaign *campaign, const sw_job *job, const sw_test_state *test_state);
+/* The job's entry of "tests" (docs/reference/results.md), without "device". The caller releases *out. */
+sw_status sw_entry_make(const sw_campaign *campaign, const sw_job *job, const sw_test_state *test_state,
+                        json_t **out, sw_diag *diag);
 
 #endif

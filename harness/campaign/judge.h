@@ -1,7 +1,8 @@
 #ifndef SW_JUDGE_H
 #define SW_JUDGE_H
 
-/* From what the model says and what the device showed to a verdict. docs/verdicts.md gives the rules. */
+/* From what the model says and what the device showed to a verdict. docs/reference/running.md gives the
+ * rules. */
 
 #include "campaign/test_state.h"
 #include "reports/results/results.h"

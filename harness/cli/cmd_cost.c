@@ -42,7 +42,7 @@ static sw_status present(const sw_args *args, const json_t *document, const char
     sw_cost_table(document, &text);
     sw_print_plain(sw_text_string(&text), stream);
     sw_text_clear(&text);
-    sw_cost_format(document, &text);
+    sw_results_format(document, &text);
     sw_text_format(&usual, "%s/cost.json", folder ? folder : ".");
     const char *path = sw_args_text(args, "json", sw_text_string(&usual));
     sw_status status = sw_output_text(path, &text, diag);

@@ -1,5 +1,6 @@
 #include "campaign/reproducer.h"
 #include "cli/hardware.h"
+#include "reports/results/fields.h"
 #include "reports/text/describe.h"
 #include "syntax/parse.h"
 
@@ -44,7 +45,7 @@ static sw_status open_device(replay *r, const json_t *entry, bool jit, sw_diag *
     SW_TRY(sw_hardware_open(backend, (unsigned)index, jit, &r->hardware, diag));
     r->results = sw_results_new();
     json_t *header = json_pack("{si s[O]}", "seed", 0, "devices", r->hardware.description);
-    return json_object_update_new(r->results, header) == 0 ? SW_OK : sw_fail_nomem(diag);
+    return sw_record_add(r->results, SW_JSON_FILE, header, diag);
 }
 
 static sw_status write_reproducer(replay *r, const sw_campaign *campaign, const sw_test *test, json_t *before,
@@ -99,8 +100,10 @@ static sw_status replay_test(replay *r, const char *name, sw_diag *diag)
 
     json_t *tests = json_object_get(r->results, "tests");
     sw_status status = sw_campaign_run_one(&campaign, &entry, &now, diag);
-    json_object_set_new(now, "device", json_integer(0));
-    json_object_set_new(now, "index", json_integer((json_int_t)json_array_size(tests)));
+    if (status == SW_OK)
+        status = sw_record_add(now, SW_JSON_TEST,
+                               json_pack("{si sI}", "device", 0, "index", (json_int_t)json_array_size(tests)),
+                               diag);
     if (json_array_append_new(tests, now) != 0 && status == SW_OK)
         return sw_fail_nomem(diag);
     SW_TRY(status);

@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "reports/html/html.h"
 #include "reports/plot/plot.h"
+#include "reports/results/files.h"
 #include "reports/text/describe.h"
 #include "reports/text/junit.h"
 #include "reports/text/markdown.h"
@@ -24,19 +25,14 @@ static const struct {
 
 static sw_status write_documents(const json_t *results, const char *folder, sw_diag *diag)
 {
-    sw_text path = { 0 }, text = { 0 };
+    sw_text text = { 0 };
     sw_status status = sw_folder_make(folder, diag);
     for (size_t i = 0; status == SW_OK && i < SW_COUNT(documents); i++) {
-        sw_text_clear(&path);
-        sw_text_clear(&text);
-        sw_text_format(&path, "%s/%s", folder, documents[i].name);
         documents[i].format(results, &text);
-        text.failed |= path.failed;
-        status = sw_output_text(sw_text_string(&path), &text, diag);
+        status = sw_text_save(&text, folder, documents[i].name, diag);
         if (status == SW_OK)
-            printf("%s %s\n", documents[i].label, path.data);
+            printf("%s %s/%s\n", documents[i].label, folder, documents[i].name);
     }
-    sw_text_close(&path);
     sw_text_close(&text);
     return status;
 }
@@ -58,7 +54,7 @@ static int run(const sw_args *args)
         status = write_documents(results, folder, &diag);
     }
     if (status == SW_OK && !sw_args_has(args, "no-plots"))
-        status = sw_plots_write_some(results, folder, (size_t)plots, stdout, &diag);
+        status = sw_plots_write(results, folder, (size_t)plots, stdout, &diag);
     json_decref(results);
     return sw_exit_for(status, &diag);
 }

@@ -17,9 +17,9 @@ typedef struct {
     sw_campaign campaign;
     sw_hardware hardware;
     sw_run_output output;
-    sw_meter meter;
+    sw_progress_line progress;
     size_t position; /* of the device in hand, in "devices" */
-} session;
+} run_state;
 
 static volatile sig_atomic_t interrupted;
 
@@ -38,7 +38,7 @@ static void catch_signals(void)
     signal(SIGXFSZ, SIG_IGN); /* a file size limit is then a failed write, as a full disk is */
 }
 
-static sw_status parse_shard(session *s, sw_diag *diag)
+static sw_status parse_shard(run_state *s, sw_diag *diag)
 {
     const char *text = sw_args_text(s->args, "shard", "0/1");
     char *slash, *end = NULL;
@@ -50,7 +50,7 @@ static sw_status parse_shard(session *s, sw_diag *diag)
     return SW_OK;
 }
 
-static sw_status read_options(session *s, sw_diag *diag)
+static sw_status read_options(run_state *s, sw_diag *diag)
 {
     const sw_args *args = s->args;
     SW_TRY(parse_shard(s, diag));
@@ -71,7 +71,7 @@ static sw_status read_options(session *s, sw_diag *diag)
     return SW_OK;
 }
 
-static json_t *describe_run(const session *s)
+static json_t *describe_run(const run_state *s)
 {
     sw_hash all = sw_hash_start();
     char hex[SW_HASH_HEX];
@@ -87,7 +87,7 @@ static json_t *describe_run(const session *s)
 
 static sw_status finish_test(void *context, json_t *test, sw_diag *diag)
 {
-    session *s = context;
+    run_state *s = context;
     if (json_object_set_new(test, "device", json_integer((json_int_t)s->position)) == 0)
         return sw_store_put(s->output.store, test, diag);
     json_decref(test);
@@ -96,10 +96,10 @@ static sw_status finish_test(void *context, json_t *test, sw_diag *diag)
 
 static void show_progress(void *context, const sw_progress *progress)
 {
-    sw_meter_show(&((session *)context)->meter, progress);
+    sw_progress_line_show(&((run_state *)context)->progress, progress);
 }
 
-static void announce(const session *s, size_t count)
+static void announce(const run_state *s, size_t count)
 {
     sw_text text = { 0 };
     sw_describe_device(s->hardware.description, &text);
@@ -108,7 +108,7 @@ static void announce(const session *s, size_t count)
     sw_text_close(&text);
 }
 
-static sw_status run_on_device(session *s, size_t devices, sw_diag *diag)
+static sw_status run_on_device(run_state *s, size_t devices, sw_diag *diag)
 {
     SW_TRY(sw_run_output_begin_device(&s->output, s->position, s->hardware.description, diag));
     sw_job *jobs = calloc(s->tests + 1, sizeof *jobs);
@@ -116,19 +116,19 @@ static sw_status run_on_device(session *s, size_t devices, sw_diag *diag)
         return sw_fail_nomem(diag);
     size_t count = 0;
     for (size_t i = s->shard; i < s->suite.count; i += s->shards)
-        if (!sw_run_output_has(&s->output, s->position, i))
+        if (!sw_store_has(s->output.store, s->position, i))
             jobs[count++] = (sw_job){ &s->suite.entries[i], i };
     s->campaign.device = s->hardware.device;
     s->campaign.seconds = count ? s->seconds * (double)count / (double)(s->tests * devices) : 0;
     announce(s, count);
-    s->meter = sw_meter_start(s->campaign.seconds);
+    s->progress = sw_progress_line_start(s->campaign.seconds);
     sw_status status = sw_campaign_run(&s->campaign, jobs, count, diag);
-    sw_meter_clear(&s->meter);
+    sw_progress_line_clear(&s->progress);
     free(jobs);
     return status;
 }
 
-static sw_status run_on_devices(session *s, sw_diag *diag)
+static sw_status run_on_devices(run_state *s, sw_diag *diag)
 {
     sw_device_info first = s->hardware.device->info;
     size_t devices = strcmp(sw_args_text(s->args, "device", ""), "all") == 0 ? first.device_count : 1;
@@ -143,8 +143,8 @@ static sw_status run_on_devices(session *s, sw_diag *diag)
     return SW_OK;
 }
 
-/* The gate rests on the model, so it holds whether or not there is a device. */
-static int gate(const session *s)
+/* --expect rests on the model, so it holds whether or not there is a device. */
+static int check_expectation(const run_state *s)
 {
     size_t unsafe = 0;
     const sw_device_info *facts = s->hardware.device ? &s->hardware.device->info : NULL;
@@ -164,7 +164,7 @@ static int gate(const session *s)
     return unsafe ? SW_EXIT_VIOLATION : SW_EXIT_OK;
 }
 
-static int status_of_results(const session *s)
+static int status_of_results(const run_state *s)
 {
     sw_tally tally = sw_tally_tests(json_object_get(s->output.results, "tests"));
     bool too_few = tally.of[SW_VERDICT_HELD] < s->min_held;
@@ -175,7 +175,7 @@ static int status_of_results(const session *s)
     return sw_exit_first(status, sw_exit_for_verdicts(s->output.results));
 }
 
-static int run_and_record(session *s)
+static int run_and_record(run_state *s)
 {
     sw_diag diag = { 0 };
     catch_signals();
@@ -194,7 +194,7 @@ static int run_and_record(session *s)
     return sw_exit_first(exit_status, status_of_results(s));
 }
 
-static int run_session(session *s)
+static int run_selection(run_state *s)
 {
     sw_diag diag = { 0 }, no_device = { 0 };
     sw_status status = read_options(s, &diag);
@@ -208,16 +208,16 @@ static int run_session(session *s)
         return status != SW_OK ? sw_exit_for(status, &diag) : sw_exit_for(found, &no_device);
     int exit_status = found == SW_OK ? run_and_record(s)
                                      : sw_exit_first(sw_exit_for(found, &no_device), status_of_results(s));
-    return sw_exit_first(exit_status, sw_args_has(s->args, "expect") ? gate(s) : SW_EXIT_OK);
+    return sw_exit_first(exit_status, sw_args_has(s->args, "expect") ? check_expectation(s) : SW_EXIT_OK);
 }
 
 static int run(const sw_args *args)
 {
-    session s = { .args = args };
+    run_state s = { .args = args };
     s.campaign = (sw_campaign){
         .finish = finish_test, .progress = show_progress, .context = &s, .stop = &interrupted
     };
-    int status = run_session(&s);
+    int status = run_selection(&s);
     sw_run_output_close(&s.output);
     sw_hardware_close(&s.hardware);
     sw_suite_close(&s.suite);

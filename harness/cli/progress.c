@@ -4,36 +4,36 @@
 
 #include <unistd.h>
 
-static double interval(const sw_meter *meter)
+static double interval(const sw_progress_line *line)
 {
-    return meter->on_terminal ? 0.25 : meter->seconds > 600 ? 60 : 5;
+    return line->on_terminal ? 0.25 : line->seconds > 600 ? 60 : 5;
 }
 
-sw_meter sw_meter_start(double seconds)
+sw_progress_line sw_progress_line_start(double seconds)
 {
-    sw_meter meter = { .seconds = seconds, .on_terminal = isatty(STDERR_FILENO) };
-    meter.next = sw_clock_seconds() + interval(&meter);
-    return meter;
+    sw_progress_line line = { .seconds = seconds, .on_terminal = isatty(STDERR_FILENO) };
+    line.next = sw_clock_seconds() + interval(&line);
+    return line;
 }
 
-void sw_meter_clear(sw_meter *meter)
+void sw_progress_line_clear(sw_progress_line *line)
 {
-    if (meter->shown && meter->on_terminal)
+    if (line->shown && line->on_terminal)
         fputs("\r\033[K", stderr);
-    meter->shown = false;
+    line->shown = false;
 }
 
-void sw_meter_show(sw_meter *meter, const sw_progress *progress)
+void sw_progress_line_show(sw_progress_line *line, const sw_progress *progress)
 {
     double now = sw_clock_seconds();
-    if (now < meter->next)
+    if (now < line->next)
         return;
-    meter->next = now + interval(meter);
-    sw_meter_clear(meter);
-    fprintf(stderr, "ran %.0f of %.0f s, settled %zu of %zu tests", progress->spent, meter->seconds,
+    line->next = now + interval(line);
+    sw_progress_line_clear(line);
+    fprintf(stderr, "ran %.0f of %.0f s, settled %zu of %zu tests", progress->spent, line->seconds,
             progress->finished, progress->tests);
     if (progress->built < progress->programs)
         fprintf(stderr, ", compiled %zu of %zu", progress->built, progress->programs);
-    fputs(meter->on_terminal ? "" : "\n", stderr);
-    meter->shown = true;
+    fputs(line->on_terminal ? "" : "\n", stderr);
+    line->shown = true;
 }

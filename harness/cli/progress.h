@@ -10,10 +10,10 @@ typedef struct {
     double seconds; /* the device time of the whole run */
     double next;    /* when to speak again */
     bool on_terminal, shown;
-} sw_meter;
+} sw_progress_line;
 
-sw_meter sw_meter_start(double seconds);
-void sw_meter_show(sw_meter *meter, const sw_progress *progress);
-void sw_meter_clear(sw_meter *meter);
+sw_progress_line sw_progress_line_start(double seconds);
+void sw_progress_line_show(sw_progress_line *line, const sw_progress *progress);
+void sw_progress_line_clear(sw_progress_line *line);
 
 #endif

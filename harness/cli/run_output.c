@@ -2,27 +2,12 @@
 
 #include "base/file.h"
 #include "reports/plot/plot.h"
+#include "reports/results/fields.h"
 #include "reports/text/junit.h"
 #include "reports/text/summary.h"
 
 #include <string.h>
 #include <unistd.h>
-
-typedef struct {
-    char text[48];
-} test_key;
-
-static test_key key_of(size_t device, size_t index)
-{
-    test_key key;
-    snprintf(key.text, sizeof key.text, "%zu/%zu", device, index);
-    return key;
-}
-
-bool sw_run_output_has(const sw_run_output *output, size_t device, size_t index)
-{
-    return json_object_get(output->finished, key_of(device, index).text) != NULL;
-}
 
 static sw_status refuse_resume(const sw_run_output *output, const char *what, sw_diag *diag)
 {
@@ -33,27 +18,29 @@ static sw_status refuse_resume(const sw_run_output *output, const char *what, sw
     return SW_ERR_INPUT;
 }
 
+static sw_status check_same(const sw_run_output *output, sw_json_type record, const json_t *earlier,
+                            const json_t *now, sw_diag *diag)
+{
+    for (const sw_field *field = NULL; (field = sw_field_next(field, record, SW_RESUME_CHECKS));) {
+        const json_t *was = json_object_get(earlier, field->key), *is = json_object_get(now, field->key);
+        if ((was || is) && !json_equal(was, is))
+            return refuse_resume(output, field->label, diag);
+    }
+    return SW_OK;
+}
+
 static sw_status resume(sw_run_output *output, const json_t *run, const char *model, uint64_t *seed,
                         sw_diag *diag)
 {
-    static const char *const fields[] = { "suite", "shard", "shards", "via", "jit" };
     SW_TRY(sw_results_read_run(output->path.data, &output->results, diag));
-    for (size_t i = 0; i < SW_COUNT(fields); i++)
-        if (!json_equal(json_object_get(run, fields[i]),
-                        json_object_get(json_object_get(output->results, "run"), fields[i])))
-            return refuse_resume(output, i ? fields[i] : "selection of tests", diag);
+    SW_TRY(check_same(output, SW_JSON_RUN, json_object_get(output->results, "run"), run, diag));
     *seed = (uint64_t)json_integer_value(json_object_get(output->results, "seed"));
     size_t i;
     json_t *test;
-    json_array_foreach(json_object_get(output->results, "tests"), i, test) {
+    json_array_foreach(json_object_get(output->results, "tests"), i, test)
         if (strcmp(sw_field_text(test, "model"), model) != 0)
             return refuse_resume(output, "model", diag);
-        test_key key =
-            key_of((size_t)sw_field_number(test, "device"), (size_t)sw_field_number(test, "index"));
-        if (json_object_set_new(output->finished, key.text, json_true()) != 0)
-            return sw_fail_nomem(diag);
-    }
-    fprintf(stderr, "Resuming: %zu tests are finished already.\n", json_object_size(output->finished));
+    fprintf(stderr, "Resuming: %zu tests are finished already.\n", sw_field_size(output->results, "tests"));
     return SW_OK;
 }
 
@@ -74,13 +61,12 @@ static sw_status choose_paths(sw_run_output *output, sw_diag *diag)
 
 static sw_status start(sw_run_output *output, json_t *run, const char *model, uint64_t *seed, sw_diag *diag)
 {
-    output->finished = json_object();
     SW_TRY(choose_paths(output, diag));
     if (sw_args_has(output->args, "resume") && access(output->path.data, F_OK) == 0)
         return resume(output, run, model, seed, diag);
     output->results = sw_results_new();
     json_t *header = json_pack("{sI s[] sO}", "seed", (json_int_t)*seed, "devices", "run", run);
-    return json_object_update_new(output->results, header) == 0 ? SW_OK : sw_fail_nomem(diag);
+    return sw_record_add(output->results, SW_JSON_FILE, header, diag);
 }
 
 sw_status sw_run_output_open(sw_run_output *output, const sw_args *args, json_t *run, const char *model,
@@ -97,12 +83,10 @@ sw_status sw_run_output_begin_device(sw_run_output *output, size_t position, jso
 {
     /* A job that is queued again may land on another card, but one file never mixes drivers or models of
      * card. */
-    static const char *const fields[] = { "backend", "name", "arch", "driver", "compiler" };
     json_t *devices = json_object_get(output->results, "devices"),
            *earlier = json_array_get(devices, position);
-    for (size_t i = 0; earlier && i < SW_COUNT(fields); i++)
-        if (strcmp(sw_field_text(earlier, fields[i]), sw_field_text(description, fields[i])) != 0)
-            return refuse_resume(output, i == 1 ? "device" : fields[i], diag);
+    if (earlier)
+        SW_TRY(check_same(output, SW_JSON_DEVICE, earlier, description, diag));
     if (!earlier && json_array_append(devices, description) != 0)
         return sw_fail_nomem(diag);
     sw_store_close(output->store);
@@ -110,11 +94,12 @@ sw_status sw_run_output_begin_device(sw_run_output *output, size_t position, jso
     return sw_store_open(output->path.size ? output->path.data : NULL, output->results, &output->store, diag);
 }
 
-static sw_status print_json(const sw_run_output *output, sw_diag *diag)
+static sw_status save(const sw_run_output *output, void (*format)(const json_t *, sw_text *),
+                      const char *path, sw_diag *diag)
 {
     sw_text text = { 0 };
-    sw_results_format(output->results, &text);
-    sw_status status = sw_output_text("-", &text, diag);
+    format(output->results, &text);
+    sw_status status = sw_output_text(path, &text, diag);
     sw_text_close(&text);
     return status;
 }
@@ -126,13 +111,13 @@ sw_status sw_run_output_finish(sw_run_output *output, bool complete, sw_diag *di
     sw_summary_print(output->results, stream);
     SW_TRY(status);
     if (stream == stderr)
-        SW_TRY(print_json(output, diag));
+        SW_TRY(save(output, sw_results_format, "-", diag));
     if (output->path.size)
         fprintf(stream, "Results: %s\n", output->path.data);
     if (sw_args_has(output->args, "junit"))
-        SW_TRY(sw_junit_write(output->results, sw_args_text(output->args, "junit", NULL), diag));
+        SW_TRY(save(output, sw_junit_format, sw_args_text(output->args, "junit", NULL), diag));
     if (output->folder && complete && !sw_args_has(output->args, "no-plots"))
-        SW_TRY(sw_plots_write(output->results, output->folder, stream, diag));
+        SW_TRY(sw_plots_write(output->results, output->folder, SW_PLOTS_DEFAULT, stream, diag));
     return SW_OK;
 }
 
@@ -140,6 +125,5 @@ void sw_run_output_close(sw_run_output *output)
 {
     sw_store_close(output->store);
     json_decref(output->results);
-    json_decref(output->finished);
     sw_text_close(&output->path);
 }

@@ -11,7 +11,6 @@ typedef struct {
     const char *folder; /* for plots, or NULL */
     sw_text path;       /* of the results file; empty if there is none */
     json_t *results;
-    json_t *finished; /* the tests that a resumed run already has, by device and index */
     sw_store *store;
 } sw_run_output;
 
@@ -24,8 +23,6 @@ sw_status sw_run_output_open(sw_run_output *output, const sw_args *args, json_t 
 /* Begin the tests of entry `position` of "devices". */
 sw_status sw_run_output_begin_device(sw_run_output *output, size_t position, json_t *description,
                                      sw_diag *diag);
-
-bool sw_run_output_has(const sw_run_output *output, size_t device, size_t index);
 
 /* Write everything out and print the summary. */
 sw_status sw_run_output_finish(sw_run_output *output, bool complete, sw_diag *diag);

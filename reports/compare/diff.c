@@ -16,26 +16,26 @@ typedef struct {
     sw_known *known;
     double noise;
     json_t *changes;
-    json_t *faint_losses; /* of coverage that hung on a rare control */
-    double *ratios;       /* of the rates that both runs measured well */
+    json_t *rare_losses; /* of coverage that hung on a rare control */
+    double *ratios;      /* of the rates that both runs measured well */
     size_t ratio_count;
     sw_text detail;
-} differ;
+} comparison;
 
 /* What the devices of one run made of one test. */
 typedef struct {
     const json_t *best; /* the entry that shows most, or NULL if none ran */
     double seconds, targets, sightings, control_sightings;
     json_t *weak; /* from a target state's key to { "state", "count" } */
-} digest;
+} test_summary;
 
-static json_t *list_of(const differ *d, sw_change change)
+static json_t *list_of(const comparison *d, sw_change change)
 {
     return json_object_get(d->changes, sw_change_name(change));
 }
 
 /* Takes the detail that has been written. */
-static void note(differ *d, json_t *list, const char *name, const char *hash)
+static void note(comparison *d, json_t *list, const char *name, const char *hash)
 {
     json_t *change =
         json_pack("{s:s, s:s, s:s}", "name", name, "hash", hash, "detail", sw_text_string(&d->detail));
@@ -43,13 +43,13 @@ static void note(differ *d, json_t *list, const char *name, const char *hash)
     sw_text_clear(&d->detail);
 }
 
-static void note_test(differ *d, sw_change change, const json_t *test)
+static void note_test(comparison *d, sw_change change, const json_t *test)
 {
     note(d, list_of(d, change), sw_field_text(test, "name"), sw_field_text(test, "hash"));
 }
 
 /* Whether `test`, which has a bad verdict, had it before: on its own card if that ran it, else on any. */
-static bool had_verdict(const differ *d, const json_t *old_group, const json_t *test)
+static bool had_verdict(const comparison *d, const json_t *old_group, const json_t *test)
 {
     const char *uuid = sw_field_text(sw_results_device(d->after, test), "uuid");
     bool card_ran = false, on_any = false;
@@ -65,7 +65,7 @@ static bool had_verdict(const differ *d, const json_t *old_group, const json_t *
     return on_any && !card_ran;
 }
 
-static void compare_failures(differ *d, const json_t *old_group, const json_t *group, sw_verdict verdict,
+static void compare_failures(comparison *d, const json_t *old_group, const json_t *group, sw_verdict verdict,
                              sw_change if_new)
 {
     const json_t *fresh = NULL, *lasting = NULL, *excused = NULL;
@@ -99,7 +99,7 @@ static void compare_failures(differ *d, const json_t *old_group, const json_t *g
     }
 }
 
-static void add_weak_state(differ *d, digest *sum, const json_t *row)
+static void add_weak_state(comparison *d, test_summary *sum, const json_t *row)
 {
     const json_t *state = json_object_get(row, "state");
     sw_state_key(state, &d->detail);
@@ -121,9 +121,9 @@ static size_t strength_rank(const json_t *test)
     return SW_STYLES;
 }
 
-static digest make_digest(differ *d, const json_t *group)
+static test_summary summarise(comparison *d, const json_t *group)
 {
-    digest sum = { .weak = json_object() };
+    test_summary sum = { .weak = json_object() };
     size_t i, j;
     json_t *test, *row;
     json_array_foreach(group, i, test) {
@@ -146,8 +146,8 @@ static digest make_digest(differ *d, const json_t *group)
 
 /* Report the target states that `with` saw and `without` did not. That is beyond noise if `without` ran long
  * enough to see the state even at a rate lower by the noise factor. */
-static void compare_states(differ *d, const digest *with, const digest *without, const json_t *test,
-                           sw_change change)
+static void compare_states(comparison *d, const test_summary *with, const test_summary *without,
+                           const json_t *test, sw_change change)
 {
     double exposure =
         with->seconds > 0 && without->seconds > 0 ? fmin(1, without->seconds / with->seconds) : 1;
@@ -166,7 +166,7 @@ static void compare_states(differ *d, const digest *with, const digest *without,
     }
 }
 
-static void compare_rates(differ *d, const digest *old, const digest *now)
+static void compare_rates(comparison *d, const test_summary *old, const test_summary *now)
 {
     if (old->targets <= 0 || now->targets <= 0 || old->seconds < 1e-9 || now->seconds < 1e-9)
         return;
@@ -181,7 +181,7 @@ static void compare_rates(differ *d, const digest *old, const digest *now)
     note_test(d, SW_CHANGE_RATE, now->best);
 }
 
-static void compare_verdicts(differ *d, const digest *old, const digest *now)
+static void compare_verdicts(comparison *d, const test_summary *old, const test_summary *now)
 {
     sw_verdict from = sw_results_verdict(old->best), to = sw_results_verdict(now->best);
     bool only_sightings = (from == SW_VERDICT_SEEN || from == SW_VERDICT_UNSEEN) &&
@@ -197,7 +197,7 @@ static void compare_verdicts(differ *d, const digest *old, const digest *now)
         sw_text_format(&d->detail, ": %s", sw_field_text(now->best, "reason"));
     if (from == SW_VERDICT_HELD && to == SW_VERDICT_UNEXERCISED &&
         old->control_sightings / d->noise < enough_sightings)
-        note(d, d->faint_losses, sw_field_text(now->best, "name"), sw_field_text(now->best, "hash"));
+        note(d, d->rare_losses, sw_field_text(now->best, "name"), sw_field_text(now->best, "hash"));
     else if (from == SW_VERDICT_HELD || to == SW_VERDICT_UNDEFINED)
         note_test(d, SW_CHANGE_LOST_COVERAGE, now->best);
     else
@@ -207,13 +207,13 @@ static void compare_verdicts(differ *d, const digest *old, const digest *now)
                   now->best);
 }
 
-static void compare_recovery(differ *d, const json_t *old_group, const json_t *group, const digest *old,
-                             const digest *now)
+static void compare_recovery(comparison *d, const json_t *old_group, const json_t *group,
+                             const test_summary *old, const test_summary *now)
 {
     static const sw_verdict bad[] = { SW_VERDICT_VIOLATION, SW_VERDICT_ERROR, SW_VERDICT_SKIPPED };
     for (size_t i = 0; i < SW_COUNT(bad); i++) {
         bool is_skip = bad[i] == SW_VERDICT_SKIPPED;
-        if (!sw_group_find(old_group, bad[i]) || sw_group_find(group, bad[i]) || (is_skip && old->best))
+        if (!sw_tests_find(old_group, bad[i]) || sw_tests_find(group, bad[i]) || (is_skip && old->best))
             continue;
         sw_text_format(&d->detail, "%s -> %s", sw_verdict_name(bad[i]),
                        sw_verdict_name(sw_results_verdict(now->best)));
@@ -221,7 +221,7 @@ static void compare_recovery(differ *d, const json_t *old_group, const json_t *g
     }
 }
 
-static void compare_test(differ *d, const json_t *old_group, const json_t *group)
+static void compare_test(comparison *d, const json_t *old_group, const json_t *group)
 {
     compare_failures(d, old_group, group, SW_VERDICT_VIOLATION, SW_CHANGE_NEW_VIOLATION);
     compare_failures(d, old_group, group, SW_VERDICT_ERROR, SW_CHANGE_NEW_ERROR);
@@ -231,7 +231,7 @@ static void compare_test(differ *d, const json_t *old_group, const json_t *group
         note_test(d, SW_CHANGE_ADDED, json_array_get(group, 0));
         return;
     }
-    digest old = make_digest(d, old_group), now = make_digest(d, group);
+    test_summary old = summarise(d, old_group), now = summarise(d, group);
     if (now.best)
         compare_recovery(d, old_group, group, &old, &now);
     if (old.best && now.best) {
@@ -244,7 +244,7 @@ static void compare_test(differ *d, const json_t *old_group, const json_t *group
     json_decref(now.weak);
 }
 
-static void note_missing(differ *d, const json_t *old_group, const json_t *new_names)
+static void note_missing(comparison *d, const json_t *old_group, const json_t *new_names)
 {
     const json_t *test = json_array_get(old_group, 0);
     const char *excuse = sw_known_excuse(d->known, "missing", d->before, test);
@@ -258,7 +258,7 @@ static void note_missing(differ *d, const json_t *old_group, const json_t *new_n
     note_test(d, excuse ? SW_CHANGE_KNOWN : SW_CHANGE_MISSING, test);
 }
 
-static void note_stale_entry(differ *d, const sw_known_entry *entry)
+static void note_stale_entry(comparison *d, const sw_known_entry *entry)
 {
     size_t i, counts[SW_STYLES] = { 0 }, listed = 0;
     json_t *test;
@@ -275,16 +275,16 @@ static void note_stale_entry(differ *d, const sw_known_entry *entry)
 
 /* Chance makes as many tests gain a rare control as lose one. Losses that outnumber gains by three standard
  * deviations of that sign test are real together, though none is alone. */
-static void settle_faint_losses(differ *d)
+static void settle_rare_losses(comparison *d)
 {
-    double lost = (double)json_array_size(d->faint_losses),
+    double lost = (double)json_array_size(d->rare_losses),
            gained = (double)json_array_size(list_of(d, SW_CHANGE_GAINED_COVERAGE));
     bool real = lost - gained > 3 * sqrt(lost + gained);
     d->detail.failed |=
-        json_array_extend(list_of(d, real ? SW_CHANGE_LOST_COVERAGE : SW_CHANGE_NOISE), d->faint_losses) != 0;
+        json_array_extend(list_of(d, real ? SW_CHANGE_LOST_COVERAGE : SW_CHANGE_NOISE), d->rare_losses) != 0;
 }
 
-static size_t compare_all(differ *d)
+static size_t compare_all(comparison *d)
 {
     json_t *old_groups = sw_results_group(d->before, false), *groups = sw_results_group(d->after, false);
     json_t *names = json_object(), *group;
@@ -302,7 +302,7 @@ static size_t compare_all(differ *d)
     for (size_t i = 0; i < d->known->count; i++)
         if (!d->known->entries[i].used)
             note_stale_entry(d, &d->known->entries[i]);
-    settle_faint_losses(d);
+    settle_rare_losses(d);
     json_decref(old_groups);
     json_decref(groups);
     json_decref(names);
@@ -318,13 +318,13 @@ static int compare_doubles(const void *left, const void *right)
 sw_status sw_diff_compare(const json_t *before, const json_t *after, sw_known *known, double noise,
                           json_t **out, sw_diag *diag)
 {
-    differ d = { .before = before,
-                 .after = after,
-                 .known = known,
-                 .noise = noise,
-                 .changes = json_object(),
-                 .faint_losses = json_array(),
-                 .ratios = calloc(json_array_size(json_object_get(after, "tests")) + 1, sizeof(double)) };
+    comparison d = { .before = before,
+                     .after = after,
+                     .known = known,
+                     .noise = noise,
+                     .changes = json_object(),
+                     .rare_losses = json_array(),
+                     .ratios = calloc(sw_field_size(after, "tests") + 1, sizeof(double)) };
     for (unsigned change = 0; change < SW_CHANGE_KINDS; change++)
         d.detail.failed |=
             json_object_set_new(d.changes, sw_change_name((sw_change)change), json_array()) != 0;
@@ -341,7 +341,7 @@ sw_status sw_diff_compare(const json_t *before, const json_t *after, sw_known *k
                           "setups", sw_diff_setups(before, after), "changes", d.changes);
     }
     json_decref(d.changes);
-    json_decref(d.faint_losses);
+    json_decref(d.rare_losses);
     free(d.ratios);
     sw_text_close(&d.detail);
     if (!*out ||

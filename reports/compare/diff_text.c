@@ -1,4 +1,5 @@
 #include "reports/compare/diff.h"
+#include "reports/results/fields.h"
 #include "reports/text/describe.h"
 #include "reports/text/escape.h"
 
@@ -54,14 +55,18 @@ sw_diff_outcome sw_diff_judge(const json_t *diff)
                                                                                       : SW_DIFF_CLEAN;
 }
 
-/* The distinct values of `key` in `holder`, an object or an array of them. */
-static json_t *distinct_values(const json_t *holder, const char *key)
+/* The distinct values of `field` in the file. */
+static json_t *distinct_values(const json_t *results, const sw_field *field)
 {
+    const json_t *holder = results; /* an object, or an array of them */
+    for (const sw_field *part = NULL; (part = sw_field_next(part, SW_JSON_FILE, 0));)
+        if (part->type == field->record)
+            holder = json_object_get(results, part->key);
     json_t *values = json_object();
     sw_text text = { 0 };
     for (size_t i = 0; i < (json_is_array(holder) ? json_array_size(holder) : 1); i++) {
         const json_t *value =
-            json_object_get(json_is_array(holder) ? json_array_get(holder, i) : holder, key);
+            json_object_get(json_is_array(holder) ? json_array_get(holder, i) : holder, field->key);
         sw_text_clear(&text);
         if (json_is_string(value))
             sw_text_put(&text, json_string_value(value));
@@ -93,32 +98,13 @@ static json_t *join_keys(json_t *values, const json_t *others)
 
 json_t *sw_diff_setups(const json_t *before, const json_t *after)
 {
-    static const struct {
-        const char *holder, *key, *label;
-    } facts[] = {
-        { "devices", "name", "device" },
-        { "devices", "backend", "back end" },
-        { "devices", "arch", "architecture" },
-        { "devices", "driver", "driver" },
-        { "devices", "compiler", "compiler" },
-        { "devices", "host", "host" },
-        { "devices", "uuid", "uuid" },
-        { "tool", "version", "scopewise" },
-        { "tool", "commit", "commit" },
-        { "tests", "model", "model" },
-        { "run", "via", "via" },
-        { "run", "jit", "jit" },
-        { "run", "seconds", "seconds" },
-        { NULL, "seed", "seed" },
-    };
     json_t *setups = json_array();
-    for (size_t i = 0; i < SW_COUNT(facts); i++) {
-        json_t *old = distinct_values(facts[i].holder ? json_object_get(before, facts[i].holder) : before,
-                                      facts[i].key);
-        json_t *now =
-            distinct_values(facts[i].holder ? json_object_get(after, facts[i].holder) : after, facts[i].key);
+    for (const sw_field *field = sw_fields; field->key; field++) {
+        if (!(field->flags & SW_IN_DIFF))
+            continue;
+        json_t *old = distinct_values(before, field), *now = distinct_values(after, field);
         if (!json_equal(old, now))
-            json_array_append_new(setups, json_pack("{s:s, s:o, s:o}", "fact", facts[i].label, "old",
+            json_array_append_new(setups, json_pack("{s:s, s:o, s:o}", "fact", field->label, "old",
                                                     join_keys(old, now), "new", join_keys(now, old)));
         json_decref(old);
         json_decref(now);

@@ -1,34 +1,15 @@
 #include "reports/compare/known_failures.h"
 
-#include "reports/results/decode.h"
+#include "base/file.h"
+#include "reports/results/fields.h"
+#include "reports/results/files.h"
 
-#include <errno.h>
 #include <fnmatch.h>
 #include <string.h>
 #include <strings.h>
 
 enum { MAX_BYTES = 4 << 20, MAX_ENTRIES = 20000 };
 static const char blanks[] = " \t";
-
-static sw_status read_text(const char *path, sw_text *out, sw_diag *diag)
-{
-    sw_decoder decoder = { .stream = fopen(path, "re") };
-    if (!decoder.stream)
-        return sw_fail(diag, SW_ERR_INPUT, "cannot read: %s", strerror(errno));
-    const char *part;
-    for (size_t size;
-         out->size <= MAX_BYTES && !out->failed && (size = sw_decoder_next(&decoder, &part)) != 0;)
-        sw_text_append(out, part, size);
-    int error = ferror(decoder.stream) ? errno : 0;
-    fclose(decoder.stream);
-    if (error)
-        return sw_fail(diag, SW_ERR_INPUT, "cannot read: %s", strerror(error));
-    if (out->size > MAX_BYTES)
-        return sw_fail(diag, SW_ERR_LIMIT, "larger than the limit of %d MiB", MAX_BYTES >> 20);
-    if (strlen(sw_text_string(out)) != out->size)
-        return sw_fail(diag, SW_ERR_INPUT, "not a text file: it holds a NUL");
-    return sw_text_status(out, diag);
-}
 
 /* A line ends in LF, CR LF or CR. *rest is NULL after the last. */
 static char *next_line(char **rest)
@@ -53,11 +34,6 @@ static sw_status parse_entry(char *rest, sw_known_entry *entry, sw_diag *diag)
 {
     static const char *const kinds[] = { "violation", "error", "skipped", "missing" };
     static const char device_key[] = "device=";
-    json_t *checked = json_string(rest);
-    if (!checked)
-        return sw_fail(diag, SW_ERR_INPUT, "the text is not UTF-8 or UTF-16; save the file as UTF-8");
-    json_decref(checked);
-
     const char *kind = next_word(&rest);
     for (size_t i = 0; i < SW_COUNT(kinds); i++)
         if (strcasecmp(kind, kinds[i]) == 0)
@@ -103,12 +79,15 @@ static sw_status parse(sw_known *known, const sw_text *text, sw_diag *diag)
 
 sw_status sw_known_open(sw_known *known, const char *path, sw_diag *diag)
 {
-    sw_text text = { 0 };
-    sw_status status = read_text(path, &text, diag);
+    sw_text bytes = { 0 }, text = { 0 };
+    sw_status status = sw_file_read(path, MAX_BYTES, &bytes, diag);
+    if (status == SW_OK)
+        status = sw_text_from_file(&bytes, &text, diag);
     if (status == SW_OK)
         status = parse(known, &text, diag);
     if (status != SW_OK)
         sw_diag_file(diag, path);
+    sw_text_close(&bytes);
     sw_text_close(&text);
     return status;
 }
@@ -126,12 +105,12 @@ static bool matches(const char *pattern, const char *text)
 
 bool sw_known_names(const sw_known_entry *entry, const json_t *results, const json_t *test)
 {
-    static const char *const facts[] = { "uuid", "host", "name", "arch", "driver", "backend" };
     if (!matches(entry->test, sw_field_text(test, "name")) &&
         strcmp(entry->test, sw_field_text(test, "hash")) != 0)
         return false;
-    for (size_t i = 0; entry->device && i < SW_COUNT(facts); i++)
-        if (matches(entry->device, sw_field_text(sw_results_device(results, test), facts[i])))
+    for (const sw_field *field = NULL;
+         entry->device && (field = sw_field_next(field, SW_JSON_DEVICE, SW_IN_KNOWN));)
+        if (matches(entry->device, sw_field_text(sw_results_device(results, test), field->key)))
             return true;
     return !entry->device;
 }

@@ -1,15 +1,17 @@
 #include "reports/html/html.h"
 
 #include "base/embedded.h"
+#include "reports/results/fields.h"
 #include "reports/text/escape.h"
 #include "reports/text/scope_matrix.h"
 #include "reports/text/state_table.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
     const json_t *results, *tests;
-    sw_matrix matrix;
+    sw_matrix *matrix;
     sw_text *out;
     sw_text scratch;
 } page;
@@ -87,7 +89,7 @@ static json_t *make_rows(page *p)
         sw_describe_evidence(test, &p->scratch);
         append(p, rows,
                json_pack("[s, i, I, f, o, o, s, s]", sw_field_text(test, "name"), (int)sw_style_of(test),
-                         (json_int_t)p->matrix.cell_of[i], sw_field_number(test, "device"), take_text(p),
+                         (json_int_t)p->matrix->cell_of[i], sw_field_number(test, "device"), take_text(p),
                          spread, sw_field_text(test, "description"), sw_field_text(test, "hash")));
     }
     json_decref(groups);
@@ -102,10 +104,10 @@ static void put_index(page *p)
         append(p, styles,
                json_pack("{s:s, s:s, s:s, s:s, s:s}", "name", sw_verdict_name(style->verdict), "mark",
                          style->mark, "fill", style->fill, "ink", style->ink, "meaning", style->meaning));
-    for (size_t i = 0; i < p->matrix.row_count; i++)
-        append(p, rows, json_pack("[s, s]", p->matrix.rows[i].family, p->matrix.rows[i].orders));
-    for (size_t i = 0; i < p->matrix.column_count; i++) {
-        const sw_matrix_column *column = &p->matrix.columns[i];
+    for (size_t i = 0; i < p->matrix->row_count; i++)
+        append(p, rows, json_pack("[s, s]", p->matrix->rows[i].family, p->matrix->rows[i].orders));
+    for (size_t i = 0; i < p->matrix->column_count; i++) {
+        const sw_matrix_column *column = &p->matrix->columns[i];
         append(p, columns, json_pack("[s, s, s]", column->placement, column->relation, column->scope));
     }
     for (size_t i = 0; i < SW_STATE_KINDS; i++)
@@ -119,26 +121,19 @@ static void put_index(page *p)
 
 static json_t *make_detail(page *p, const json_t *test)
 {
-    static const char *const fields[] = { "source",  "model",     "question",  "explanation", "control",
-                                          "reason",  "instances", "timeouts",  "filtered",    "sightings",
-                                          "seconds", "launches",  "stress",    "racy",        "terminates",
-                                          "hang",    "separate",  "undefined", "incomplete" };
-    sw_arena arena = { 0 };
-    sw_states states = { 0 };
-    sw_diag diag;
-    json_t *rows = json_array(), *detail = json_pack("{s:o}", "states", json_incref(rows));
-    p->scratch.failed |= sw_states_join(&arena, test, &states, &diag) != SW_OK;
+    sw_states states = sw_states_join(test);
+    json_t *rows = json_array();
     for (size_t i = 0; i < states.count; i++) {
         const sw_state_row *row = &states.rows[i];
         append(p, rows,
                json_pack("[s, I, i, i]", row->label, (json_int_t)(row->count < 9e18 ? row->count : 9e18),
                          (int)row->kind, (int)row->target));
     }
-    for (size_t i = 0; i < SW_COUNT(fields); i++)
-        if (json_object_get(test, fields[i]))
-            p->scratch.failed |= json_object_set(detail, fields[i], json_object_get(test, fields[i])) != 0;
-    json_decref(rows);
-    sw_arena_close(&arena);
+    sw_states_close(&states, p->out);
+    json_t *detail = json_pack("{s:o}", "states", rows);
+    for (const sw_field *field = NULL; (field = sw_field_next(field, SW_JSON_TEST, SW_IN_PAGE));)
+        if (json_object_get(test, field->key))
+            p->scratch.failed |= json_object_set(detail, field->key, json_object_get(test, field->key)) != 0;
     return detail;
 }
 
@@ -185,14 +180,13 @@ static void fill_template(page *p)
 
 void sw_html_format(const json_t *results, sw_text *out)
 {
-    page p = { .results = results, .tests = json_object_get(results, "tests"), .out = out };
-    sw_arena arena = { 0 };
-    sw_diag diag;
-    if (sw_matrix_build(&arena, results, &p.matrix, &diag) == SW_OK)
+    page p = { .results = results,
+               .tests = json_object_get(results, "tests"),
+               .matrix = sw_matrix_make(results),
+               .out = out };
+    if (p.matrix)
         fill_template(&p);
-    else
-        out->failed = true;
-    out->failed |= p.scratch.failed;
+    out->failed |= !p.matrix || p.scratch.failed;
     sw_text_close(&p.scratch);
-    sw_arena_close(&arena);
+    free(p.matrix);
 }

@@ -1,8 +1,8 @@
 #include "reports/plot/cost_plot.h"
 
-#include "base/file.h"
 #include "base/process.h"
 #include "reports/plot/gnuplot.h"
+#include "reports/results/files.h"
 
 #include <math.h>
 #include <string.h>
@@ -99,23 +99,6 @@ void sw_cost_table(const json_t *document, sw_text *out)
     sw_text_put(out, "\n");
 }
 
-void sw_cost_format(const json_t *document, sw_text *out)
-{
-    static const char *const heads[] = { "schema", "tool", "devices" };
-    for (size_t i = 0; i < SW_COUNT(heads); i++) {
-        sw_text_format(out, "%s\"%s\": ", i ? ",\n" : "{\n", heads[i]);
-        sw_json_put(out, json_object_get(document, heads[i]));
-    }
-    sw_text_put(out, ",\n\"costs\": [");
-    size_t i;
-    const json_t *cost;
-    json_array_foreach(json_object_get(document, "costs"), i, cost) {
-        sw_text_put(out, i ? ",\n" : "\n");
-        sw_json_put(out, cost);
-    }
-    sw_text_put(out, "\n]}\n");
-}
-
 /* On a log axis from 1 ns to 100 us. */
 static double bar_length(double ns)
 {
@@ -179,20 +162,18 @@ static void write_script(const json_t *document, sw_text *out)
         sw_gnuplot_label(out, x, TOP - 9, note, title);
     }
     draw_rows(document, used, count, out);
-    sw_text_put(out, "unset border\nunset tics\n"
-                     "set terminal svg size width, height font sprintf(regular, 12) background 'white'\n"
-                     "set output 'cost.svg'\nplot [0:1][0:1] -1\n"
-                     "if (strstrt(GPVAL_TERMINALS, 'pngcairo')) {\n"
-                     "    set terminal pngcairo size width, height fontscale 0.75 background 'white'\n"
-                     "    set output 'cost.png'\n    plot [0:1][0:1] -1\n}\nunset output\n");
+    sw_gnuplot_finish(out, "cost", "size width, height fontscale 0.75");
 }
 
-static sw_status draw(const char *folder, FILE *messages, sw_diag *diag)
+sw_status sw_cost_plot(const json_t *document, const char *folder, FILE *messages, sw_diag *diag)
 {
-    sw_text said = { 0 };
-    sw_status status = sw_process_run((const char *[]){ "gnuplot", "--default-settings", "cost.gp", NULL },
-                                      folder, GNUPLOT_SECONDS, &said, diag);
-    sw_text_close(&said);
+    static const char *const argv[] = { "gnuplot", "--default-settings", "cost.gp", NULL };
+    sw_text text = { 0 };
+    write_script(document, &text);
+    sw_status status = sw_text_save(&text, folder, "cost.gp", diag);
+    if (status == SW_OK)
+        status = sw_process_run(argv, folder, GNUPLOT_SECONDS, &text, diag);
+    sw_text_close(&text);
     if (status == SW_OK)
         fprintf(messages, "Plot: %s/cost.svg\n", folder);
     if (status != SW_ERR_UNSUPPORTED)
@@ -200,17 +181,4 @@ static sw_status draw(const char *folder, FILE *messages, sw_diag *diag)
     fprintf(messages, "No picture was drawn (%s). Install gnuplot, and run it on %s/cost.gp.\n",
             diag->message, folder);
     return SW_OK;
-}
-
-sw_status sw_cost_plot(const json_t *document, const char *folder, FILE *messages, sw_diag *diag)
-{
-    sw_text script = { 0 }, path = { 0 };
-    write_script(document, &script);
-    sw_text_format(&path, "%s/cost.gp", folder);
-    sw_status status = script.failed || path.failed
-                           ? sw_fail_nomem(diag)
-                           : sw_file_write(path.data, script.data, script.size, diag);
-    sw_text_close(&script);
-    sw_text_close(&path);
-    return status == SW_OK ? draw(folder, messages, diag) : status;
 }

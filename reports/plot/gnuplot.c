@@ -29,3 +29,15 @@ void sw_gnuplot_box(sw_text *out, double x, double y, double width, double heigh
                    "fillcolor rgb '%s' fillstyle solid noborder behind\n",
                    x, y, x + width, y + height, fill);
 }
+
+void sw_gnuplot_finish(sw_text *out, const char *stem, const char *png_options)
+{
+    sw_text_format(out,
+                   "unset border\nunset tics\n"
+                   "set terminal svg size width, height font sprintf(regular, 12) background 'white'\n"
+                   "set output '%s.svg'\nplot [0:1][0:1] -1\n"
+                   "if (strstrt(GPVAL_TERMINALS, 'pngcairo')) {\n"
+                   "    set terminal pngcairo %s background 'white'\n"
+                   "    set output '%s.png'\n    plot [0:1][0:1] -1\n}\nunset output\n",
+                   stem, png_options, stem);
+}

@@ -9,11 +9,10 @@
 #define SW_GNUPLOT_MARK "# Written by scopewise. Run it with gnuplot, in this folder.\n"
 
 /* Draws overview.svg and overview.png. */
-sw_status sw_gnuplot_overview(const json_t *results, sw_text *out, sw_diag *diag);
+void sw_gnuplot_overview(const json_t *results, sw_text *out);
 
 /* Draws STEM.svg. `stem` holds only letters, digits and "+-_.,". */
-sw_status sw_gnuplot_test(const json_t *results, const json_t *test, const char *stem, sw_text *out,
-                          sw_diag *diag);
+void sw_gnuplot_test(const json_t *results, const json_t *test, const char *stem, sw_text *out);
 
 /* What both draw with. Positions are pixels from the top left of a picture that is `width` by `height`, which
  * are variables of the script. */
@@ -32,5 +31,8 @@ typedef struct {
 void sw_gnuplot_start(sw_text *out, double width, double height);
 void sw_gnuplot_label(sw_text *out, double x, double y, sw_font font, const char *text);
 void sw_gnuplot_box(sw_text *out, double x, double y, double width, double height, const char *fill);
+
+/* End a script of labels and boxes: it draws STEM.svg, and STEM.png with `png_options` if gnuplot can. */
+void sw_gnuplot_finish(sw_text *out, const char *stem, const char *png_options);
 
 #endif

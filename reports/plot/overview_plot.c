@@ -3,6 +3,7 @@
 #include "reports/text/scope_matrix.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const double margin = 28, cell_width = 32, cell_height = 24, gutter = 2, relation_gap = 10,
@@ -11,7 +12,7 @@ enum { LABEL_LIMIT = 32 };
 
 typedef struct {
     const sw_matrix *matrix;
-    double *x, *y, *widths; /* of each column and row */
+    double x[SW_MATRIX_MAX_COLUMNS], widths[SW_MATRIX_MAX_COLUMNS], y[SW_MATRIX_MAX_ROWS];
     double orders_x, right, bottom;
 } layout;
 
@@ -216,30 +217,18 @@ static void draw(sw_text *out, const json_t *results, const layout *at)
         sw_gnuplot_label(
             out, margin, end + 14, (sw_font){ "left", 11, SW_FAINT_INK, false, 200 },
             "A striped cell holds tests with different verdicts, and carries the mark of the most alarming.");
-    sw_text_put(out, "unset border\nunset tics\n"
-                     "set terminal svg size width, height font sprintf(regular, 12) background 'white'\n"
-                     "set output 'overview.svg'\nplot [0:1][0:1] -1\n"
-                     "if (strstrt(GPVAL_TERMINALS, 'pngcairo')) {\n"
-                     "    set terminal pngcairo size 2 * width, 2 * height fontscale 1.5 background 'white'\n"
-                     "    set output 'overview.png'\n    plot [0:1][0:1] -1\n}\nunset output\n");
+    sw_gnuplot_finish(out, "overview", "size 2 * width, 2 * height fontscale 1.5");
 }
 
-sw_status sw_gnuplot_overview(const json_t *results, sw_text *out, sw_diag *diag)
+void sw_gnuplot_overview(const json_t *results, sw_text *out)
 {
-    sw_arena arena = { 0 };
-    sw_matrix matrix;
-    sw_status status = sw_matrix_build(&arena, results, &matrix, diag);
-    layout at = { .matrix = &matrix,
-                  .x = sw_arena_alloc(&arena, matrix.column_count, sizeof(double)),
-                  .widths = sw_arena_alloc(&arena, matrix.column_count, sizeof(double)),
-                  .y = sw_arena_alloc(&arena, matrix.row_count, sizeof(double)) };
-    if (status == SW_OK && at.x && at.widths && at.y) {
+    sw_matrix *matrix = sw_matrix_make(results);
+    layout at = { .matrix = matrix };
+    if (matrix) {
         place_rows(&at);
         place_columns(&at);
         draw(out, results, &at);
-    } else {
-        out->failed = true;
     }
-    sw_arena_close(&arena);
-    return sw_text_status(out, diag);
+    out->failed |= !matrix;
+    free(matrix);
 }

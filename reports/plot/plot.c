@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "reports/plot/gnuplot.h"
+#include "reports/results/files.h"
 #include "reports/text/describe.h"
 
 #include <ctype.h>
@@ -78,7 +79,7 @@ static const char *make_stem(sw_arena *arena, const json_t *results, const json_
     if (!length)
         stem[length++] = '_';
     stem[length] = '\0';
-    if (json_array_size(json_object_get(results, "devices")) > 1)
+    if (sw_field_size(results, "devices") > 1)
         snprintf(stem + length, sizeof stem - length, ".device%.0f", sw_field_number(test, "device"));
     for (size_t i = 0; i == 0 || stem[i - 1]; i++)
         folded[i] = (char)tolower((unsigned char)stem[i]);
@@ -89,25 +90,16 @@ static const char *make_stem(sw_arena *arena, const json_t *results, const json_
                      : sw_arena_format(arena, "%s,%lld", stem, (long long)uses);
 }
 
-static sw_status save(plotter *plots, const char *folder, const char *name, const sw_text *script,
-                      sw_diag *diag)
-{
-    const char *path = name ? sw_arena_format(&plots->arena, "%s/%s", folder, name) : NULL;
-    if (!path)
-        return sw_fail_nomem(diag);
-    return sw_file_write(path, script->data, script->size, diag);
-}
-
 static sw_status write_test(plotter *plots, const json_t *results, const json_t *test, json_t *taken,
                             sw_text *script, sw_diag *diag)
 {
     const char *stem = make_stem(&plots->arena, results, test, taken);
-    if (!stem)
+    const char *name = stem ? sw_arena_format(&plots->arena, "%s.gp", stem) : NULL;
+    if (!name)
         return sw_fail_nomem(diag);
-    sw_text_clear(script);
-    SW_TRY(sw_gnuplot_test(results, test, stem, script, diag));
-    const char *name = plots->scripts[plots->count++] = sw_arena_format(&plots->arena, "%s.gp", stem);
-    return save(plots, plots->tests_folder, name, script, diag);
+    plots->scripts[plots->count++] = name;
+    sw_gnuplot_test(results, test, stem, script);
+    return sw_text_save(script, plots->tests_folder, name, diag);
 }
 
 static sw_status write_scripts(plotter *plots, const json_t *results, size_t limit, sw_diag *diag)
@@ -115,9 +107,8 @@ static sw_status write_scripts(plotter *plots, const json_t *results, size_t lim
     const json_t *tests = json_object_get(results, "tests");
     json_t *taken = json_object();
     sw_text script = { 0 };
-    sw_status status = sw_gnuplot_overview(results, &script, diag);
-    if (status == SW_OK)
-        status = save(plots, plots->folder, "overview.gp", &script, diag);
+    sw_gnuplot_overview(results, &script);
+    sw_status status = sw_text_save(&script, plots->folder, "overview.gp", diag);
     bool all = json_array_size(tests) <= limit;
     for (unsigned style = 0; style < (all ? 1 : SW_STYLES); style++)
         for (size_t i = 0; i < json_array_size(tests) && plots->count < limit && status == SW_OK; i++)
@@ -174,7 +165,7 @@ static sw_status run_gnuplot(plotter *plots, sw_diag *diag)
 
 static sw_status plot(plotter *plots, const json_t *results, size_t limit, FILE *messages, sw_diag *diag)
 {
-    size_t tests = json_array_size(json_object_get(results, "tests"));
+    size_t tests = sw_field_size(results, "tests");
     plots->tests_folder = sw_arena_format(&plots->arena, "%s/plots", plots->folder);
     plots->scripts = sw_arena_alloc(&plots->arena, tests, sizeof *plots->scripts);
     if (!plots->tests_folder || !plots->scripts)
@@ -205,8 +196,8 @@ static sw_status plot(plotter *plots, const json_t *results, size_t limit, FILE 
     return SW_OK;
 }
 
-sw_status sw_plots_write_some(const json_t *results, const char *folder, size_t limit, FILE *messages,
-                              sw_diag *diag)
+sw_status sw_plots_write(const json_t *results, const char *folder, size_t limit, FILE *messages,
+                         sw_diag *diag)
 {
     SW_TRY(sw_folder_make(folder, diag));
     /* Two runs that share a folder take turns, where it can be locked: each removes the scripts of the other.
@@ -220,9 +211,4 @@ sw_status sw_plots_write_some(const json_t *results, const char *folder, size_t 
         close(lock);
     sw_arena_close(&plots.arena);
     return status;
-}
-
-sw_status sw_plots_write(const json_t *results, const char *folder, FILE *messages, sw_diag *diag)
-{
-    return sw_plots_write_some(results, folder, SW_PLOTS_DEFAULT, messages, diag);
 }

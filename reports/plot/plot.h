@@ -7,12 +7,9 @@ enum { SW_PLOTS_DEFAULT = 2000 };
 
 /* Write the overview and a plot for each test below `folder`, with their gnuplot scripts, and tell `messages`
  * where they are. Without gnuplot only the scripts are written, which `messages` is told; that is no failure.
- * Of more than SW_PLOTS_DEFAULT tests, those with the most alarming verdicts are plotted. An earlier run's
- * plots are removed. */
-sw_status sw_plots_write(const json_t *results, const char *folder, FILE *messages, sw_diag *diag);
-
-/* The same, for at most `limit` tests. */
-sw_status sw_plots_write_some(const json_t *results, const char *folder, size_t limit, FILE *messages,
-                              sw_diag *diag);
+ * Of more than `limit` tests, those with the most alarming verdicts are plotted. An earlier run's plots are
+ * removed. */
+sw_status sw_plots_write(const json_t *results, const char *folder, size_t limit, FILE *messages,
+                         sw_diag *diag);
 
 #endif

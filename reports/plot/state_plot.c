@@ -111,8 +111,9 @@ static void draw_series(sw_text *out, const sw_states *states)
     sw_text_put(out, "\nunset output\n");
 }
 
-static void draw(sw_text *out, const json_t *results, const json_t *test, const char *stem, sw_states states)
+void sw_gnuplot_test(const json_t *results, const json_t *test, const char *stem, sw_text *out)
 {
+    sw_states states = sw_states_join(test);
     size_t hidden = states.count > MAX_ROWS ? states.count - MAX_ROWS : 0;
     states.count -= hidden;
     double characters = 20, most = 0;
@@ -147,16 +148,5 @@ static void draw(sw_text *out, const json_t *results, const json_t *test, const 
         sw_gnuplot_label(out, margin, plot_top + row_height / 2, faint, "no final state");
     draw_axis(out, left, rows, most);
     draw_series(out, &states);
-}
-
-sw_status sw_gnuplot_test(const json_t *results, const json_t *test, const char *stem, sw_text *out,
-                          sw_diag *diag)
-{
-    sw_arena arena = { 0 };
-    sw_states states;
-    sw_status status = sw_states_join(&arena, test, &states, diag);
-    if (status == SW_OK)
-        draw(out, results, test, stem, states);
-    sw_arena_close(&arena);
-    return status == SW_OK ? sw_text_status(out, diag) : status;
+    sw_states_close(&states, out);
 }

@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-enum { KEY_SIZE = 80 };
-
 void sw_journal_path(const char *path, sw_text *out)
 {
     char *real = realpath(path, NULL);
@@ -11,33 +9,37 @@ void sw_journal_path(const char *path, sw_text *out)
     free(real);
 }
 
-static void make_key(const json_t *test, char key[KEY_SIZE])
+sw_journal_key sw_journal_key_of(double device, double index)
 {
-    snprintf(key, KEY_SIZE, "%.0f/%.0f", sw_field_number(test, "device"), sw_field_number(test, "index"));
+    sw_journal_key key;
+    snprintf(key.text, sizeof key.text, "%.0f/%.0f", device, index);
+    return key;
+}
+
+static sw_journal_key key_of(const json_t *test)
+{
+    return sw_journal_key_of(sw_field_number(test, "device"), sw_field_number(test, "index"));
 }
 
 json_t *sw_journal_positions(const json_t *tests)
 {
     json_t *positions = json_object();
-    for (size_t i = 0; i < json_array_size(tests); i++) {
-        char key[KEY_SIZE];
-        make_key(json_array_get(tests, i), key);
-        if (json_object_set_new(positions, key, json_integer((json_int_t)i)) != 0) {
+    for (size_t i = 0; i < json_array_size(tests); i++)
+        if (json_object_set_new(positions, key_of(json_array_get(tests, i)).text,
+                                json_integer((json_int_t)i)) != 0) {
             json_decref(positions);
             return NULL;
         }
-    }
     return positions;
 }
 
 sw_status sw_journal_apply(json_t *tests, json_t *positions, json_t *test, sw_diag *diag)
 {
-    char key[KEY_SIZE];
-    make_key(test, key);
-    const json_t *position = json_object_get(test, "index") ? json_object_get(positions, key) : NULL;
+    sw_journal_key key = key_of(test);
+    const json_t *position = json_object_get(test, "index") ? json_object_get(positions, key.text) : NULL;
     json_int_t end = (json_int_t)json_array_size(tests);
     bool failed = position ? json_array_set_new(tests, (size_t)json_integer_value(position), test) != 0
                            : json_array_append_new(tests, test) != 0 ||
-                                 json_object_set_new(positions, key, json_integer(end)) != 0;
+                                 json_object_set_new(positions, key.text, json_integer(end)) != 0;
     return failed ? sw_fail_nomem(diag) : SW_OK;
 }

@@ -10,8 +10,12 @@
 /* Append the journal's path. It lies beside the file itself, not beside a link to it. */
 void sw_journal_path(const char *path, sw_text *out);
 
-/* A new object from "device/index" to a position in `tests`, for sw_journal_apply. NULL if memory runs out.
- */
+typedef struct {
+    char text[80];
+} sw_journal_key;
+sw_journal_key sw_journal_key_of(double device, double index);
+
+/* A new object from each key to its position in `tests`, for sw_journal_apply. NULL if memory runs out. */
 json_t *sw_journal_positions(const json_t *tests);
 
 /* Add `test`, or replace the entry with the same device and index. Takes the reference. */

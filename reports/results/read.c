@@ -1,89 +1,103 @@
+#include "base/file.h"
+#include "reports/results/fields.h"
+#include "reports/results/files.h"
 #include "reports/results/journal.h"
-#include "reports/results/results.h"
-#include "reports/results/split.h"
-#include "reports/results/validate.h"
+#include "reports/results/limits.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
-typedef struct {
-    json_t *tests, *document;
-} loader;
-
-static sw_status parse(const sw_piece *piece, json_t **out, sw_diag *diag)
+static sw_status parse(const char *text, size_t size, json_t **out, sw_diag *diag)
 {
     json_error_t error;
-    *out = json_loadb(sw_text_string(&piece->text), piece->text.size, JSON_REJECT_DUPLICATES, &error);
+    *out = json_loadb(text, size, JSON_REJECT_DUPLICATES, &error);
     if (*out)
         return SW_OK;
-    if (json_error_code(&error) == json_error_invalid_utf8)
-        sw_diag_set(diag, "the text is not UTF-8 or UTF-16; save the file as UTF-8 (%s)", error.text);
-    else if (json_error_code(&error) == json_error_null_character)
-        sw_diag_set(diag, "bad JSON: a string holds a NUL character");
-    else
-        sw_diag_set(diag, "bad JSON: %s", error.text);
-    diag->line = piece->line + (error.line > 0 ? (unsigned)error.line - 1 : 0) +
-                 ((size_t)error.position > piece->gap_offset ? piece->gap_lines : 0);
+    bool has_nul = json_error_code(&error) == json_error_null_character;
+    sw_diag_set(diag, "bad JSON: %s", has_nul ? "a string holds a NUL character" : error.text);
+    diag->line = error.line > 0 ? (unsigned)error.line : 1;
     return SW_ERR_INPUT;
 }
 
-/* A forbidden state is a violation whatever milder verdict an edited file gives. */
-static sw_status admit(json_t *test, sw_diag *diag)
+static sw_status check_header(const json_t *results, sw_diag *diag)
 {
-    SW_TRY(sw_validate_test(test, diag));
-    if (sw_results_verdict(test) <= SW_VERDICT_VIOLATION)
-        return SW_OK;
+    const json_t *schema = json_object_get(results, "schema"), *run = json_object_get(results, "run");
+    if (!json_is_number(schema))
+        return sw_fail(diag, SW_ERR_INPUT, "not a results file: it has no number \"schema\"");
+    if (json_number_value(schema) != SW_RESULTS_SCHEMA)
+        return sw_fail(diag, SW_ERR_INPUT, "the file has schema %g, and this release reads schema %d",
+                       json_number_value(schema), SW_RESULTS_SCHEMA);
+    SW_TRY(sw_record_check(results, SW_JSON_FILE, diag));
+    if (sw_field_number(run, "shard") > 0 && sw_field_number(run, "shard") >= sw_field_number(run, "shards"))
+        return sw_fail(diag, SW_ERR_INPUT, "in \"run\", \"shard\" must be less than \"shards\"");
+    return SW_OK;
+}
+
+/* A forbidden state is a violation whatever milder verdict an edited file gives. */
+static sw_status check_test(const json_t *results, json_t *test, sw_diag *diag)
+{
+    const char *name = sw_field_text(test, "name");
+    if (sw_record_check(test, SW_JSON_TEST, diag) != SW_OK)
+        return sw_fail(diag, SW_ERR_INPUT, "test '%.200s': %s", name, diag->message);
+    if (json_object_get(test, "verdict") && sw_results_verdict(test) == SW_VERDICT_COUNT)
+        return sw_fail(diag, SW_ERR_INPUT, "test '%.200s': unknown verdict '%.80s'", name,
+                       sw_field_text(test, "verdict"));
+    if (json_object_get(test, "device") && !sw_results_device(results, test))
+        return sw_fail(diag, SW_ERR_INPUT, "test '%.200s': \"device\" is %.0f, but \"devices\" lists %zu",
+                       name, sw_field_number(test, "device"), sw_field_size(results, "devices"));
     size_t i;
     json_t *row;
     json_array_foreach(json_object_get(test, "observed"), i, row)
-        if (json_is_false(json_object_get(row, "allowed")) && sw_field_number(row, "count") > 0)
+        if (sw_results_verdict(test) > SW_VERDICT_VIOLATION &&
+            json_is_false(json_object_get(row, "allowed")) && sw_field_number(row, "count") > 0)
             return json_object_set_new(test, "verdict", json_string("violation")) ? sw_fail_nomem(diag)
                                                                                   : SW_OK;
     return SW_OK;
 }
 
-static sw_status admit_document(loader *load, sw_diag *diag)
+/* The first parts of a large file are checked on their own, so that one past a limit is refused early. */
+static sw_status read_text(FILE *stream, sw_text *bytes, sw_text *text, sw_diag *diag)
 {
-    SW_TRY(sw_validate_header(load->document, diag));
-    json_t *tests = json_object_get(load->document, "tests"), *test;
-    size_t i;
-    json_array_foreach(tests, i, test) /* not split off if the key was spelt with escapes */
-        SW_TRY(admit(test, diag));
-    return json_array_extend(tests, load->tests) ? sw_fail_nomem(diag) : SW_OK;
-}
-
-static sw_status take(void *context, const sw_piece *piece, bool is_test, sw_diag *diag)
-{
-    loader *load = context;
-    json_t *value;
-    SW_TRY(parse(piece, &value, diag));
-    if (!is_test)
-        load->document = value;
-    else if (json_array_append_new(load->tests, value) != 0)
-        return sw_fail_nomem(diag);
-    sw_status status = is_test ? admit(value, diag) : admit_document(load, diag);
-    if (status != SW_OK)
-        diag->line = piece->line;
-    return status;
-}
-
-/* Where the stream can be read twice, refuse what is past a limit before any memory is spent on it. */
-static sw_status check_first(FILE *stream, sw_diag *diag)
-{
-    if (fseek(stream, 0, SEEK_SET) != 0)
-        return SW_OK;
-    SW_TRY(sw_results_split(stream, NULL, NULL, diag));
-    if (fseek(stream, 0, SEEK_SET) != 0)
-        return sw_fail(diag, SW_ERR_INPUT, "cannot read: %s", strerror(errno));
+    for (size_t part = 2 << 20; !feof(stream); part *= 16) {
+        char chunk[16384];
+        for (size_t got = 1; got && bytes->size <= part && !bytes->failed; sw_text_append(bytes, chunk, got))
+            got = fread(chunk, 1, sizeof chunk, stream);
+        if (ferror(stream))
+            return sw_fail(diag, SW_ERR_INPUT, "cannot read: %s", strerror(errno));
+        if (bytes->size > SW_RESULTS_MAX_BYTES)
+            return sw_fail(diag, SW_ERR_LIMIT, "larger than the limit of %d MiB", SW_RESULTS_MAX_BYTES >> 20);
+        SW_TRY(sw_text_status(bytes, diag));
+        SW_TRY(sw_text_from_file(bytes, text, diag));
+        const char *start = sw_text_string(text) + strspn(sw_text_string(text), " \t\r\n");
+        if (*start != '{')
+            return sw_fail(diag, SW_ERR_INPUT, "not a results file: %s",
+                           *start == 0x1f ? "it is compressed; unpack it first"
+                           : *start       ? "it does not start with '{'"
+                                          : "it is empty");
+        SW_TRY(sw_limits_check(text->data, feof(stream), diag));
+    }
     return SW_OK;
 }
 
-static sw_status hand_over(sw_status status, const char *name, json_t **results, sw_diag *diag)
+static sw_status parse_and_check(const sw_text *text, json_t **out, sw_diag *diag)
 {
-    if (status == SW_OK)
-        status = sw_validate_devices(*results, diag);
+    SW_TRY(parse(text->data, text->size, out, diag));
+    SW_TRY(check_header(*out, diag));
+    for (size_t i = 0; i < sw_field_size(*out, "tests"); i++) {
+        sw_status status = check_test(*out, json_array_get(json_object_get(*out, "tests"), i), diag);
+        if (status != SW_OK) {
+            diag->line = sw_limits_line_of_test(text->data, i);
+            return status;
+        }
+    }
+    return SW_OK;
+}
+
+/* On a failure, name the file and drop what was read. */
+static sw_status conclude(sw_status status, const char *name, json_t **results, sw_diag *diag)
+{
     if (status != SW_OK) {
         sw_diag_file(diag, name);
         json_decref(*results);
@@ -94,74 +108,56 @@ static sw_status hand_over(sw_status status, const char *name, json_t **results,
 
 sw_status sw_results_load(FILE *stream, const char *name, json_t **out, sw_diag *diag)
 {
-    loader load = { .tests = json_array() };
-    sw_status status = check_first(stream, diag);
+    sw_text bytes = { 0 }, text = { 0 };
+    *out = NULL;
+    sw_status status = read_text(stream, &bytes, &text, diag);
+    sw_text_close(&bytes);
     if (status == SW_OK)
-        status = sw_results_split(stream, take, &load, diag);
-    json_decref(load.tests);
-    *out = load.document;
-    return hand_over(status, name, out, diag);
+        status = parse_and_check(&text, out, diag);
+    sw_text_close(&text);
+    if (status != SW_OK && !diag->line && !ferror(stream))
+        diag->line = 1;
+    return conclude(status, name, out, diag);
 }
 
-/* False at the end of the file. A last line with no newline was torn by a kill, and does not count. */
-static bool read_line(FILE *stream, sw_piece *line)
-{
-    sw_text_clear(&line->text);
-    line->line++;
-    char chunk[4096];
-    while (line->text.size <= SW_PIECE_MAX_BYTES && fgets(chunk, sizeof chunk, stream) && chunk[0]) {
-        sw_text_put(&line->text, chunk);
-        if (strchr(chunk, '\n'))
-            return true;
-    }
-    return false;
-}
-
-static sw_status replay_line(const sw_piece *line, json_t *tests, json_t *positions, sw_diag *diag)
+static sw_status apply_line(const char *line, json_t *results, json_t *positions, sw_diag *diag)
 {
     json_t *test;
-    SW_TRY(parse(line, &test, diag));
-    SW_TRY(sw_journal_apply(tests, positions, test, diag));
-    if (json_array_size(tests) > SW_RESULTS_MAX_TESTS)
+    SW_TRY(sw_limits_check(line, false, diag));
+    SW_TRY(parse(line, strlen(line), &test, diag));
+    SW_TRY(sw_journal_apply(json_object_get(results, "tests"), positions, test, diag));
+    if (sw_field_size(results, "tests") > SW_RESULTS_MAX_TESTS)
         return sw_fail(diag, SW_ERR_LIMIT, "more than the limit of %d tests", SW_RESULTS_MAX_TESTS);
-    sw_status status = admit(test, diag);
-    if (status != SW_OK)
-        diag->line = line->line;
-    return status;
+    return check_test(results, test, diag);
 }
 
-static sw_status replay(FILE *journal, json_t *results, sw_diag *diag)
+/* A last line with no newline was torn by a kill, and does not count. */
+static sw_status apply_journal(char *rest, json_t *results, sw_diag *diag)
 {
-    json_t *tests = json_object_get(results, "tests"), *positions = sw_journal_positions(tests);
-    sw_piece line = { 0 };
-    const char *token = sw_field_text(results, "journal");
+    if (strcmp(strsep(&rest, "\n"), sw_field_text(results, "journal")) != 0)
+        return SW_OK;
+    json_t *positions = sw_journal_positions(json_object_get(results, "tests"));
     sw_status status = positions ? SW_OK : sw_fail_nomem(diag);
-    if (read_line(journal, &line) && line.text.size == strlen(token) + 1 &&
-        strncmp(line.text.data, token, strlen(token)) == 0)
-        while (status == SW_OK && read_line(journal, &line))
-            status = replay_line(&line, tests, positions, diag);
-    if (status == SW_OK)
-        status = sw_text_status(&line.text, diag);
-    sw_text_close(&line.text);
+    for (unsigned number = 2; status == SW_OK && rest && strchr(rest, '\n'); number++)
+        if ((status = apply_line(strsep(&rest, "\n"), results, positions, diag)) != SW_OK)
+            diag->line = number;
     json_decref(positions);
     return status;
 }
 
 static sw_status add_journal(const char *path, json_t **results, sw_diag *diag)
 {
-    sw_text name = { 0 };
+    sw_text name = { 0 }, lines = { 0 };
     sw_journal_path(path, &name);
     sw_status status = sw_text_status(&name, diag);
-    FILE *journal = status == SW_OK ? fopen(name.data, "re") : NULL;
-    if (journal) {
-        status = replay(journal, *results, diag);
-        fclose(journal);
-    } else if (status == SW_OK && errno != ENOENT) {
-        status = sw_fail(diag, SW_ERR_INPUT, "cannot read: %s", strerror(errno));
-    }
+    if (status == SW_OK && (access(name.data, F_OK) == 0 || errno != ENOENT))
+        status = sw_file_read(name.data, SW_RESULTS_MAX_BYTES, &lines, diag);
+    if (status == SW_OK && lines.size)
+        status = apply_journal(lines.data, *results, diag);
     json_object_del(*results, "journal");
-    status = hand_over(status, sw_text_string(&name), results, diag);
+    status = conclude(status, sw_text_string(&name), results, diag);
     sw_text_close(&name);
+    sw_text_close(&lines);
     return status;
 }
 
@@ -181,11 +177,9 @@ sw_status sw_results_read(const char *path, json_t **out, sw_diag *diag)
 {
     *out = NULL;
     FILE *stream = fopen(path, "re");
-    sw_status status = check_file(stream, diag);
+    sw_status status = conclude(check_file(stream, diag), path, out, diag);
     if (status == SW_OK)
         status = sw_results_load(stream, path, out, diag);
-    else
-        sw_diag_file(diag, path);
     if (stream)
         fclose(stream);
     return status == SW_OK && json_object_get(*out, "journal") ? add_journal(path, out, diag) : status;
@@ -194,14 +188,9 @@ sw_status sw_results_read(const char *path, json_t **out, sw_diag *diag)
 sw_status sw_results_read_run(const char *path, json_t **out, sw_diag *diag)
 {
     SW_TRY(sw_results_read(path, out, diag));
-    size_t i;
-    json_t *test;
-    json_array_foreach(json_object_get(*out, "tests"), i, test) {
-        if (sw_results_verdict(test) != SW_VERDICT_COUNT)
-            continue;
+    const json_t *test = sw_tests_find(json_object_get(*out, "tests"), SW_VERDICT_COUNT);
+    if (test)
         sw_diag_set(diag, "test '%.200s' has no \"verdict\": this needs the results of 'run', not of 'check'",
                     sw_field_text(test, "name"));
-        return hand_over(SW_ERR_INPUT, path, out, diag);
-    }
-    return SW_OK;
+    return conclude(test ? SW_ERR_INPUT : SW_OK, path, out, diag);
 }

@@ -41,6 +41,19 @@ double sw_field_number(const json_t *object, const char *key)
     return json_number_value(json_object_get(object, key));
 }
 
+size_t sw_field_size(const json_t *object, const char *key)
+{
+    return json_array_size(json_object_get(object, key));
+}
+
+const json_t *sw_tests_find(const json_t *tests, sw_verdict verdict)
+{
+    for (size_t i = 0; i < json_array_size(tests); i++)
+        if (sw_results_verdict(json_array_get(tests, i)) == verdict)
+            return json_array_get(tests, i);
+    return NULL;
+}
+
 bool sw_results_complete(const json_t *results)
 {
     return !json_is_false(json_object_get(results, "complete"));
@@ -48,7 +61,6 @@ bool sw_results_complete(const json_t *results)
 
 const json_t *sw_results_device(const json_t *results, const json_t *test)
 {
-
     return json_array_get(json_object_get(results, "devices"), (size_t)sw_field_number(test, "device"));
 }
 
@@ -67,11 +79,11 @@ void sw_json_put(sw_text *out, const json_t *value)
 
 void sw_results_format(const json_t *results, sw_text *out)
 {
-    const char *key;
+    const char *key, *list = json_object_get(results, "costs") ? "costs" : "tests";
     json_t *value;
     sw_text_put(out, "{\n");
     json_object_foreach((json_t *)results, key, value) {
-        if (strcmp(key, "tests") == 0)
+        if (strcmp(key, list) == 0 || strcmp(key, "tests") == 0)
             continue;
         json_t *quoted = json_string(key);
         sw_json_put(out, quoted);
@@ -80,9 +92,9 @@ void sw_results_format(const json_t *results, sw_text *out)
         sw_json_put(out, value);
         sw_text_put(out, ",\n");
     }
-    sw_text_put(out, "\"tests\": [");
+    sw_text_format(out, "\"%s\": [", list);
     size_t i;
-    json_array_foreach(json_object_get(results, "tests"), i, value) {
+    json_array_foreach(json_object_get(results, list), i, value) {
         sw_text_put(out, i ? ",\n" : "\n");
         sw_json_put(out, value);
     }
@@ -129,6 +141,13 @@ void sw_results_group_key(const json_t *test, bool by_name, sw_text *out)
     sw_text_format(out, "%s\n%s", hash, by_name || !*hash ? sw_field_text(test, "name") : "");
 }
 
+bool sw_group_add(json_t *groups, const char *key, json_t *test)
+{
+    if (!json_object_get(groups, key))
+        json_object_set_new(groups, key, json_array());
+    return json_array_append(json_object_get(groups, key), test) == 0;
+}
+
 json_t *sw_results_group(const json_t *results, bool by_name)
 {
     json_t *groups = json_object(), *test;
@@ -137,9 +156,7 @@ json_t *sw_results_group(const json_t *results, bool by_name)
     json_array_foreach(json_object_get(results, "tests"), i, test) {
         sw_text_clear(&key);
         sw_results_group_key(test, by_name, &key);
-        if (!json_object_get(groups, sw_text_string(&key)))
-            json_object_set_new(groups, sw_text_string(&key), json_array());
-        if (json_array_append(json_object_get(groups, sw_text_string(&key)), test) != 0 || key.failed) {
+        if (!sw_group_add(groups, sw_text_string(&key), test) || key.failed) {
             json_decref(groups);
             groups = NULL;
             break;

@@ -34,8 +34,7 @@ sw_verdict sw_results_verdict(const json_t *test);
 /* A document with "schema", "tool" and an empty "tests". NULL if memory runs out. */
 json_t *sw_results_new(void);
 
-/* Read and validate a results file, with whatever an interrupted run had finished. The caller releases *out.
- */
+/* Read and check a results file, with whatever an interrupted run had finished. The caller releases *out. */
 sw_status sw_results_read(const char *path, json_t **out, sw_diag *diag);
 
 /* The same, refusing the output of `check`, which has no verdicts. */
@@ -44,7 +43,7 @@ sw_status sw_results_read_run(const char *path, json_t **out, sw_diag *diag);
 /* The same from an open stream, which `name` stands for in messages. It looks for no journal. */
 sw_status sw_results_load(FILE *stream, const char *name, json_t **out, sw_diag *diag);
 
-/* Append the document as it is stored: a line for each top-level field and for each test. */
+/* Append the document as it is stored: a line for each top-level field, and for each test or cost. */
 void sw_results_format(const json_t *results, sw_text *out);
 
 /* Order the tests by device, then index. */
@@ -56,6 +55,13 @@ bool sw_results_complete(const json_t *results);
 /* The entry of "devices" that ran `test`, or NULL. */
 const json_t *sw_results_device(const json_t *results, const json_t *test);
 
+/* The first of `tests` with this verdict, or NULL. */
+const json_t *sw_tests_find(const json_t *tests, sw_verdict verdict);
+
+/* Append `test` to the array that `groups` has for `key`, which it starts if need be. False if memory runs
+ * out. */
+bool sw_group_add(json_t *groups, const char *key, json_t *test);
+
 /* A new object whose values are the arrays of tests with one hash or, if `by_name`, with one hash and name:
  * a test's entries on all devices. NULL if memory runs out. */
 json_t *sw_results_group(const json_t *results, bool by_name);
@@ -64,6 +70,7 @@ void sw_results_group_key(const json_t *test, bool by_name, sw_text *out);
 /* A field's value; "" or 0 if `object` is NULL or has no such field. */
 const char *sw_field_text(const json_t *object, const char *key);
 double sw_field_number(const json_t *object, const char *key);
+size_t sw_field_size(const json_t *object, const char *key); /* of an array */
 
 /* Append `value` as JSON on one line. */
 void sw_json_put(sw_text *out, const json_t *value);

@@ -67,11 +67,6 @@ static sw_status write_file(sw_store *store, const char *token, sw_diag *diag)
     return status;
 }
 
-static size_t count_devices(const sw_store *store)
-{
-    return json_array_size(json_object_get(store->results, "devices"));
-}
-
 /* The file comes first: a kill in between leaves a journal that repeats it. */
 static sw_status rewrite(sw_store *store, sw_diag *diag)
 {
@@ -79,7 +74,7 @@ static sw_status rewrite(sw_store *store, sw_diag *diag)
     sw_status status = write_file(store, store->token, diag);
     store->spent += sw_clock_seconds() - start;
     SW_TRY(status);
-    store->devices_written = count_devices(store);
+    store->devices_written = sw_field_size(store->results, "devices");
     if (store->journal < 0) {
         unlink(store->journal_path.data); /* another run with this path may still be writing that one */
         store->journal = open(store->journal_path.data, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
@@ -115,8 +110,6 @@ static void remove_leftovers(const char *path)
 
 static sw_status start(sw_store *store, const char *path, sw_diag *diag)
 {
-    if (!json_object_get(store->results, "tests"))
-        json_object_set_new(store->results, "tests", json_array());
     store->positions = sw_journal_positions(json_object_get(store->results, "tests"));
     if (!store->positions || json_object_set_new(store->results, "complete", json_false()) != 0)
         return sw_fail_nomem(diag);
@@ -154,8 +147,8 @@ sw_status sw_store_put(sw_store *store, json_t *test, sw_diag *diag)
     SW_TRY(sw_journal_apply(json_object_get(store->results, "tests"), store->positions, test, diag));
     if (store->journal < 0)
         return SW_OK;
-    if (store->devices_written !=
-        count_devices(store)) /* the journal must not name a device that the file lacks */
+    /* The journal must not name a device that the file lacks. */
+    if (store->devices_written != sw_field_size(store->results, "devices"))
         SW_TRY(rewrite(store, diag));
     sw_text_clear(&store->line);
     sw_json_put(&store->line, test);
@@ -163,6 +156,11 @@ sw_status sw_store_put(sw_store *store, json_t *test, sw_diag *diag)
     if (store->spent < rewrite_allowance + rewrite_share * (sw_clock_seconds() - store->opened))
         return rewrite(store, diag);
     return SW_OK;
+}
+
+bool sw_store_has(const sw_store *store, size_t device, size_t index)
+{
+    return json_object_get(store->positions, sw_journal_key_of((double)device, (double)index).text) != NULL;
 }
 
 sw_status sw_store_finish(sw_store *store, bool complete, sw_diag *diag)

@@ -91,7 +91,7 @@ static void put_for_ever(int fd)
     if (sw_results_read(path, &results, &diag) != SW_OK ||
         sw_store_open(path, results, &store, &diag) != SW_OK)
         _exit(1);
-    for (size_t count = json_array_size(json_object_get(results, "tests"));;) {
+    for (size_t count = sw_field_size(results, "tests");;) {
         sw_status status = sw_store_put(store, make_test(count++, 0), &diag);
         if (status != SW_OK) {
             sw_store_finish(store, false, &diag);

@@ -229,18 +229,10 @@ void sw_describe_evidence(const json_t *test, sw_text *out)
         describe_control(test, out);
 }
 
-const json_t *sw_group_find(const json_t *group, sw_verdict verdict)
-{
-    for (size_t i = 0; i < json_array_size(group); i++)
-        if (sw_results_verdict(json_array_get(group, i)) == verdict)
-            return json_array_get(group, i);
-    return NULL;
-}
-
 void sw_describe_spread(const json_t *results, const json_t *group, sw_verdict verdict, sw_text *out)
 {
     enum { MAX_NAMED = 4 };
-    if (json_array_size(json_object_get(results, "devices")) < 2)
+    if (sw_field_size(results, "devices") < 2)
         return;
     json_t *ran = json_object(), *hit = json_object(), *test;
     size_t i;
@@ -273,7 +265,7 @@ void sw_describe_spread(const json_t *results, const json_t *group, sw_verdict v
 void sw_describe_failure(const json_t *results, const json_t *group, const json_t *test, sw_text *out)
 {
     sw_describe_evidence(test, out);
-    if (json_array_size(json_object_get(results, "devices")) > 1)
+    if (sw_field_size(results, "devices") > 1)
         sw_text_put(out, "; ");
     sw_describe_spread(results, group, sw_results_verdict(test), out);
 }

@@ -68,9 +68,6 @@ void sw_describe_spread(const json_t *results, const json_t *group, sw_verdict v
 /* The evidence of `test`, an entry of `group`, and then its spread. */
 void sw_describe_failure(const json_t *results, const json_t *group, const json_t *test, sw_text *out);
 
-/* The first entry of `group` with this verdict, or NULL. */
-const json_t *sw_group_find(const json_t *group, sw_verdict verdict);
-
 /* How many instances ended in a target state. */
 double sw_test_targets(const json_t *test);
 

@@ -1,6 +1,5 @@
 #include "reports/text/junit.h"
 
-#include "base/file.h"
 #include "reports/text/describe.h"
 #include "reports/text/escape.h"
 
@@ -77,7 +76,7 @@ void sw_junit_format(const json_t *results, sw_text *out)
     json_t *suites = json_array(), *item;
     sw_text scratch = { 0 };
     size_t i;
-    for (i = 0; i == 0 || i < json_array_size(json_object_get(results, "devices")); i++)
+    for (i = 0; i == 0 || i < sw_field_size(results, "devices"); i++)
         out->failed |= json_array_append_new(suites, json_array()) != 0;
     json_array_foreach(tests, i, item)
         out->failed |=
@@ -96,15 +95,4 @@ void sw_junit_format(const json_t *results, sw_text *out)
     out->failed |= scratch.failed;
     sw_text_close(&scratch);
     json_decref(suites);
-}
-
-sw_status sw_junit_write(const json_t *results, const char *path, sw_diag *diag)
-{
-    sw_text text = { 0 };
-    sw_junit_format(results, &text);
-    sw_status status = sw_text_status(&text, diag);
-    if (status == SW_OK)
-        status = sw_file_write(path, text.data, text.size, diag);
-    sw_text_close(&text);
-    return status;
 }

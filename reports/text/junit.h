@@ -6,6 +6,4 @@
 /* JUnit XML: a suite for each device and a case for each test. A violation is a failure, an error or a run
  * cut short is an error, and a test that shows nothing (skipped, unexercised, undefined) is skipped. */
 void sw_junit_format(const json_t *results, sw_text *out);
-sw_status sw_junit_write(const json_t *results, const char *path, sw_diag *diag);
-
 #endif

@@ -3,6 +3,8 @@
 #include "reports/text/escape.h"
 #include "reports/text/scope_matrix.h"
 
+#include <stdlib.h>
+
 enum { MAX_FAILURES = 50, MAX_DEVICES = 64, MAX_CELL = 400 };
 
 static void put_cell(sw_text *out, const char *text)
@@ -21,7 +23,7 @@ static void put_failures(sw_text *out, const json_t *results, sw_text *plain)
     out->failed |= !groups;
     for (size_t i = 0; i < SW_COUNT(verdicts); i++) {
         json_object_foreach(groups, key, group) {
-            const json_t *test = sw_group_find(group, verdicts[i]);
+            const json_t *test = sw_tests_find(group, verdicts[i]);
             if (!test || ++count > MAX_FAILURES)
                 continue;
             if (count == 1)
@@ -103,14 +105,11 @@ void sw_markdown_format(const json_t *results, sw_text *out)
     put_failures(out, results, &plain);
     put_counts(out, results);
 
-    sw_arena arena = { 0 };
-    sw_matrix matrix;
-    sw_diag diag;
-    if (sw_matrix_build(&arena, results, &matrix, &diag) != SW_OK || plain.failed)
-        out->failed = true;
-    else if (matrix.row_count)
-        put_matrix(out, &matrix);
+    sw_matrix *matrix = sw_matrix_make(results);
+    if (matrix && matrix->row_count)
+        put_matrix(out, matrix);
     put_devices(out, json_object_get(results, "devices"));
-    sw_arena_close(&arena);
+    out->failed |= !matrix || plain.failed;
+    free(matrix);
     sw_text_close(&plain);
 }

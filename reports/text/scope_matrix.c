@@ -20,11 +20,8 @@ static const level relations[] = { { "warp", "one warp" },
 static const level scopes[] = { { "none", "none" }, { "cta", "cta" }, { "cluster", "cluster" },
                                 { "gpu", "gpu" },   { "sys", "sys" }, { "", "other" } };
 
-enum {
-    RELATIONS = SW_COUNT(relations),
-    SCOPES = SW_COUNT(scopes),
-    PLACES = SW_COUNT(placements) * RELATIONS * SCOPES
-};
+enum { RELATIONS = SW_COUNT(relations), SCOPES = SW_COUNT(scopes), PLACES = SW_MATRIX_MAX_COLUMNS };
+_Static_assert(PLACES == SW_COUNT(placements) * RELATIONS * SCOPES, "a column for each combination");
 
 static size_t find_level(const level *levels, size_t count, const char *key)
 {
@@ -85,7 +82,6 @@ static bool draft_rows(const json_t *tests, bool by_orders, draft *drafts, size_
             drafts[--row].label.family = "(all others)";
         else if (row == *count)
             drafts[(*count)++] = (draft){ .label = label, .first_seen = row, .family_seen = family_seen };
-
         row_of[i] = row;
     }
     return true;
@@ -125,20 +121,15 @@ static void make_rows(const json_t *tests, sw_matrix *matrix, size_t row_at[SW_M
     }
 }
 
-sw_status sw_matrix_build(sw_arena *arena, const json_t *results, sw_matrix *out, sw_diag *diag)
+sw_matrix *sw_matrix_make(const json_t *results)
 {
     const json_t *tests = json_object_get(results, "tests");
-    *out = (sw_matrix){ .rows = sw_arena_alloc(arena, SW_MATRIX_MAX_ROWS, sizeof *out->rows),
-                        .columns = sw_arena_alloc(arena, PLACES, sizeof *out->columns),
-                        .cell_of = sw_arena_alloc(arena, json_array_size(tests), sizeof *out->cell_of) };
-    if (!out->rows || !out->columns || !out->cell_of)
-        return sw_fail_nomem(diag);
+    sw_matrix *out = calloc(1, sizeof *out + json_array_size(tests) * sizeof *out->cell_of);
+    if (!out)
+        return NULL;
     size_t column_at[PLACES], row_at[SW_MATRIX_MAX_ROWS] = { 0 };
     make_columns(tests, out, column_at);
     make_rows(tests, out, row_at);
-    out->cells = sw_arena_alloc(arena, out->row_count * out->column_count, sizeof *out->cells);
-    if (!out->cells)
-        return sw_fail_nomem(diag);
     for (size_t i = 0; i < json_array_size(tests); i++) {
         const json_t *test = json_array_get(tests, i);
         out->cell_of[i] = row_at[out->cell_of[i]] * out->column_count + column_at[place_of(test)];
@@ -148,5 +139,5 @@ sw_status sw_matrix_build(sw_arena *arena, const json_t *results, sw_matrix *out
         if (!cell->tests++ || style < cell->worst)
             cell->worst = style;
     }
-    return SW_OK;
+    return out;
 }

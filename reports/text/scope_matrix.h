@@ -4,11 +4,10 @@
 /* The scope matrix: shape and orders down; placement, thread relation and scope across. The overview plot,
  * the page and the Markdown all draw this. */
 
-#include "base/arena.h"
 #include "reports/text/describe.h"
 
 /* Past this many rows the orders of a shape share one, and then the last shapes do. */
-enum { SW_MATRIX_MAX_ROWS = 96 };
+enum { SW_MATRIX_MAX_ROWS = 96, SW_MATRIX_MAX_COLUMNS = 252 };
 
 typedef struct {
     const char *family, *orders;
@@ -24,14 +23,14 @@ typedef struct {
 } sw_matrix_cell;
 
 typedef struct {
-    sw_matrix_row *rows;
-    sw_matrix_column *columns;
+    sw_matrix_row rows[SW_MATRIX_MAX_ROWS];
+    sw_matrix_column columns[SW_MATRIX_MAX_COLUMNS];
     size_t row_count, column_count;
-    sw_matrix_cell *cells; /* row by row */
-    size_t *cell_of;       /* for each test */
+    sw_matrix_cell cells[SW_MATRIX_MAX_ROWS * SW_MATRIX_MAX_COLUMNS]; /* row by row */
+    size_t cell_of[];                                                 /* for each test */
 } sw_matrix;
 
-/* The matrix lives in `arena`, and borrows from `results`. */
-sw_status sw_matrix_build(sw_arena *arena, const json_t *results, sw_matrix *out, sw_diag *diag);
+/* The matrix borrows from `results`, and the caller frees it. NULL if memory runs out. */
+sw_matrix *sw_matrix_make(const json_t *results);
 
 #endif

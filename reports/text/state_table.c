@@ -12,13 +12,6 @@ const char *const sw_state_kind_names[SW_STATE_KINDS] = {
     [SW_STATE_UNSEEN] = "allowed, not seen",
 };
 
-typedef struct {
-    sw_arena *arena;
-    sw_states *states;
-    json_t *positions;
-    sw_text scratch;
-} joiner;
-
 void sw_state_key(const json_t *state, sw_text *out)
 {
     char *key = json_dumps(state, JSON_COMPACT | JSON_SORT_KEYS | JSON_ENCODE_ANY);
@@ -28,28 +21,29 @@ void sw_state_key(const json_t *state, sw_text *out)
 }
 
 /* The row of `state`, which is of `kind` if it is new. */
-static sw_state_row *row_for(joiner *join, const json_t *state, sw_state_kind kind)
+static sw_state_row *row_for(sw_states *states, const json_t *state, sw_state_kind kind)
 {
-    sw_text_clear(&join->scratch);
-    sw_state_key(state, &join->scratch);
-    const json_t *known = json_object_get(join->positions, sw_text_string(&join->scratch));
+    sw_text_clear(&states->scratch);
+    sw_state_key(state, &states->scratch);
+    const json_t *known = json_object_get(states->positions, sw_text_string(&states->scratch));
     if (known)
-        return &join->states->rows[json_integer_value(known)];
-    json_t *position = json_integer((json_int_t)join->states->count);
-    bool failed = json_object_set_new(join->positions, sw_text_string(&join->scratch), position) != 0;
-    sw_text_clear(&join->scratch);
-    sw_describe_state(state, &join->scratch);
-    const char *label = sw_arena_string(join->arena, sw_text_string(&join->scratch), join->scratch.size);
-    join->scratch.failed |= failed || !label;
-    sw_state_row *row = &join->states->rows[join->states->count++];
+        return &states->rows[json_integer_value(known)];
+    json_t *position = json_integer((json_int_t)states->count);
+    bool failed = json_object_set_new(states->positions, sw_text_string(&states->scratch), position) != 0;
+    sw_text_clear(&states->scratch);
+    sw_describe_state(state, &states->scratch);
+    const char *label =
+        sw_arena_string(&states->arena, sw_text_string(&states->scratch), states->scratch.size);
+    states->scratch.failed |= failed || !label;
+    sw_state_row *row = &states->rows[states->count++];
     *row = (sw_state_row){ .label = label ? label : "", .kind = kind };
     return row;
 }
 
-static void add_observed(joiner *join, const json_t *observed)
+static void add_observed(sw_states *states, const json_t *observed)
 {
     const json_t *allowed = json_object_get(observed, "allowed");
-    sw_state_row *row = row_for(join, json_object_get(observed, "state"),
+    sw_state_row *row = row_for(states, json_object_get(observed, "state"),
                                 json_is_true(allowed) ? SW_STATE_UNSEEN : SW_STATE_FORBIDDEN);
     row->count += sw_field_number(observed, "count");
     row->target = row->target || json_is_true(json_object_get(observed, "target"));
@@ -74,22 +68,22 @@ static int compare_rows(const void *left, const void *right)
     return strcmp(a->label, b->label);
 }
 
-static void add_all(joiner *join, const json_t *test)
+static void add_all(sw_states *states, const json_t *test)
 {
     const json_t *allowed = json_object_get(test, "allowed");
     size_t i;
     json_t *item;
     json_array_foreach(allowed, i, item)
-        row_for(join, item, SW_STATE_UNSEEN);
+        row_for(states, item, SW_STATE_UNSEEN);
     json_array_foreach(json_object_get(test, "targets"), i, item) {
         const json_t *state = json_array_get(allowed, (size_t)json_number_value(item));
         if (state)
-            row_for(join, state, SW_STATE_UNSEEN)->target = true;
+            row_for(states, state, SW_STATE_UNSEEN)->target = true;
     }
     json_array_foreach(json_object_get(test, "forbidden_targets"), i, item)
-        row_for(join, item, SW_STATE_FORBIDDEN)->target = true;
+        row_for(states, item, SW_STATE_FORBIDDEN)->target = true;
     json_array_foreach(json_object_get(test, "observed"), i, item)
-        add_observed(join, item);
+        add_observed(states, item);
 }
 
 /* A forbidden target gets a row even where nobody listed its states. */
@@ -108,20 +102,24 @@ static void add_question(const json_t *test, sw_states *states)
                                                     .target = true };
 }
 
-sw_status sw_states_join(sw_arena *arena, const json_t *test, sw_states *out, sw_diag *diag)
+sw_states sw_states_join(const json_t *test)
 {
-    size_t most = 1 + json_array_size(json_object_get(test, "allowed")) +
-                  json_array_size(json_object_get(test, "forbidden_targets")) +
-                  json_array_size(json_object_get(test, "observed"));
-    *out = (sw_states){ .rows = sw_arena_alloc(arena, most, sizeof *out->rows) };
-    if (!out->rows)
-        return sw_fail_nomem(diag);
-    joiner join = { .arena = arena, .states = out, .positions = json_object() };
-    add_all(&join, test);
-    add_question(test, out);
-    qsort(out->rows, out->count, sizeof *out->rows, compare_rows);
-    sw_status status = sw_text_status(&join.scratch, diag);
-    json_decref(join.positions);
-    sw_text_close(&join.scratch);
-    return status;
+    size_t most = 1 + sw_field_size(test, "allowed") + sw_field_size(test, "forbidden_targets") +
+                  sw_field_size(test, "observed");
+    sw_states states = { .positions = json_object() };
+    states.rows = sw_arena_alloc(&states.arena, most, sizeof *states.rows);
+    if (states.rows) {
+        add_all(&states, test);
+        add_question(test, &states);
+        qsort(states.rows, states.count, sizeof *states.rows, compare_rows);
+    }
+    return states;
+}
+
+void sw_states_close(sw_states *states, sw_text *out)
+{
+    out->failed |= !states->rows || states->scratch.failed;
+    json_decref(states->positions);
+    sw_text_close(&states->scratch);
+    sw_arena_close(&states->arena);
 }

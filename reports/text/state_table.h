@@ -27,10 +27,15 @@ typedef struct {
 typedef struct {
     sw_state_row *rows; /* violations, forbidden targets, allowed targets, then the rest by count */
     size_t count;
+    sw_arena arena;
+    json_t *positions; /* from a state's key to its row, while the rows are gathered */
+    sw_text scratch;
 } sw_states;
 
-/* The rows live in `arena`. */
-sw_status sw_states_join(sw_arena *arena, const json_t *test, sw_states *out, sw_diag *diag);
+sw_states sw_states_join(const json_t *test);
+
+/* If memory ran out, that is passed on to `out`, the text that the rows went into. */
+void sw_states_close(sw_states *states, sw_text *out);
 
 /* Append a name for `state` that does not depend on the order of its keys. */
 void sw_state_key(const json_t *state, sw_text *out);

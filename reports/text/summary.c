@@ -34,11 +34,10 @@ static void print_failures(printer *p, const json_t *groups, sw_verdict verdict,
     const char *key;
     json_t *group;
     json_object_foreach((json_t *)groups, key, group) {
-        const json_t *test = sw_group_find(group, verdict);
+        const json_t *test = sw_tests_find(group, verdict);
         if (!test || ++count > MAX_FAILURES)
             continue;
         sw_text_format(&p->line, "%s  %s", heading, sw_field_text(test, "name"));
-
         end_line(p);
         sw_text_put(&p->line, "    ");
         sw_describe_failure(p->results, group, test, &p->line);
@@ -52,20 +51,16 @@ static void print_failures(printer *p, const json_t *groups, sw_verdict verdict,
 
 static void print_states(printer *p, const json_t *test)
 {
-    sw_arena arena = { 0 };
-    sw_diag diag;
-    sw_states states;
-    if (sw_field_number(test, "instances") > 0 && sw_states_join(&arena, test, &states, &diag) == SW_OK) {
-        for (size_t i = 0; i < states.count && i < MAX_STATES; i++) {
-            const sw_state_row *row = &states.rows[i];
-            sw_text_format(&p->line, "  %14.0f  %-19s  %s%s", row->count, sw_state_kind_names[row->kind],
-                           row->label, row->target ? "  <- target" : "");
-            end_line(p);
-        }
-        if (states.count > MAX_STATES)
-            sw_text_format(&p->out, "  ... and %zu more states\n", states.count - MAX_STATES);
+    sw_states states = sw_states_join(test);
+    for (size_t i = 0; i < states.count && i < MAX_STATES; i++) {
+        const sw_state_row *row = &states.rows[i];
+        sw_text_format(&p->line, "  %14.0f  %-19s  %s%s", row->count, sw_state_kind_names[row->kind],
+                       row->label, row->target ? "  <- target" : "");
+        end_line(p);
     }
-    sw_arena_close(&arena);
+    if (states.count > MAX_STATES)
+        sw_text_format(&p->out, "  ... and %zu more states\n", states.count - MAX_STATES);
+    sw_states_close(&states, &p->out);
 }
 
 static void print_each(printer *p)
@@ -78,30 +73,24 @@ static void print_each(printer *p)
     json_array_foreach(p->tests, i, test) {
         sw_text_format(&p->line, "  %-11s  %-*s  ", sw_verdict_name(sw_results_verdict(test)), (int)width,
                        sw_field_text(test, "name"));
-        if (json_array_size(json_object_get(p->results, "devices")) > 1)
+        if (sw_field_size(p->results, "devices") > 1)
             sw_text_format(&p->line, "device %.0f: ", sw_field_number(test, "device"));
         sw_describe_evidence(test, &p->line);
         end_line(p);
     }
-    if (json_array_size(p->tests) == 1)
+    if (json_array_size(p->tests) == 1 && sw_field_number(json_array_get(p->tests, 0), "instances") > 0)
         print_states(p, json_array_get(p->tests, 0));
 }
 
-/* A new object from each value of `field` to the tests that have it, of those with `verdict` if that is one.
- */
-static json_t *collect(const json_t *tests, const char *field, const sw_verdict *verdict)
+/* A new object from each value of `key` to the tests that have it: all, or only those that were skipped. */
+static json_t *group_by(const json_t *tests, const char *key, bool only_skipped)
 {
-    json_t *sets = json_object(), *test;
+    json_t *groups = json_object(), *test;
     size_t i;
-    json_array_foreach(tests, i, test) {
-        const char *value = sw_field_text(test, field);
-        if (verdict && sw_results_verdict(test) != *verdict)
-            continue;
-        if (!json_object_get(sets, value))
-            json_object_set_new(sets, value, json_array());
-        json_array_append(json_object_get(sets, value), test);
-    }
-    return sets;
+    json_array_foreach(tests, i, test)
+        if (!only_skipped || sw_results_verdict(test) == SW_VERDICT_SKIPPED)
+            sw_group_add(groups, sw_field_text(test, key), test);
+    return groups;
 }
 
 /* With no `row`, the heading. Only the verdicts that occur get a column. */
@@ -127,7 +116,7 @@ static void print_family_row(printer *p, const char *label, const sw_tally *row,
 
 static void print_families(printer *p, const sw_tally *total)
 {
-    json_t *families = collect(p->tests, "family", NULL), *tests;
+    json_t *families = group_by(p->tests, "family", false), *tests;
     const char *family;
     if (json_object_size(families) > 1 && json_object_size(families) <= MAX_FAMILIES) {
         print_family_row(p, "", NULL, total);
@@ -142,8 +131,7 @@ static void print_families(printer *p, const sw_tally *total)
 
 static void print_skip_reasons(printer *p)
 {
-    static const sw_verdict skipped = SW_VERDICT_SKIPPED;
-    json_t *reasons = collect(p->tests, "reason", &skipped), *tests;
+    json_t *reasons = group_by(p->tests, "reason", true), *tests;
     const char *reason;
     size_t count = 0;
     json_object_foreach(reasons, reason, tests) {

@@ -1,4 +1,4 @@
-#include "campaign/facets.h"
+#include "campaign/classify.h"
 
 /* What a test's synchronisation is made of. A host thread's part is left out of the scope, since a CPU has
  * none. */
@@ -6,12 +6,12 @@ typedef struct {
     unsigned scopes[2];        /* sets of scopes: of relaxed operations, and of ordered ones */
     unsigned fences, accesses; /* sets of orders */
     bool barriers, strong;
-    bool lopsided; /* a thread makes several accesses and orders none of them */
-} survey;
+    bool one_sided; /* a thread makes several accesses and orders none of them */
+} sync_usage;
 
-static survey survey_test(const sw_test *test)
+static sync_usage find_sync_usage(const sw_test *test)
 {
-    survey found = { 0 };
+    sync_usage found = { 0 };
     for (const sw_thread *thread = test->threads; thread < test->threads + test->thread_count; thread++) {
         unsigned accesses = 0, orders = 0;
         for (const sw_instruction *at = thread->code; at < thread->code + thread->code_count; at++) {
@@ -24,20 +24,20 @@ static survey survey_test(const sw_test *test)
             found.scopes[at->order != SW_ORDER_RELAXED] |= (unsigned)!thread->is_host << at->scope;
             *(at->op == SW_OP_FENCE ? &found.fences : &found.accesses) |= 1U << at->order;
         }
-        found.lopsided |= accesses > 1 && !orders;
+        found.one_sided |= accesses > 1 && !orders;
     }
     return found;
 }
 
-static const char *name_orders(const survey *found)
+static const char *name_orders(const sync_usage *found)
 {
     unsigned all = found->fences | found->accesses;
     bool acquires = all & (1U << SW_ORDER_ACQUIRE | 1U << SW_ORDER_ACQ_REL);
     bool releases = all & (1U << SW_ORDER_RELEASE | 1U << SW_ORDER_ACQ_REL);
     if (found->fences & 1U << SW_ORDER_SC)
-        return found->lopsided ? "one sc fence" : "sc fence";
+        return found->one_sided ? "one sc fence" : "sc fence";
     if (found->fences)
-        return found->lopsided ? "one fence" : "fence";
+        return found->one_sided ? "one fence" : "fence";
     if (acquires || releases)
         return !acquires ? "release only" : !releases ? "acquire only" : "release/acquire";
     return found->barriers ? "barrier" : found->strong ? "relaxed" : "weak";
@@ -69,9 +69,9 @@ static const char *name_placement(const sw_test *test)
     return sw_place_name(SW_PLACE_GLOBAL);
 }
 
-json_t *sw_facets(const sw_test *test)
+json_t *sw_test_classify(const sw_test *test)
 {
-    survey found = survey_test(test);
+    sync_usage found = find_sync_usage(test);
     unsigned scopes = found.scopes[1] ? found.scopes[1] : found.scopes[0];
     return json_pack("{ss ss ss ss}", "scope",
                      scopes ? sw_test_scope_name((sw_test_scope)__builtin_ctz(scopes)) : "none", "placement",

@@ -1,5 +1,5 @@
-#ifndef SW_FACETS_H
-#define SW_FACETS_H
+#ifndef SW_CLASSIFY_H
+#define SW_CLASSIFY_H
 
 #include "ir/test.h"
 
@@ -7,6 +7,6 @@
 
 /* What reports group tests by: an object with "scope", "placement", "relation" and "orders". NULL if memory
  * runs out. */
-json_t *sw_facets(const sw_test *test);
+json_t *sw_test_classify(const sw_test *test);
 
 #endif

@@ -1,0 +1,57 @@
+#ifndef SW_FIELDS_H
+#define SW_FIELDS_H
+
+/* The table of fields.def, through which results are checked, written and compared. */
+
+#include "reports/results/results.h"
+
+/* Plain values, then the records: objects that have rows in the table. */
+typedef enum {
+    SW_JSON_TEXT,
+    SW_JSON_FLAG,
+    SW_JSON_INDEX,
+    SW_JSON_COUNT,
+    SW_JSON_AMOUNT,
+    SW_JSON_STATE,
+    SW_JSON_OBJECT,
+    SW_JSON_FILE,
+    SW_JSON_TOOL,
+    SW_JSON_RUN,
+    SW_JSON_DEVICE,
+    SW_JSON_TEST,
+    SW_JSON_OBSERVATION,
+    SW_JSON_CONTROL
+} sw_json_type;
+
+enum {
+    SW_LIST = 1 << 0,           /* an array of its type */
+    SW_NULLABLE = 1 << 1,       /* may be written as null */
+    SW_NEEDED = 1 << 2,         /* a file without it is refused */
+    SW_WRITTEN = 1 << 3,        /* the schema requires it, */
+    SW_WRITTEN_BY_RUN = 1 << 4, /* or only beside a verdict */
+    SW_MERGE_CHECKS = 1 << 5,   /* files that differ in it are not merged, */
+    SW_RESUME_CHECKS = 1 << 6,  /* or not resumed */
+    SW_IDENTITY = 1 << 7,       /* tells devices apart in a merge */
+    SW_IN_DIFF = 1 << 8,        /* `diff` says if it differs */
+    SW_IN_KNOWN = 1 << 9,       /* the `device=` of a known failure is matched against it */
+    SW_IN_PAGE = 1 << 10,       /* goes into the web page */
+};
+
+typedef struct {
+    const char *key, *label;
+    sw_json_type record, type;
+    unsigned flags;
+} sw_field;
+
+extern const sw_field sw_fields[]; /* ended by a row whose key is NULL */
+
+/* The next row after `field`, or the first if that is NULL, of `record` with all of `flags`; or NULL. */
+const sw_field *sw_field_next(const sw_field *field, sw_json_type record, unsigned flags);
+
+/* Check the type of each field, but not inside "tests". Unknown fields pass: later releases add some. */
+sw_status sw_record_check(const json_t *object, sw_json_type record, sw_diag *diag);
+
+/* Add `fields`, whose reference it takes, to `object`. It refuses a field that the table lacks. */
+sw_status sw_record_add(json_t *object, sw_json_type record, json_t *fields, sw_diag *diag);
+
+#endif

@@ -1,5 +1,4 @@
 sw_add_module(audit USES device suite reports)
-target_compile_definitions(sw_audit PRIVATE SW_TOOLCHAINS_DIR="${SCOPEWISE_TOOLCHAINS}")
 
 # All but one need real compilers and disassemblers, and skip without them.
 get_property(tests DIRECTORY PROPERTY TESTS)

@@ -4,17 +4,17 @@
 #include "device/host_threads.h"
 #include "device/worker/worker_client.h"
 #include "reports/results/results.h"
+#include "toolchain/program.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Parsing the headers costs as much as a dozen probes. */
-enum { BATCH = 96, LEVELS = 2, MOST_THREADS = 64 };
+enum { BATCH = 96, LEVELS = 2 };
 
 typedef struct {
-    const sw_tools *tools;
+    const sw_audit_target *target;
+    sw_compiler compiler;
     sw_isa levels[LEVELS];
     size_t level_count;
     const sw_probe **probes; /* those to compile */
@@ -22,6 +22,63 @@ typedef struct {
     json_t **checks; /* for each of them and each level; NULL if memory ran out */
     atomic_size_t next_batch;
 } auditor;
+
+static sw_status open_program(const sw_audit_target *target, sw_toolkit *toolkit, sw_diag *diag)
+{
+    sw_status status = sw_toolkit_open_program(toolkit, target->backend, target->compiler, diag);
+    if (status != SW_OK)
+        return sw_fail(diag, status == SW_ERR_UNSUPPORTED ? SW_ERR_INPUT : status, "--compiler: %.900s",
+                       diag->message);
+    if (target->backend == SW_CUDA && strstr(toolkit->version, "clang"))
+        return sw_fail(diag, SW_ERR_INPUT, "--compiler takes nvcc for the cuda back end, and this is %s",
+                       toolkit->version);
+    return SW_OK;
+}
+
+static sw_status open_compiler(const sw_audit_target *target, sw_compiler *compiler, sw_diag *diag)
+{
+    sw_toolkit *toolkit = &compiler->toolkit;
+    sw_diag ignored;
+    sw_status status = target->compiler
+                           ? open_program(target, toolkit, diag)
+                           : sw_compiler_open(compiler, target->backend, target->arch, false, diag);
+    if (status != SW_ERR_UNSUPPORTED)
+        SW_TRY(status);
+    else if (sw_toolkit_open_program(toolkit, target->backend, NULL, &ignored) != SW_OK)
+        return sw_fail(diag, status, "%.900s; or name a compiler with --compiler", diag->message);
+    snprintf(compiler->arch, sizeof compiler->arch, "%s", target->arch);
+    compiler->with_ptx = target->isas & SW_ISA_SASS;
+    compiler->to_ptx = target->isas == SW_ISA_PTX;
+    if (target->via == SW_THROUGH_LIBCU && !*toolkit->program)
+        SW_TRY(sw_toolkit_find_libcu(toolkit, diag));
+    bool disassembles = target->backend == SW_CUDA ? compiler->with_ptx : !*toolkit->program;
+    return disassembles ? sw_toolkit_find_disassembler(toolkit, diag) : SW_OK;
+}
+
+/* Put the code as text in the empty `listing`. On NVIDIA one compilation gives both levels, so `ptx` gets the
+ * PTX. */
+static sw_status compile(const auditor *a, sw_worker_client *worker, sw_isa isa, const char *source,
+                         sw_text *ptx, sw_text *listing, sw_diag *diag)
+{
+    sw_compiler compiler = a->compiler;
+    sw_worker_take_compiler(worker, &compiler);
+    if (isa & (SW_ISA_CU | SW_ISA_WGP)) {
+        snprintf(compiler.flags[0], sizeof *compiler.flags, "%s",
+                 isa & SW_ISA_CU ? "-mcumode" : "-mno-cumode");
+        snprintf(compiler.flags[1], sizeof *compiler.flags, "%s",
+                 a->target->wave == 64 ? "-mwavefrontsize64" : "");
+    }
+    sw_text image = { 0 };
+    sw_status status = sw_compile(&compiler, source, &image, diag);
+    size_t start = isa & SW_ISA_NVIDIA ? strlen(sw_text_string(&image)) + 1 : 0;
+    if (isa & SW_ISA_NVIDIA || !*compiler.toolkit.disassembler)
+        sw_text_put(isa & SW_ISA_NVIDIA ? ptx : listing, sw_text_string(&image));
+    if (status == SW_OK && *compiler.toolkit.disassembler)
+        status = sw_disassemble(&compiler.toolkit, image.data + start,
+                                image.size > start ? image.size - start : 0, listing, diag);
+    sw_text_close(&image);
+    return status == SW_OK && (ptx->failed || listing->failed) ? sw_fail_nomem(diag) : status;
+}
 
 static json_t *make_check(const sw_probe *probe, sw_isa isa, const sw_audit_report *report)
 {
@@ -59,7 +116,7 @@ static void check_batch(auditor *a, size_t first, size_t count, size_t level, co
         snprintf(name, sizeof name, "sw_probe_%zu", i);
         const sw_probe *probe = a->probes[first + i];
         if (!is_read || sw_audit_check(probe, sw_routine_find(routines, name), isa,
-                                       sw_arch_has_clusters(a->tools->target.arch), &report, why) != SW_OK)
+                                       sw_arch_has_clusters(a->target->arch), &report, why) != SW_OK)
             sw_audit_find(&report, SW_AUDIT_UNREADABLE, NULL, "%s", why->message);
         a->checks[(first + i) * LEVELS + level] = make_check(probe, isa, &report);
         sw_text_close(&report.code);
@@ -71,17 +128,17 @@ static void audit_batch(auditor *a, sw_worker_client *worker, size_t first, size
 {
     sw_text source = { 0 }, ptx = { 0 }, listing = { 0 };
     sw_diag why = { 0 };
-    if (a->tools->target.no_workarounds)
+    if (a->target->no_workarounds)
         sw_text_put(&source,
                     "#define SW_AMD_CU_MODE_WORKAROUND 0\n#define SW_AMD_WRITE_BACK_WORKAROUND 0\n"
                     "#define SW_AMD_IDLE_UPDATE_WORKAROUND 0\n#define SW_CUDA_SHARED_ORDER_WORKAROUND 0\n");
-    sw_probes_source(a->probes + first, count, a->tools->target.via, &source);
+    sw_probes_source(a->probes + first, count, a->target->via, &source);
     sw_status status = sw_text_status(&source, &why);
     for (size_t level = 0; level < a->level_count; level++) {
         sw_isa isa = a->levels[level];
         if (!source.failed && (level == 0 || !(isa & SW_ISA_NVIDIA))) {
             sw_text_clear(&listing);
-            status = sw_tools_compile(a->tools, worker, isa, source.data, &ptx, &listing, &why);
+            status = compile(a, worker, isa, source.data, &ptx, &listing, &why);
         }
         bool has_ptx = isa == SW_ISA_PTX && ptx.size && !ptx.failed; /* even if ptxas then refused it */
         check_batch(a, first, count, level, has_ptx ? &ptx : status == SW_OK ? &listing : NULL, &why);
@@ -94,23 +151,11 @@ static void audit_batch(auditor *a, sw_worker_client *worker, size_t first, size
 static void *audit_batches(void *argument)
 {
     auditor *a = argument;
-    sw_worker_client worker = { .what = "the compiler" };
+    sw_worker_client worker = { 0 };
     for (size_t first; (first = BATCH * atomic_fetch_add(&a->next_batch, 1)) < a->count;)
         audit_batch(a, &worker, first, a->count - first < BATCH ? a->count - first : BATCH);
     sw_worker_stop(&worker);
     return NULL;
-}
-
-static void audit_all(auditor *a)
-{
-    pthread_t threads[MOST_THREADS];
-    size_t started = 0;
-    while (started < MOST_THREADS && started + 1 < sw_host_processors() && (started + 1) * BATCH < a->count &&
-           pthread_create(&threads[started], NULL, audit_batches, a) == 0)
-        started++;
-    audit_batches(a);
-    while (started)
-        pthread_join(threads[--started], NULL);
 }
 
 /* Takes the references in a->checks. */
@@ -136,33 +181,34 @@ static json_t *gather(const auditor *a, const sw_probes *probes)
 
 static json_t *describe(const auditor *a)
 {
-    const sw_audit_target *target = &a->tools->target;
+    const sw_audit_target *target = a->target;
     json_t *levels = json_array();
     for (size_t i = 0; i < a->level_count; i++)
         json_array_append_new(levels, json_pack("{ss ss sb}", "level", sw_isa_level(a->levels[i]), "rules",
                                                 sw_isa_source(a->levels[i]), "empirical",
                                                 a->levels[i] == SW_ISA_SASS));
     return json_pack("{ss ss ss ss sb so}", "backend", sw_backend_name(target->backend), "arch", target->arch,
-                     "compiler", a->tools->version, "via", sw_lowering_name(target->via), "workarounds",
-                     !target->no_workarounds, "levels", levels);
+                     "compiler", a->compiler.toolkit.version, "via", sw_lowering_name(target->via),
+                     "workarounds", !target->no_workarounds, "levels", levels);
 }
 
-sw_status sw_audit_run(const sw_tools *tools, const sw_probes *probes, json_t **out, sw_diag *diag)
+sw_status sw_audit_run(const sw_audit_target *target, const sw_probes *probes, json_t **out, sw_diag *diag)
 {
-    auditor a = { .tools = tools,
+    auditor a = { .target = target,
                   .probes = sw_arena_alloc(probes->arena, probes->count, sizeof(sw_probe *)),
                   .checks = sw_arena_alloc(probes->arena, probes->count * LEVELS, sizeof(json_t *)) };
     *out = NULL;
+    SW_TRY(open_compiler(target, &a.compiler, diag));
     if (probes->failed || !a.probes || !a.checks)
         return sw_fail_nomem(diag);
-    for (unsigned left = tools->target.isas; left && a.level_count < LEVELS; left &= left - 1)
+    for (unsigned left = target->isas; left && a.level_count < LEVELS; left &= left - 1)
         a.levels[a.level_count++] = (sw_isa)(1U << __builtin_ctz(left));
     for (const sw_probe *probe = probes->first; probe; probe = probe->next)
         if (!probe->skipped)
             a.probes[a.count++] = probe;
     json_t *document = sw_results_new(); /* before the threads: jansson seeds its tables on first use */
     json_object_del(document, "tests");
-    audit_all(&a);
+    sw_on_each_processor((a.count + BATCH - 1) / BATCH, audit_batches, &a);
     int failed = json_object_set_new(document, "audit", describe(&a));
     failed |= json_object_set_new(document, "checks", gather(&a, probes));
     if (failed) {

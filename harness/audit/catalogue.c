@@ -183,21 +183,17 @@ static void add_fences(sw_probes *probes)
 
 /* ---- Everything else */
 
+/* clang-format off */
 /* An op with no extent takes that of the site. */
-#define OP(what, any_of, strength, reach, at)                                                     \
-    {                                                                                             \
-        .text = (what), .kinds = (any_of), .order = (strength), .extent = (reach), .offset = (at) \
-    }
+#define OP(what, any_of, strength, reach, at) \
+    { .text = (what), .kinds = (any_of), .order = (strength), .extent = (reach), .offset = (at) }
 #define TAKES(at) OP("the acquiring update", UPDATE, SW_ORDER_ACQUIRE, SW_TO_NONE, at)
 #define SEES(at) OP("the acquiring load", LOAD | SW_KIND_MBARRIER_TEST, SW_ORDER_ACQUIRE, SW_TO_NONE, at)
 #define GIVES(at) \
     OP("the releasing write", STORE | UPDATE | SW_KIND_MBARRIER_ARRIVE, SW_ORDER_RELEASE, SW_TO_NONE, at)
 #define RESETS(at) OP("the releasing store", STORE, SW_ORDER_RELEASE, SW_TO_NONE, at)
 #define DRAWS OP("the update", UPDATE, SW_ORDER_RELAXED, SW_TO_NONE, 0)
-#define ADDITION(what, strength)                                             \
-    {                                                                        \
-        .text = (what), .kinds = UPDATE, .order = (strength), .is_add = true \
-    }
+#define ADDITION(what, strength) { .text = (what), .kinds = UPDATE, .order = (strength), .is_add = true }
 #define ADDS ADDITION("the releasing addition", SW_ORDER_RELEASE)
 #define SECTION OP("the critical section", STORE, SW_ORDER_WEAK, SW_TO_NONE, 64)
 #define FENCE(order, extent) OP("the fence", 0, order, extent, 0)
@@ -206,29 +202,15 @@ static void add_fences(sw_probes *probes)
 #define CLUSTER_ARRIVES OP("the arrival", SW_KIND_CLUSTER_ARRIVE, SW_ORDER_RELEASE, SW_TO_CLUSTER, 0)
 #define CLUSTER_AWAITS OP("the barrier's wait", SW_KIND_CLUSTER_AWAIT, SW_ORDER_ACQUIRE, SW_TO_CLUSTER, 0)
 /* Only the upper half of a barrier's state is tested, and ptxas loads no more. */
-#define SEES_PHASE(at)                                                                                  \
-    {                                                                                                   \
-        .text = "the acquiring load", .kinds = LOAD | SW_KIND_MBARRIER_TEST, .order = SW_ORDER_ACQUIRE, \
-        .offset = (at), .slack = 4                                                                      \
-    }
-#define COUNTS(strength)                                                                       \
-    {                                                                                          \
-        .text = "the arrival", .kinds = UPDATE | SW_KIND_MBARRIER_ARRIVE, .order = (strength), \
-        .returns = true                                                                        \
-    }
-#define MAY_RETURN                   \
-    {                                \
-        .text = "", .jump = MOST_OPS \
-    }
-#define READS_SOURCES                                                         \
-    {                                                                         \
-        .text = "the wait", .kinds = SW_KIND_AWAIT_COPY, .sources_only = true \
-    }
+#define SEES_PHASE(at) \
+    { .text = "the acquiring load", .kinds = LOAD | SW_KIND_MBARRIER_TEST, .order = SW_ORDER_ACQUIRE, \
+      .offset = (at), .slack = 4 }
+#define COUNTS(strength) \
+    { .text = "the arrival", .kinds = UPDATE | SW_KIND_MBARRIER_ARRIVE, .order = (strength), .returns = true }
+#define MAY_RETURN { .text = "", .jump = MOST_OPS }
+#define READS_SOURCES { .text = "the wait", .kinds = SW_KIND_AWAIT_COPY, .sources_only = true }
 #define ONLY(kinds) OP("its instruction", kinds, SW_ORDER_WEAK, SW_TO_NONE, 0)
-#define PROXY_FENCE                                                            \
-    {                                                                          \
-        .text = "the proxy fence", .kinds = SW_KIND_PROXY_FENCE, .stays = true \
-    }
+#define PROXY_FENCE { .text = "the proxy fence", .kinds = SW_KIND_PROXY_FENCE, .stays = true }
 
 /* The mutex starts 128 bytes early, so that the device's own word is at 0. */
 #define SC_FENCE FENCE(SW_ORDER_SC, SW_TO_NONE)
@@ -237,7 +219,6 @@ static void add_fences(sw_probes *probes)
 
 typedef enum { EVERYWHERE, ALL_GLOBAL, ALL_SHARED, ONCE, IN_SHARED, AT_DEVICE, AT_SYSTEM } siting;
 
-/* clang-format off */
 static const struct { const char *call; siting sites; unsigned sm; sw_source_op ops[MOST_OPS]; } calls[] = {
     { "sw_fence_block()",   ONCE, 0,  { FENCE(SW_ORDER_SC, SW_TO_BLOCK) } },
     { "sw_fence_cluster()", ONCE, 0,  { FENCE(SW_ORDER_SC, SW_TO_CLUSTER) } },

@@ -1,5 +1,5 @@
 /* Which pairs of operations the source orders, and whether every path of the code between them does. */
-#include "audit/check.h"
+#include "audit/order.h"
 
 #include <string.h>
 

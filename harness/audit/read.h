@@ -1,8 +1,7 @@
 #ifndef SW_AUDIT_READ_H
 #define SW_AUDIT_READ_H
 
-/* From the text of PTX, of `nvdisasm -c -hex`, or of AMD assembly or `llvm-objdump -d --symbolize-operands`.
- */
+/* From the text of PTX, of `nvdisasm -c -hex`, AMD assembly or `llvm-objdump -d --symbolize-operands`. */
 
 #include "audit/rules.h"
 
@@ -22,6 +21,9 @@ const char *sw_reader_keep(sw_reader *reader, const char *text, size_t length);
 void sw_reader_begin(sw_reader *reader, const char *name, size_t length);
 void sw_reader_label(sw_reader *reader, const char *name, size_t length);
 void sw_reader_refuse(sw_reader *reader, const char *what);
+
+/* Take the guard, if there is one, and the mnemonic from `at`. Returns the operands. */
+const char *sw_reader_mnemonic(sw_reader *reader, const char *at, sw_insn *insn);
 
 /* Classify `insn`, whose strings are the arena's, and add it to the routine in hand if it is of interest. */
 void sw_reader_add(sw_reader *reader, sw_insn insn);

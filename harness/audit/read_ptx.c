@@ -73,14 +73,7 @@ static void follow_address(parser *p, const char *mnemonic, const char *result)
 static void read_instruction(parser *p, const char *at)
 {
     sw_insn insn = { 0 };
-    if (*at == '@') {
-        insn.guard = sw_reader_keep(p->reader, at, strcspn(at, SPACE));
-        at += strcspn(at, SPACE);
-        at += strspn(at, SPACE);
-    }
-    size_t length = strcspn(at, SPACE);
-    const char *operands = at + length + strspn(at + length, SPACE), *address = strchr(operands, '[');
-    insn.text = sw_reader_keep(p->reader, at, length);
+    const char *operands = sw_reader_mnemonic(p->reader, at, &insn), *address = strchr(operands, '[');
     if (address) {
         address += 1 + strspn(address + 1, SPACE);
         const char *after = address + strcspn(address, "+]");

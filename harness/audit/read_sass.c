@@ -55,14 +55,7 @@ static void read_instruction(sw_reader *reader, char *at, const char *second_lin
     unsigned scoreboard = word >> RESULT_BIT & 7;
     sw_insn insn = { .waits = word >> WAITS_BIT & SCOREBOARDS,
                      .counted = scoreboard == NO_SCOREBOARD ? ONLY_MEMBAR : 1U << scoreboard };
-    if (*at == '@') {
-        insn.guard = sw_reader_keep(reader, at, strcspn(at, " "));
-        at += strcspn(at, " ");
-        at += strspn(at, " ");
-    }
-    size_t length = strcspn(at, " ");
-    const char *operands = at + length + strspn(at + length, " ");
-    insn.text = sw_reader_keep(reader, at, length);
+    const char *operands = sw_reader_mnemonic(reader, at, &insn);
     insn.offset = constant_of_address(operands);
     read_control(reader, operands, &insn);
     int before = reader->routines ? reader->routines->count : 0;

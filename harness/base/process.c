@@ -11,24 +11,31 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Returns 0 or an errno value. */
-static int spawn(const char *const *argv, const char *folder, int output_fd, pid_t *pid)
+int sw_process_start(const char *path, const char *const *argv, const char *folder, const int fds[static 3],
+                     pid_t *pid)
 {
     posix_spawn_file_actions_t actions;
     int error = posix_spawn_file_actions_init(&actions);
     if (error)
         return error;
-    error = posix_spawn_file_actions_adddup2(&actions, output_fd, STDOUT_FILENO);
-    if (!error)
-        error = posix_spawn_file_actions_adddup2(&actions, output_fd, STDERR_FILENO);
+    for (int i = 0; i < 3 && !error; i++)
+        error = fds[i] >= 0 ? posix_spawn_file_actions_adddup2(&actions, fds[i], 1 + i) : 0;
     if (!error)
         error = posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     if (!error && folder)
         error = posix_spawn_file_actions_addchdir_np(&actions, folder);
     if (!error)
-        error = posix_spawnp(pid, argv[0], &actions, NULL, (char *const *)argv, environ);
+        error = posix_spawnp(pid, path, &actions, NULL, (char *const *)argv, environ);
     posix_spawn_file_actions_destroy(&actions);
     return error;
+}
+
+int sw_process_wait(pid_t pid)
+{
+    int status = -1;
+    while (waitpid(pid, &status, 0) < 0 && errno == EINTR)
+        continue;
+    return status;
 }
 
 /* False if the deadline came before the end of the output. */
@@ -55,7 +62,7 @@ sw_status sw_process_run(const char *const *argv, const char *folder, double sec
     if (pipe2(ends, O_CLOEXEC) != 0)
         return sw_fail(diag, SW_ERR_SYSTEM, "cannot run %s: %s", argv[0], strerror(errno));
     pid_t pid = 0;
-    int error = spawn(argv, folder, ends[1], &pid);
+    int error = sw_process_start(argv[0], argv, folder, (int[]){ ends[1], ends[1], -1 }, &pid);
     close(ends[1]);
     size_t start = output->size;
     bool in_time = !error && drain(ends[0], sw_clock_seconds() + seconds, output);
@@ -65,9 +72,7 @@ sw_status sw_process_run(const char *const *argv, const char *folder, double sec
 
     if (!in_time)
         kill(pid, SIGKILL);
-    int result = -1;
-    while (waitpid(pid, &result, 0) < 0 && errno == EINTR)
-        continue;
+    int result = sw_process_wait(pid);
     if (!in_time)
         return sw_fail(diag, SW_ERR_SYSTEM, "%s did not end within %g s", argv[0], seconds);
     if (result != 0)

@@ -65,14 +65,14 @@ static sw_status run_trials(runner *run, sw_diag *diag)
         return absorb(run, 0, run->batch.count, diag);
     bool found = false;
     for (size_t i = 0; run->batch.count > 1 && i < run->batch.count && !is_stopped(run); i++) {
-        sw_test_state *test_state = run->batch.origins[i].test_state;
+        sw_test_state *state = run->batch.origins[i].test_state;
         sw_diag again = { 0 };
-        if (test_state->failed)
+        if (state->failed)
             continue;
         if (send_trials(run, i, 1, &again) == SW_OK) {
             SW_TRY(absorb(run, i, 1, diag));
         } else {
-            sw_test_state_fail(test_state, again.message);
+            sw_test_state_fail(state, again.message);
             found = true;
         }
     }
@@ -90,16 +90,16 @@ static sw_status write_entries(runner *run, bool done, sw_diag *diag)
 {
     const sw_test_batch *test_batch = run->schedule.test_batch;
     for (size_t i = 0; i < test_batch->job_count; i++) {
-        const sw_test_state *test_state = test_batch->of_job[i];
+        const sw_test_state *state = test_batch->of_job[i];
         bool unwritten =
-            !run->written[i] || (sw_test_state_violated(test_state) && run->written[i] != AS_VIOLATION);
-        bool due = unwritten && sw_schedule_settled(&run->schedule, test_state);
+            !run->written[i] || (sw_test_state_violated(state) && run->written[i] != AS_VIOLATION);
+        bool due = unwritten && sw_schedule_settled(&run->schedule, state);
         if (!due && !(done && (run->written[i] || !is_stopped(run))))
             continue;
         json_t *entry;
-        SW_TRY(sw_entry_make(run->campaign, &test_batch->jobs[i], test_state, &entry, diag));
+        SW_TRY(sw_entry_make(run->campaign, &test_batch->jobs[i], state, &entry, diag));
         run->progress.finished += !run->written[i];
-        run->written[i] = sw_test_state_violated(test_state) ? AS_VIOLATION : AS_OTHER;
+        run->written[i] = sw_test_state_violated(state) ? AS_VIOLATION : AS_OTHER;
         SW_TRY(run->campaign->finish(run->campaign->context, entry, diag));
     }
     return SW_OK;
@@ -236,9 +236,9 @@ sw_status sw_campaign_describe(const sw_device_info *info, bool jit, json_t **ou
     char host[256] = "", made_by[320];
     gethostname(host, sizeof host - 1);
     if (jit && info->backend != SW_CPU)
-        snprintf(made_by, sizeof made_by, "driver %s JIT, from PTX by %s", info->driver, compiler.version);
+        snprintf(made_by, sizeof made_by, "driver %s JIT, from PTX by %s", info->driver, compiler.toolkit.version);
     else
-        snprintf(made_by, sizeof made_by, "%s", compiler.version);
+        snprintf(made_by, sizeof made_by, "%s", compiler.toolkit.version);
     *out = json_pack("{ss ss ss ss ss ss ss si si sb}", "backend", sw_backend_name(info->backend), "name",
                      info->name, "arch", info->arch, "host", host, "uuid", info->uuid, "driver", info->driver,
                      "compiler", made_by, "index", (int)info->index, "sms", (int)info->sms,

@@ -16,7 +16,7 @@
 static const struct {
     const char *image; /* what build.sh makes of the kernel */
     const char *recorded, *disassemble[4];
-    const char *compile_kernel, *worker;
+    const char *compile_kernel, *link;
 } kinds[] = {
     [SW_CPU] = { "", "recorded.so", { "objdump", "-d" }, NULL, "" },
     [SW_CUDA] = { "kernel.cubin",
@@ -191,7 +191,7 @@ static sw_status write_script(writer *w, const char *recorded, sw_diag *diag)
     sw_text_put(&w->text, "set -e\ncd \"$(dirname \"$0\")\"\n");
     if (kinds[backend].compile_kernel)
         sw_text_format(&w->text, "%s'%s'\n", kinds[backend].compile_kernel, w->facts->arch);
-    sw_text_format(&w->text, "cc -std=gnu11 -O2 -pthread -o repro repro.c%s\n", kinds[backend].worker);
+    sw_text_format(&w->text, "cc -std=gnu11 -O2 -pthread -o repro repro.c%s\n", kinds[backend].link);
     return save(w, "build.sh", diag);
 }
 

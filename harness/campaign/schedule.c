@@ -23,22 +23,21 @@ static double fair_share(const sw_schedule *schedule)
     return schedule->budget / (double)schedule->test_batch->test_count;
 }
 
-static bool can_run(const sw_test_state *test_state)
+static bool can_run(const sw_test_state *state)
 {
-    return atomic_load(&test_state->built) && !test_state->skipped && !test_state->failed;
+    return atomic_load(&state->built) && !state->skipped && !state->failed;
 }
 
-static bool never_ends(const sw_test_state *test_state)
+static bool never_ends(const sw_test_state *state)
 {
-    return !test_state->allowed.can_end && !test_state->allowed.incomplete &&
-           !sw_stats_counted(&test_state->total);
+    return !state->allowed.can_end && !state->allowed.incomplete && !sw_stats_counted(&state->total);
 }
 
 /* A control that has been observed, but not yet lent its settings to this test. */
-static sw_control *unused_control(sw_test_state *test_state)
+static sw_control *unused_control(sw_test_state *state)
 {
-    for (size_t i = 0; i < test_state->control_count && sw_stats_counted(&test_state->total); i++) {
-        sw_control *control = &test_state->controls[i];
+    for (size_t i = 0; i < state->control_count && sw_stats_counted(&state->total); i++) {
+        sw_control *control = &state->controls[i];
         if (control->test_state->total.sightings && !control->offers)
             return control;
     }
@@ -46,102 +45,98 @@ static sw_control *unused_control(sw_test_state *test_state)
 }
 
 /* Whether the test needs a trial even when time is up, for its verdict to mean what it says. */
-static bool is_owed(sw_test_state *test_state)
+static bool is_owed(sw_test_state *state)
 {
-    return test_state->is_test && (!test_state->tuning.proposals || unused_control(test_state) ||
-                                   (sw_judge_stalled(test_state) && !test_state->tried_longer));
+    return state->is_test && (!state->tuning.proposals || unused_control(state) ||
+                              (sw_judge_stalled(state) && !state->tried_longer));
 }
 
-static bool is_confident(const sw_schedule *schedule, const sw_test_state *test_state)
+static bool is_confident(const sw_schedule *schedule, const sw_test_state *state)
 {
     double wanted = schedule->campaign->confidence;
     if (!(wanted > 0))
         return false;
-    return test_state->total.sightings >= ENOUGH_SIGHTINGS || sw_judge_confidence(test_state) >= wanted;
+    return state->total.sightings >= ENOUGH_SIGHTINGS || sw_judge_confidence(state) >= wanted;
 }
 
-static double search_weight(const sw_test_state *test_state)
+static double search_weight(const sw_test_state *state)
 {
-    if (!test_state->total.sightings)
-        return test_state->trials < OPENING_TRIALS ? 1
-                                                   : 0.05 + 1.5 * sw_search_likelihood(&test_state->tuning);
-    if (test_state->trials < test_state->trials_to_first_sighting + CLIMBING_TRIALS)
+    if (!state->total.sightings)
+        return state->trials < OPENING_TRIALS ? 1 : 0.05 + 1.5 * sw_search_likelihood(&state->tuning);
+    if (state->trials < state->trials_to_first_sighting + CLIMBING_TRIALS)
         return 1;
-    if (test_state->total.sightings <
+    if (state->total.sightings <
         ENOUGH_SIGHTINGS) /* rare: better settings for it may open up its neighbours */
         return 1.5;
-    return test_state->tuning.best[0].stats.sightings < ENOUGH_SIGHTINGS ? 0.5 : 0.15;
+    return state->tuning.best[0].stats.sightings < ENOUGH_SIGHTINGS ? 0.5 : 0.15;
 }
 
 /* The test's share of time, from 0 to about 1.5. */
-static double weigh(const sw_schedule *schedule, sw_test_state *test_state)
+static double weigh(const sw_schedule *schedule, sw_test_state *state)
 {
-    if (never_ends(test_state))
-        return test_state->tuning.proposals < DEADLOCK_TRIALS;
-    if (sw_judge_stalled(test_state) && test_state->tried_longer)
+    if (never_ends(state))
+        return state->tuning.proposals < DEADLOCK_TRIALS;
+    if (sw_judge_stalled(state) && state->tried_longer)
         return 0;
-    if (!test_state->is_test) {
-        double wanted = test_state->wanted;
-        test_state->wanted = 0;
-        return wanted * search_weight(test_state);
+    if (!state->is_test) {
+        double wanted = state->wanted;
+        state->wanted = 0;
+        return wanted * search_weight(state);
     }
-    if (is_confident(schedule, test_state))
+    if (is_confident(schedule, state))
         return 0;
-    if (test_state->allowed.target_allowed || test_state->allowed.undefined || test_state->total.forbidden)
-        return search_weight(test_state);
+    if (state->allowed.target_allowed || state->allowed.undefined || state->total.forbidden)
+        return search_weight(state);
 
-    const sw_control *observed = sw_judge_control(test_state);
-    for (size_t i = 0; i < test_state->control_count; i++) {
-        sw_test_state *control = test_state->controls[i].test_state;
-        control->wanted =
-            fmax(control->wanted, !observed || observed == &test_state->controls[i] ? 0.7 : 0.15);
+    const sw_control *observed = sw_judge_control(state);
+    for (size_t i = 0; i < state->control_count; i++) {
+        sw_test_state *control = state->controls[i].test_state;
+        control->wanted = fmax(control->wanted, !observed || observed == &state->controls[i] ? 0.7 : 0.15);
     }
-    return observed ? 0.7 : test_state->control_count ? 0.15 : 0.3;
+    return observed ? 0.7 : state->control_count ? 0.15 : 0.3;
 }
 
 /* A wait that must end costs nothing to be patient with. One that may not end costs its whole bound. */
-uint32_t sw_schedule_spin_limit(const sw_test_state *test_state)
+uint32_t sw_schedule_spin_limit(const sw_test_state *state)
 {
-    return test_state->allowed.terminates && test_state->allowed.strong_waits ? 8 * SPIN_LIMIT : SPIN_LIMIT;
+    return state->allowed.terminates && state->allowed.strong_waits ? 8 * SPIN_LIMIT : SPIN_LIMIT;
 }
 
-static void add_trial(sw_schedule *schedule, sw_trial_batch *batch, sw_test_state *test_state,
+static void add_trial(sw_schedule *schedule, sw_trial_batch *batch, sw_test_state *state,
                       const sw_stress *stress, uint32_t launches, double launch_seconds)
 {
     bool self_check = schedule->campaign->self_check;
-    batch->trials[batch->count] = (sw_trial){ &test_state->program,      *stress,
-                                              self_check ? 1 : launches, sw_schedule_spin_limit(test_state),
-                                              test_state->capacity,      self_check };
-    batch->origins[batch->count] = (sw_trial_origin){ test_state, NULL, false };
+    batch->trials[batch->count] =
+        (sw_trial){ &state->program, *stress,   self_check ? 1 : launches, sw_schedule_spin_limit(state),
+                    state->capacity, self_check };
+    batch->origins[batch->count] = (sw_trial_origin){ state, NULL, false };
     batch->estimates[batch->count] = launch_seconds > 0 ? launches * launch_seconds : schedule->usual_trial;
-    test_state->credit -= batch->estimates[batch->count++];
+    state->credit -= batch->estimates[batch->count++];
 }
 
 /* Long enough to measure, and short enough for a few hundred trials a test. */
-static uint32_t launches_for(const sw_schedule *schedule, const sw_test_state *test_state,
-                             double launch_seconds)
+static uint32_t launches_for(const sw_schedule *schedule, const sw_test_state *state, double launch_seconds)
 {
     double slice = fmin(fmax(fair_share(schedule) / 300, 1e-4), 1e-3);
-    const sw_trial_stats *best = &test_state->tuning.best[0].stats;
+    const sw_trial_stats *best = &state->tuning.best[0].stats;
     if (!schedule->campaign->settings && best->sightings) /* a frequent target is measured sooner */
         slice = fmin(slice, fmax(ENOUGH_SIGHTINGS * best->seconds / (double)best->sightings, 1e-4));
     return launch_seconds > 0 ? (uint32_t)fmin(ceil(slice / launch_seconds), MOST_LAUNCHES) : 1;
 }
 
 /* A control to run the test beside, favouring the strongest that has been observed; or NULL. */
-static sw_control *pick_control(sw_schedule *schedule, sw_test_state *test_state)
+static sw_control *pick_control(sw_schedule *schedule, sw_test_state *state)
 {
-    sw_control *control = unused_control(test_state);
-    for (size_t i = 0; !control && !test_state->total.forbidden && i < test_state->control_count; i++)
-        if (test_state->controls[i].test_state->total.sightings &&
+    sw_control *control = unused_control(state);
+    for (size_t i = 0; !control && !state->total.forbidden && i < state->control_count; i++)
+        if (state->controls[i].test_state->total.sightings &&
             sw_random_below(&schedule->search->random, 5) < 3)
-            control = &test_state->controls[i];
+            control = &state->controls[i];
     return control;
 }
 
 /* The control runs again too: that its settings worked once, among thousands tried, overstates their rate. */
-static bool add_pair(sw_schedule *schedule, sw_trial_batch *batch, sw_test_state *test_state,
-                     sw_control *control)
+static bool add_pair(sw_schedule *schedule, sw_trial_batch *batch, sw_test_state *state, sw_control *control)
 {
     control->offers++;
     const sw_best_config *config = can_run(control->test_state)
@@ -150,58 +145,58 @@ static bool add_pair(sw_schedule *schedule, sw_trial_batch *batch, sw_test_state
     if (!config)
         return false;
     sw_stress stress = config->stress, of_control;
-    sw_stress_fit(&stress, &test_state->program.layout, schedule->search->info);
+    sw_stress_fit(&stress, &state->program.layout, schedule->search->info);
     of_control = stress;
     sw_stress_fit(&of_control, &control->test_state->program.layout, schedule->search->info);
     double seconds = sw_config_launch_seconds(config);
-    uint32_t launches = launches_for(schedule, test_state, seconds);
+    uint32_t launches = launches_for(schedule, state, seconds);
     add_trial(schedule, batch, control->test_state, &of_control, launches, seconds);
-    add_trial(schedule, batch, test_state, &stress,
-              launches < MOST_LAUNCHES / 3 ? 3 * launches : MOST_LAUNCHES, seconds);
+    add_trial(schedule, batch, state, &stress, launches < MOST_LAUNCHES / 3 ? 3 * launches : MOST_LAUNCHES,
+              seconds);
     batch->origins[batch->count - 1].control = control;
     return true;
 }
 
-static void add_turn(sw_schedule *schedule, sw_trial_batch *batch, sw_test_state *test_state)
+static void add_turn(sw_schedule *schedule, sw_trial_batch *batch, sw_test_state *state)
 {
-    sw_control *control = pick_control(schedule, test_state);
-    if (control && add_pair(schedule, batch, test_state, control))
+    sw_control *control = pick_control(schedule, state);
+    if (control && add_pair(schedule, batch, state, control))
         return;
     sw_candidate next = { .stress = { .blocks = 1, .rendezvous = 256 } }; /* the least that can be launched */
-    bool longer = sw_judge_stalled(test_state) && !test_state->tried_longer;
+    bool longer = sw_judge_stalled(state) && !state->tried_longer;
     if (schedule->campaign->settings && !longer) {
         next.stress = *schedule->campaign->settings;
         next.launch_seconds =
-            test_state->total.launches ? test_state->total.seconds / (double)test_state->total.launches : 0;
+            state->total.launches ? state->total.seconds / (double)state->total.launches : 0;
     }
-    if (schedule->campaign->settings || longer || never_ends(test_state))
-        test_state->tuning.proposals++;
+    if (schedule->campaign->settings || longer || never_ends(state))
+        state->tuning.proposals++;
     else
-        sw_search_propose(schedule->search, &test_state->tuning, &next);
-    sw_stress_fit(&next.stress, &test_state->program.layout, schedule->search->info);
-    uint32_t launches = longer ? 4 : launches_for(schedule, test_state, next.launch_seconds);
-    add_trial(schedule, batch, test_state, &next.stress, launches, next.launch_seconds);
+        sw_search_propose(schedule->search, &state->tuning, &next);
+    sw_stress_fit(&next.stress, &state->program.layout, schedule->search->info);
+    uint32_t launches = longer ? 4 : launches_for(schedule, state, next.launch_seconds);
+    add_trial(schedule, batch, state, &next.stress, launches, next.launch_seconds);
     batch->origins[batch->count - 1].is_restart = next.is_restart;
     if (longer) {
         batch->trials[batch->count - 1].spin_limit = LONGER_SPIN_LIMIT;
-        test_state->tried_longer = true;
+        state->tried_longer = true;
     }
 }
 
 /* Deficit round robin: each visit earns a test its weight, and a trial costs what it takes. Returns
  * whether the test still wants time. */
-static bool visit(sw_schedule *schedule, sw_trial_batch *batch, sw_test_state *test_state, bool building,
+static bool visit(sw_schedule *schedule, sw_trial_batch *batch, sw_test_state *state, bool building,
                   bool time_left)
 {
-    if (!can_run(test_state))
+    if (!can_run(state))
         return false;
     /* Host threads need the processors, and those that are ready must leave time for those that are not. */
-    if (building && (test_state->program.layout.host_roles || test_state->spent > fair_share(schedule) / 2))
+    if (building && (state->program.layout.host_roles || state->spent > fair_share(schedule) / 2))
         return false;
-    double weight = time_left ? weigh(schedule, test_state) : 0;
-    test_state->credit = fmin(test_state->credit + weight * schedule->usual_trial / 2, schedule->usual_trial);
-    if (is_owed(test_state) || (weight > 0 && test_state->credit > 0))
-        add_turn(schedule, batch, test_state);
+    double weight = time_left ? weigh(schedule, state) : 0;
+    state->credit = fmin(state->credit + weight * schedule->usual_trial / 2, schedule->usual_trial);
+    if (is_owed(state) || (weight > 0 && state->credit > 0))
+        add_turn(schedule, batch, state);
     return weight > 0;
 }
 
@@ -229,22 +224,22 @@ void sw_schedule_fill(sw_schedule *schedule, sw_trial_batch *batch, bool *over)
 
 void sw_schedule_charge(sw_schedule *schedule, const sw_trial_batch *batch, size_t index, double seconds)
 {
-    sw_test_state *test_state = batch->origins[index].test_state;
-    test_state->credit += batch->estimates[index] - seconds;
-    test_state->spent += seconds;
+    sw_test_state *state = batch->origins[index].test_state;
+    state->credit += batch->estimates[index] - seconds;
+    state->spent += seconds;
     schedule->spent += seconds;
     schedule->usual_trial += (fmax(seconds, 1e-6) - schedule->usual_trial) / 64;
 }
 
-bool sw_schedule_settled(const sw_schedule *schedule, const sw_test_state *test_state)
+bool sw_schedule_settled(const sw_schedule *schedule, const sw_test_state *state)
 {
-    if (!atomic_load(&test_state->built))
+    if (!atomic_load(&state->built))
         return false;
-    if (!can_run(test_state) || sw_test_state_violated(test_state) || is_confident(schedule, test_state))
+    if (!can_run(state) || sw_test_state_violated(state) || is_confident(schedule, state))
         return true;
-    if (never_ends(test_state))
-        return test_state->trials >= DEADLOCK_TRIALS;
-    if (test_state->allowed.target_allowed)
-        return test_state->total.sightings >= ENOUGH_SIGHTINGS;
-    return sw_judge_confidence(test_state) >= 0.999 && test_state->spent >= fair_share(schedule) / 2;
+    if (never_ends(state))
+        return state->trials >= DEADLOCK_TRIALS;
+    if (state->allowed.target_allowed)
+        return state->total.sightings >= ENOUGH_SIGHTINGS;
+    return sw_judge_confidence(state) >= 0.999 && state->spent >= fair_share(schedule) / 2;
 }

@@ -34,9 +34,9 @@ void sw_schedule_fill(sw_schedule *schedule, sw_trial_batch *batch, bool *over);
 void sw_schedule_charge(sw_schedule *schedule, const sw_trial_batch *batch, size_t index, double seconds);
 
 /* How many turns of a loop an instance gets, at first. */
-uint32_t sw_schedule_spin_limit(const sw_test_state *test_state);
+uint32_t sw_schedule_spin_limit(const sw_test_state *state);
 
 /* Whether more running is unlikely to change the test's verdict, so that it can be written down. */
-bool sw_schedule_settled(const sw_schedule *schedule, const sw_test_state *test_state);
+bool sw_schedule_settled(const sw_schedule *schedule, const sw_test_state *state);
 
 #endif

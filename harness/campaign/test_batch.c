@@ -2,6 +2,7 @@
 
 #include "campaign/controls.h"
 #include "codegen/emit.h"
+#include "device/host_threads.h"
 #include "device/worker/worker_client.h"
 #include "stress/similarity.h"
 #include "syntax/print.h"
@@ -12,7 +13,7 @@
 #include <unistd.h>
 
 /* Past this many tests, a slight control is used only if it is a test anyway: each new one costs a kernel. */
-enum { FEW_TESTS = 256, MOST_COMPILERS = 64 };
+enum { FEW_TESTS = 256 };
 
 _Static_assert(SW_BATCH_TESTS *(1 + SW_CONTROLS) <= SW_DEVICE_PROGRAMS, "a window must fit a device");
 
@@ -24,47 +25,45 @@ void sw_compilers_open(sw_compilers *compilers, const sw_device_info *info, bool
         compilers->status[kernel] =
             sw_compiler_open(&compilers->of[kernel], info->backend, info->arch, jit, &compilers->why[kernel]);
     if (info->backend == SW_CUDA && via == SW_THROUGH_LIBCU && compilers->status[kernel] == SW_OK)
-        compilers->status[kernel] = sw_compiler_use_libcu(&compilers->of[kernel], &compilers->why[kernel]);
+        compilers->status[kernel] =
+            sw_toolkit_find_libcu(&compilers->of[kernel].toolkit, &compilers->why[kernel]);
     compilers->status[host] =
         sw_compiler_open(&compilers->of[host], SW_CPU, "host", false, &compilers->why[host]);
 }
 
-static sw_test_state *find_test(const sw_test_batch *test_batch, const sw_test *test)
+static sw_test_state *find_test(const sw_test_batch *batch, const sw_test *test)
 {
     sw_hash hash = sw_test_hash(test);
-    for (size_t i = 0; i < test_batch->test_count; i++)
-        if (memcmp(&test_batch->test_states[i]->hash, &hash, sizeof hash) == 0)
-            return test_batch->test_states[i];
+    for (size_t i = 0; i < batch->test_count; i++)
+        if (memcmp(&batch->test_states[i]->hash, &hash, sizeof hash) == 0)
+            return batch->test_states[i];
     return NULL;
 }
 
-static sw_status open_test(sw_test_batch *test_batch, const sw_test *test, sw_test_state *test_state,
-                           sw_diag *diag)
+static sw_status open_test(sw_test_batch *batch, const sw_test *test, sw_test_state *state, sw_diag *diag)
 {
-    const sw_campaign *campaign = test_batch->campaign;
-    SW_TRY(sw_test_state_open(&test_batch->arena, test_state, test, campaign->model, campaign->via,
+    const sw_campaign *campaign = batch->campaign;
+    SW_TRY(sw_test_state_open(&batch->arena, state, test, campaign->model, campaign->via,
                               &campaign->device->info, diag));
-    for (sw_emit_side side = 0; side <= SW_SIDE_OF_HOST && !test_state->skipped; side++)
-        if (sw_emit_has(&test_state->program.layout, side) &&
-            test_batch->compilers->status[side] == SW_ERR_UNSUPPORTED)
-            test_state->skipped = test_batch->compilers->why[side].message;
+    for (sw_emit_side side = 0; side <= SW_SIDE_OF_HOST && !state->skipped; side++)
+        if (sw_emit_has(&state->program.layout, side) && batch->compilers->status[side] == SW_ERR_UNSUPPORTED)
+            state->skipped = batch->compilers->why[side].message;
     return SW_OK;
 }
 
-static sw_status adopt(sw_test_batch *test_batch, const sw_test_state *opened, sw_test_state **out,
-                       sw_diag *diag)
+static sw_status adopt(sw_test_batch *batch, const sw_test_state *opened, sw_test_state **out, sw_diag *diag)
 {
-    sw_test_state *kept = sw_arena_copy(&test_batch->arena, opened, 1, sizeof *opened);
+    sw_test_state *kept = sw_arena_copy(&batch->arena, opened, 1, sizeof *opened);
     if (!kept)
         return sw_fail_nomem(diag);
-    kept->program.id = (uint32_t)test_batch->test_count;
+    kept->program.id = (uint32_t)batch->test_count;
     kept->tuning = (sw_tuning){ .test = kept->test,
                                 .layout = &kept->program.layout,
                                 .target_state = kept->target_state,
                                 .can_show_target = !kept->skipped && kept->allowed.target_allowed,
                                 .forbidden_is_certain = !kept->allowed.incomplete };
     sw_similarity_describe(&kept->tuning);
-    test_batch->test_states[test_batch->test_count++] = *out = kept;
+    batch->test_states[batch->test_count++] = *out = kept;
     return SW_OK;
 }
 
@@ -76,18 +75,18 @@ static bool can_control(const sw_test_state *guarded, const sw_test_state *candi
     return !candidate->skipped && candidate->allowed.target_allowed;
 }
 
-static sw_status add_controls(sw_test_batch *test_batch, sw_test_state *guarded, sw_diag *diag)
+static sw_status add_controls(sw_test_batch *batch, sw_test_state *guarded, sw_diag *diag)
 {
     for (int number = 0; number < SW_WEAKENINGS && guarded->control_count < SW_CONTROLS; number++) {
         sw_weakening weakening;
-        SW_TRY(sw_weakening_make(&test_batch->arena, guarded->test, number, &weakening, diag));
+        SW_TRY(sw_weakening_make(&batch->arena, guarded->test, number, &weakening, diag));
         if (!weakening.test || (weakening.is_slight && guarded->control_count))
             continue;
-        sw_test_state *control = find_test(test_batch, weakening.test), opened = { 0 };
-        if (!control && !(weakening.is_slight && test_batch->job_count > FEW_TESTS)) {
-            SW_TRY(open_test(test_batch, weakening.test, &opened, diag));
+        sw_test_state *control = find_test(batch, weakening.test), opened = { 0 };
+        if (!control && !(weakening.is_slight && batch->job_count > FEW_TESTS)) {
+            SW_TRY(open_test(batch, weakening.test, &opened, diag));
             if (can_control(guarded, &opened))
-                SW_TRY(adopt(test_batch, &opened, &control, diag));
+                SW_TRY(adopt(batch, &opened, &control, diag));
         }
         if (control && can_control(guarded, control))
             guarded->controls[guarded->control_count++] = (sw_control){ .test_state = control };
@@ -95,65 +94,64 @@ static sw_status add_controls(sw_test_batch *test_batch, sw_test_state *guarded,
     return SW_OK;
 }
 
-static sw_status analyse(sw_test_batch *test_batch, sw_diag *diag)
+static sw_status analyse(sw_test_batch *batch, sw_diag *diag)
 {
-    test_batch->of_job = sw_arena_alloc(&test_batch->arena, test_batch->job_count, sizeof(sw_test_state *));
-    test_batch->test_states = sw_arena_alloc(&test_batch->arena, test_batch->job_count * (1 + SW_CONTROLS),
-                                             sizeof(sw_test_state *));
-    if (!test_batch->of_job || !test_batch->test_states)
+    batch->of_job = sw_arena_alloc(&batch->arena, batch->job_count, sizeof(sw_test_state *));
+    batch->test_states =
+        sw_arena_alloc(&batch->arena, batch->job_count * (1 + SW_CONTROLS), sizeof(sw_test_state *));
+    if (!batch->of_job || !batch->test_states)
         return sw_fail_nomem(diag);
-    for (size_t i = 0; i < test_batch->job_count && !atomic_load(&test_batch->abandoned); i++) {
-        const sw_test *test = test_batch->jobs[i].entry->test;
+    for (size_t i = 0; i < batch->job_count && !atomic_load(&batch->abandoned); i++) {
+        const sw_test *test = batch->jobs[i].entry->test;
         sw_test_state opened = { .is_test = true };
-        test_batch->of_job[i] = find_test(test_batch, test);
-        if (test_batch->of_job[i])
+        batch->of_job[i] = find_test(batch, test);
+        if (batch->of_job[i])
             continue;
-        SW_TRY(open_test(test_batch, test, &opened, diag));
-        SW_TRY(adopt(test_batch, &opened, &test_batch->of_job[i], diag));
+        SW_TRY(open_test(batch, test, &opened, diag));
+        SW_TRY(adopt(batch, &opened, &batch->of_job[i], diag));
     }
-    for (size_t i = 0, tests = test_batch->test_count; i < tests && !atomic_load(&test_batch->abandoned);
-         i++) {
-        sw_test_state *test_state = test_batch->test_states[i];
-        const sw_allowed *allowed = &test_state->allowed;
-        if (!test_state->skipped && !allowed->target_allowed && allowed->can_end && !allowed->undefined &&
+    for (size_t i = 0, tests = batch->test_count; i < tests && !atomic_load(&batch->abandoned); i++) {
+        sw_test_state *state = batch->test_states[i];
+        const sw_allowed *allowed = &state->allowed;
+        if (!state->skipped && !allowed->target_allowed && allowed->can_end && !allowed->undefined &&
             !allowed->incomplete)
-            SW_TRY(add_controls(test_batch, test_state, diag));
+            SW_TRY(add_controls(batch, state, diag));
     }
-    for (size_t j = 0; j < test_batch->test_count; j++)
-        for (size_t i = 0; i < test_batch->test_count; i++)
-            sw_similarity_offer(&test_batch->test_states[i]->tuning, &test_batch->test_states[j]->tuning);
+    for (size_t j = 0; j < batch->test_count; j++)
+        for (size_t i = 0; i < batch->test_count; i++)
+            sw_similarity_offer(&batch->test_states[i]->tuning, &batch->test_states[j]->tuning);
     return SW_OK;
 }
 
-static void build(const sw_test_batch *test_batch, sw_worker_client *worker, sw_test_state *test_state)
+static void build(const sw_test_batch *batch, sw_worker_client *worker, sw_test_state *state)
 {
-    sw_compiled_test *program = &test_state->program;
-    for (sw_emit_side side = 0; side <= SW_SIDE_OF_HOST && !test_state->skipped; side++) {
+    sw_compiled_test *program = &state->program;
+    for (sw_emit_side side = 0; side <= SW_SIDE_OF_HOST && !state->skipped; side++) {
         if (!sw_emit_has(&program->layout, side))
             continue;
         sw_text source = { 0 }, *image = side == SW_SIDE_OF_HOST ? &program->host_code : &program->kernel;
-        sw_diag diag = test_batch->compilers->why[side];
-        sw_compiler compiler = test_batch->compilers->of[side];
-        compiler.apart = side == SW_SIDE_OF_KERNEL ? worker : NULL;
-        sw_emit(test_state->test, &program->layout, side, &source);
-        if (test_batch->compilers->status[side] != SW_OK || sw_text_status(&source, &diag) != SW_OK ||
+        sw_diag diag = batch->compilers->why[side];
+        sw_compiler compiler = batch->compilers->of[side];
+        sw_worker_take_compiler(worker, &compiler);
+        sw_emit(state->test, &program->layout, side, &source);
+        if (batch->compilers->status[side] != SW_OK || sw_text_status(&source, &diag) != SW_OK ||
             sw_compile(&compiler, source.data, image, &diag) != SW_OK)
-            sw_test_state_fail(test_state, diag.message);
+            sw_test_state_fail(state, diag.message);
         sw_text_close(&source);
     }
 }
 
 static void *build_tests(void *argument)
 {
-    sw_test_batch *test_batch = argument;
-    sw_worker_client worker = { .what = "the compiler" };
+    sw_test_batch *batch = argument;
+    sw_worker_client worker = { 0 };
     setpriority(PRIO_PROCESS, (id_t)gettid(),
                 getpriority(PRIO_PROCESS, 0) + 5); /* feeding the device comes first */
-    for (size_t i; !atomic_load(&test_batch->abandoned) &&
-                   (i = atomic_fetch_add(&test_batch->claimed, 1)) < test_batch->test_count;) {
-        build(test_batch, &worker, test_batch->test_states[i]);
-        atomic_store(&test_batch->test_states[i]->built, true);
-        atomic_fetch_add(&test_batch->built, 1);
+    for (size_t i;
+         !atomic_load(&batch->abandoned) && (i = atomic_fetch_add(&batch->claimed, 1)) < batch->test_count;) {
+        build(batch, &worker, batch->test_states[i]);
+        atomic_store(&batch->test_states[i]->built, true);
+        atomic_fetch_add(&batch->built, 1);
     }
     sw_worker_stop(&worker);
     return NULL;
@@ -161,46 +159,38 @@ static void *build_tests(void *argument)
 
 static void *prepare(void *argument)
 {
-    sw_test_batch *test_batch = argument;
-    test_batch->status = analyse(test_batch, &test_batch->diag);
-    atomic_store(&test_batch->analysed, true);
-    if (test_batch->status != SW_OK)
-        return NULL;
-    pthread_t helpers[MOST_COMPILERS];
-    size_t started = 0, processors = test_batch->campaign->device->info.processors;
-    while (started + 1 < processors && started + 1 < test_batch->test_count && started < MOST_COMPILERS &&
-           pthread_create(&helpers[started], NULL, build_tests, test_batch) == 0)
-        started++;
-    build_tests(test_batch);
-    while (started)
-        pthread_join(helpers[--started], NULL);
+    sw_test_batch *batch = argument;
+    batch->status = analyse(batch, &batch->diag);
+    atomic_store(&batch->analysed, true);
+    if (batch->status == SW_OK)
+        sw_on_each_processor(batch->test_count, build_tests, batch);
     return NULL;
 }
 
 sw_test_batch *sw_test_batch_open(const sw_campaign *campaign, const sw_compilers *compilers,
                                   const sw_job *jobs, size_t count)
 {
-    sw_test_batch *test_batch = calloc(1, sizeof *test_batch);
-    if (!test_batch)
+    sw_test_batch *batch = calloc(1, sizeof *batch);
+    if (!batch)
         return NULL;
-    test_batch->campaign = campaign;
-    test_batch->compilers = compilers;
-    test_batch->jobs = jobs;
-    test_batch->job_count = count;
-    if (pthread_create(&test_batch->thread, NULL, prepare, test_batch) == 0)
-        return test_batch;
-    free(test_batch);
+    batch->campaign = campaign;
+    batch->compilers = compilers;
+    batch->jobs = jobs;
+    batch->job_count = count;
+    if (pthread_create(&batch->thread, NULL, prepare, batch) == 0)
+        return batch;
+    free(batch);
     return NULL;
 }
 
-void sw_test_batch_close(sw_test_batch *test_batch)
+void sw_test_batch_close(sw_test_batch *batch)
 {
-    if (!test_batch)
+    if (!batch)
         return;
-    atomic_store(&test_batch->abandoned, true);
-    pthread_join(test_batch->thread, NULL);
-    for (size_t i = 0; i < test_batch->test_count; i++)
-        sw_test_state_close(test_batch->test_states[i]);
-    sw_arena_close(&test_batch->arena);
-    free(test_batch);
+    atomic_store(&batch->abandoned, true);
+    pthread_join(batch->thread, NULL);
+    for (size_t i = 0; i < batch->test_count; i++)
+        sw_test_state_close(batch->test_states[i]);
+    sw_arena_close(&batch->arena);
+    free(batch);
 }

@@ -41,6 +41,6 @@ typedef struct {
 /* Start preparing the batch in the background. NULL if that cannot be done. */
 sw_test_batch *sw_test_batch_open(const sw_campaign *campaign, const sw_compilers *compilers,
                                   const sw_job *jobs, size_t count);
-void sw_test_batch_close(sw_test_batch *test_batch); /* takes NULL */
+void sw_test_batch_close(sw_test_batch *batch); /* takes NULL */
 
 #endif

@@ -36,9 +36,9 @@ static void offer_constants(const sw_prop *prop, choices *columns)
     offer_constants(prop->right, columns);
 }
 
-static size_t list_forbidden_targets(const sw_test_state *test_state, const choices *columns, sw_value *out)
+static size_t list_forbidden_targets(const sw_test_state *self, const choices *columns, sw_value *out)
 {
-    const sw_test *test = test_state->test;
+    const sw_test *test = self->test;
     size_t width = (size_t)test->state_width, found = 0;
     for (size_t number = 0; number < MOST_CANDIDATES && found < SW_FORBIDDEN_TARGETS; number++) {
         sw_value *state = out + found * width;
@@ -49,23 +49,23 @@ static size_t list_forbidden_targets(const sw_test_state *test_state, const choi
         }
         if (rest)
             break;
-        found += sw_state_is_target(test, state) && !sw_allowed_has(&test_state->allowed, test, state);
+        found += sw_state_is_target(test, state) && !sw_allowed_has(&self->allowed, test, state);
     }
     return found;
 }
 
-static sw_status find_targets(sw_arena *arena, sw_test_state *test_state, sw_diag *diag)
+static sw_status find_targets(sw_arena *arena, sw_test_state *self, sw_diag *diag)
 {
-    const sw_test *test = test_state->test;
+    const sw_test *test = self->test;
     size_t width = (size_t)test->state_width;
     choices columns[SW_MAX_COLUMNS] = { 0 };
     offer_constants(test->question, columns);
-    for (size_t s = 0; s < test_state->allowed.state_count; s++) {
-        const sw_value *state = test_state->allowed.states + s * width;
+    for (size_t s = 0; s < self->allowed.state_count; s++) {
+        const sw_value *state = self->allowed.states + s * width;
         for (size_t i = 0; i < width; i++)
             offer(&columns[i], state[i]);
-        if (!test_state->target_state && sw_state_is_target(test, state))
-            test_state->target_state = state;
+        if (!self->target_state && sw_state_is_target(test, state))
+            self->target_state = state;
     }
     for (size_t i = 0; i < width; i++)
         if (columns[i].count < 2) /* a stale 0 is the usual way to differ from the only allowed value */
@@ -74,77 +74,75 @@ static sw_status find_targets(sw_arena *arena, sw_test_state *test_state, sw_dia
     sw_value *targets = sw_arena_alloc(arena, SW_FORBIDDEN_TARGETS * width, sizeof *targets);
     if (!targets)
         return sw_fail_nomem(diag);
-    test_state->forbidden_targets = targets;
-    if (!test_state->allowed.target_allowed && !test_state->allowed.incomplete)
-        test_state->forbidden_target_count = list_forbidden_targets(test_state, columns, targets);
-    if (!test_state->target_state && test_state->forbidden_target_count)
-        test_state->target_state = targets;
+    self->forbidden_targets = targets;
+    if (!self->allowed.target_allowed && !self->allowed.incomplete)
+        self->forbidden_target_count = list_forbidden_targets(self, columns, targets);
+    if (!self->target_state && self->forbidden_target_count)
+        self->target_state = targets;
     return SW_OK;
 }
 
-static sw_status analyse(sw_arena *arena, sw_test_state *test_state, const sw_model *model, sw_lowering via,
+static sw_status analyse(sw_arena *arena, sw_test_state *self, const sw_model *model, sw_lowering via,
                          const sw_device_info *info, sw_diag *diag)
 {
-    const sw_test *test = test_state->test;
-    sw_layout *layout = &test_state->program.layout;
+    const sw_test *test = self->test;
+    sw_layout *layout = &self->program.layout;
     sw_machine machine = { !info->native_host_atomics, !info->concurrent_managed };
-    sw_status status = sw_model_check(arena, model, test, machine, &test_state->allowed, diag);
+    sw_status status = sw_model_check(arena, model, test, machine, &self->allowed, diag);
     if (status != SW_OK) {
-        test_state->allowed = (sw_allowed){ .incomplete = "the model gave no answer",
-                                            .target_unknown = true,
-                                            .race_unknown = true };
+        self->allowed = (sw_allowed){ .incomplete = "the model gave no answer",
+                                      .target_unknown = true,
+                                      .race_unknown = true };
         return status;
     }
-    SW_TRY(find_targets(arena, test_state, diag));
+    SW_TRY(find_targets(arena, self, diag));
     SW_TRY(sw_layout_make(test, info->backend, info->arch, layout, diag));
     SW_TRY(sw_lowering_apply(test, via, info->arch, layout, diag));
-    if (test_state->allowed.barrier_can_hang)
+    if (self->allowed.barrier_can_hang)
         return sw_fail(diag, SW_ERR_UNSUPPORTED,
                        "a thread can wait at a barrier for ever, and a barrier cannot time out%s%s",
-                       test_state->allowed.hang ? ": " : "",
-                       test_state->allowed.hang ? test_state->allowed.hang : "");
+                       self->allowed.hang ? ": " : "", self->allowed.hang ? self->allowed.hang : "");
     if (layout->uses_managed && layout->host_roles && !info->concurrent_managed)
         return sw_fail(diag, SW_ERR_UNSUPPORTED,
                        "the host may not touch managed memory while this device runs a kernel");
     if (layout->cluster_size > 1 && !info->clusters)
         return sw_fail(diag, SW_ERR_UNSUPPORTED, "this device cannot launch clusters");
-    test_state->program.question = sw_question_make(arena, test);
-    return test_state->program.question ? SW_OK : sw_fail_nomem(diag);
+    self->program.question = sw_question_make(arena, test);
+    return self->program.question ? SW_OK : sw_fail_nomem(diag);
 }
 
-sw_status sw_test_state_open(sw_arena *arena, sw_test_state *test_state, const sw_test *test,
-                             const sw_model *model, sw_lowering via, const sw_device_info *info,
-                             sw_diag *diag)
+sw_status sw_test_state_open(sw_arena *arena, sw_test_state *self, const sw_test *test, const sw_model *model,
+                             sw_lowering via, const sw_device_info *info, sw_diag *diag)
 {
-    test_state->test = test;
-    test_state->hash = sw_test_hash(test);
-    sw_status status = analyse(arena, test_state, model, via, info, diag);
-    test_state->capacity = test->filter ? 512 : 32;
-    while (test_state->capacity < 4 * test_state->allowed.state_count && test_state->capacity < MOST_ROWS)
-        test_state->capacity *= 2;
+    self->test = test;
+    self->hash = sw_test_hash(test);
+    sw_status status = analyse(arena, self, model, via, info, diag);
+    self->capacity = test->filter ? 512 : 32;
+    while (self->capacity < 4 * self->allowed.state_count && self->capacity < MOST_ROWS)
+        self->capacity *= 2;
     if (status != SW_ERR_UNSUPPORTED && status != SW_ERR_LIMIT)
         return status;
-    test_state->skipped = sw_arena_format(arena, "%s", diag->message);
-    return test_state->skipped ? SW_OK : sw_fail_nomem(diag);
+    self->skipped = sw_arena_format(arena, "%s", diag->message);
+    return self->skipped ? SW_OK : sw_fail_nomem(diag);
 }
 
 static char no_memory[] = "out of memory";
 
-void sw_test_state_fail(sw_test_state *test_state, const char *why)
+void sw_test_state_fail(sw_test_state *self, const char *why)
 {
-    if (!test_state->failed)
-        test_state->failed = strdup(why);
-    if (!test_state->failed)
-        test_state->failed = no_memory;
+    if (!self->failed)
+        self->failed = strdup(why);
+    if (!self->failed)
+        self->failed = no_memory;
 }
 
-void sw_test_state_close(sw_test_state *test_state)
+void sw_test_state_close(sw_test_state *self)
 {
-    sw_text_close(&test_state->program.kernel);
-    sw_text_close(&test_state->program.host_code);
-    free(test_state->observed);
-    if (test_state->failed != no_memory)
-        free(test_state->failed);
+    sw_text_close(&self->program.kernel);
+    sw_text_close(&self->program.host_code);
+    free(self->observed);
+    if (self->failed != no_memory)
+        free(self->failed);
 }
 
 static int compare_states(const sw_value *a, const sw_value *b, int width)
@@ -155,49 +153,48 @@ static int compare_states(const sw_value *a, const sw_value *b, int width)
     return 0;
 }
 
-static sw_observed *observation_of(sw_arena *arena, sw_test_state *test_state, const sw_value *state)
+static sw_observed *observation_of(sw_arena *arena, sw_test_state *self, const sw_value *state)
 {
-    const sw_test *test = test_state->test;
-    size_t low = 0, high = test_state->observed_count;
+    const sw_test *test = self->test;
+    size_t low = 0, high = self->observed_count;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        int order = compare_states(state, test_state->observed[middle].state, test->state_width);
+        int order = compare_states(state, self->observed[middle].state, test->state_width);
         if (order == 0)
-            return &test_state->observed[middle];
+            return &self->observed[middle];
         if (order < 0)
             high = middle;
         else
             low = middle + 1;
     }
     sw_value *copy = sw_arena_copy(arena, state, (size_t)test->state_width, sizeof *state);
-    sw_observed *list =
-        copy ? realloc(test_state->observed, (test_state->observed_count + 1) * sizeof *list) : NULL;
+    sw_observed *list = copy ? realloc(self->observed, (self->observed_count + 1) * sizeof *list) : NULL;
     if (!list)
         return NULL;
-    memmove(list + low + 1, list + low, (test_state->observed_count++ - low) * sizeof *list);
-    list[low] = (sw_observed){ copy, 0, sw_allowed_has(&test_state->allowed, test, state),
+    memmove(list + low + 1, list + low, (self->observed_count++ - low) * sizeof *list);
+    list[low] = (sw_observed){ copy, 0, sw_allowed_has(&self->allowed, test, state),
                                sw_state_is_target(test, state) };
-    test_state->observed = list;
+    self->observed = list;
     return &list[low];
 }
 
-static double nearness(const sw_test_state *test_state, const sw_outcome *outcome, uint64_t instances)
+static double nearness(const sw_test_state *self, const sw_outcome *outcome, uint64_t instances)
 {
     double expected = (double)instances;
-    for (int i = 0; test_state->target_state && instances && i < test_state->test->state_width; i++) {
+    for (int i = 0; self->target_state && instances && i < self->test->state_width; i++) {
         sw_value agree = 0;
         for (const sw_value *row = outcome->rows;
              row < outcome->rows + outcome->row_count * outcome->row_words; row += outcome->row_words)
-            agree += row[1 + i] == test_state->target_state[i] ? row[0] : 0;
+            agree += row[1 + i] == self->target_state[i] ? row[0] : 0;
         expected *= ((double)agree + 0.01) / (double)instances;
     }
     return expected;
 }
 
-sw_status sw_test_state_record(sw_arena *arena, sw_test_state *test_state, const sw_outcome *outcome,
+sw_status sw_test_state_record(sw_arena *arena, sw_test_state *self, const sw_outcome *outcome,
                                uint32_t launches, sw_trial_stats *out, sw_diag *diag)
 {
-    const sw_test *test = test_state->test;
+    const sw_test *test = self->test;
     *out = (sw_trial_stats){ .launches = launches,
                              .instances = outcome->timeouts,
                              .timeouts = outcome->timeouts,
@@ -211,29 +208,29 @@ sw_status sw_test_state_record(sw_arena *arena, sw_test_state *test_state, const
             out->filtered += count;
             continue;
         }
-        sw_observed *seen = observation_of(arena, test_state, values);
+        sw_observed *seen = observation_of(arena, self, values);
         if (!seen)
             return sw_fail_nomem(diag);
         seen->count += count;
         out->targets += seen->target ? count : 0;
         out->forbidden += seen->allowed ? 0 : count;
     }
-    out->nearness = nearness(test_state, outcome, out->instances);
-    sw_stats_add(&test_state->total, out);
+    out->nearness = nearness(self, outcome, out->instances);
+    sw_stats_add(&self->total, out);
 
-    test_state->trials++;
-    if (out->sightings && !test_state->trials_to_first_sighting)
-        test_state->trials_to_first_sighting = test_state->trials;
-    if (out->seconds > 1e-4 && (double)out->instances / out->seconds > test_state->peak_instances)
-        test_state->peak_instances = (double)out->instances / out->seconds;
-    if (outcome->lost && test_state->capacity < MOST_ROWS)
-        test_state->capacity *= 2;
-    else if (outcome->lost && !sw_test_state_violated(test_state))
-        sw_test_state_fail(test_state, "the device showed more distinct states than can be counted");
+    self->trials++;
+    if (out->sightings && !self->trials_to_first_sighting)
+        self->trials_to_first_sighting = self->trials;
+    if (out->seconds > 1e-4 && (double)out->instances / out->seconds > self->peak_instances)
+        self->peak_instances = (double)out->instances / out->seconds;
+    if (outcome->lost && self->capacity < MOST_ROWS)
+        self->capacity *= 2;
+    else if (outcome->lost && !sw_test_state_violated(self))
+        sw_test_state_fail(self, "the device showed more distinct states than can be counted");
     return SW_OK;
 }
 
-bool sw_test_state_violated(const sw_test_state *test_state)
+bool sw_test_state_violated(const sw_test_state *self)
 {
-    return test_state->total.forbidden && !test_state->allowed.undefined && !test_state->allowed.incomplete;
+    return self->total.forbidden && !self->allowed.undefined && !self->allowed.incomplete;
 }

@@ -133,12 +133,10 @@ static sw_status audit(const sw_args *args, sw_suite *suite, sw_arena *arena, js
                        sw_diag *diag)
 {
     sw_audit_target target;
-    sw_tools tools;
     SW_TRY(read_target(args, &target, diag));
     sw_probes probes = { .arena = arena, .backend = target.backend, .arch = target.arch, .via = target.via };
     SW_TRY(make_probes(args, suite, &probes, diag));
-    SW_TRY(sw_tools_open(&target, &tools, diag));
-    return sw_audit_run(&tools, &probes, document, diag);
+    return sw_audit_run(&target, &probes, document, diag);
 }
 
 static int run(const sw_args *args)

@@ -1,20 +1,16 @@
 #include "cost/cost.h"
 
 #include "cost/catalog.h"
+#include "device/host_threads.h"
 #include "toolchain/compiler.h"
 
-#include <dlfcn.h>
 #include <fnmatch.h>
 #include <math.h>
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
 #include <sys/utsname.h>
-#include <unistd.h>
 
-enum { REPEATS = 3, STEPS = 512, SLOW_STEPS = 128, CPU_STEPS = 100000, MAX_WORKERS = 32 };
+enum { REPEATS = 3, STEPS = 512, SLOW_STEPS = 128, CPU_STEPS = 100000 };
 
 /* One operation's kernels. */
 typedef struct {
@@ -53,14 +49,7 @@ static void *compile_units(void *context)
 static sw_status compile_all(session *s, sw_diag *diag)
 {
     SW_TRY(sw_compiler_open(&s->compiler, s->info.backend, s->info.arch, false, diag));
-    pthread_t workers[MAX_WORKERS];
-    long started = 0, wanted = sysconf(_SC_NPROCESSORS_ONLN) - 1;
-    while (started < wanted && started < MAX_WORKERS &&
-           pthread_create(&workers[started], NULL, compile_units, s) == 0)
-        started++;
-    compile_units(s);
-    while (started > 0)
-        pthread_join(workers[--started], NULL);
+    sw_on_each_processor(s->unit_count, compile_units, s);
     for (const unit *u = s->units; u < s->units + s->unit_count; u++) {
         if (u->status != SW_OK) {
             *diag = u->diag;
@@ -88,7 +77,6 @@ static sw_status record(session *s, const sw_cost_cell *cell, double alone, doub
 static sw_status time_on_gpu(session *s, void *kernel, const sw_cost_site *site, bool busy, double *ns,
                              sw_diag *diag)
 {
-    const sw_gpu_driver *driver = s->gpu->driver;
     unsigned cluster = site->clustered ? 2 : 1;
     sw_grid grid = { busy ? s->info.sms / cluster * cluster : cluster, busy ? SW_COST_BUSY_THREADS : 1,
                      cluster, 0 };
@@ -98,10 +86,10 @@ static sw_status time_on_gpu(session *s, void *kernel, const sw_cost_site *site,
     uint64_t times[REPEATS];
     for (size_t i = 0; i < REPEATS; i++) {
         uint64_t out[2] = { 0 };
-        SW_TRY(driver->upload(s->gpu, s->out.address, out, sizeof out, diag));
-        SW_TRY(driver->launch(s->gpu, kernel, grid, arguments, diag));
-        SW_TRY(driver->download(s->gpu, out, s->out.address, sizeof out, diag));
-        SW_TRY(driver->wait(s->gpu, diag));
+        SW_TRY(sw_gpu_upload(s->gpu, s->out.address, out, sizeof out, diag));
+        SW_TRY(sw_gpu_launch(s->gpu, kernel, grid, arguments, diag));
+        SW_TRY(sw_gpu_download(s->gpu, out, s->out.address, sizeof out, diag));
+        SW_TRY(sw_gpu_wait(s->gpu, diag));
         if (out[1] & 1) /* the bit in which sw_grid_barrier notes a time-out */
             return sw_fail(diag, SW_ERR_SYSTEM,
                            "a block for each multiprocessor did not run at once: is the GPU shared?");
@@ -114,10 +102,10 @@ static sw_status time_on_gpu(session *s, void *kernel, const sw_cost_site *site,
 static sw_status measure_on_gpu(session *s, const unit *u, sw_diag *diag)
 {
     void *module, *kernel;
-    SW_TRY(s->gpu->driver->load(s->gpu, u->image.data, &module, diag)); /* closing the GPU unloads it */
+    SW_TRY(sw_gpu_load(s->gpu, u->image.data, &module, diag)); /* closing the GPU unloads it */
     for (const sw_cost_cell *cell = u->cells; cell < u->cells + u->count; cell++) {
         double alone, busy = -1;
-        SW_TRY(s->gpu->driver->find(s->gpu, module, cell->kernel, &kernel, diag));
+        SW_TRY(sw_gpu_find(s->gpu, module, cell->kernel, &kernel, diag));
         SW_TRY(time_on_gpu(s, kernel, cell->site, false, &alone, diag));
         if (!cell->site->mapped)
             SW_TRY(time_on_gpu(s, kernel, cell->site, true, &busy, diag));
@@ -126,13 +114,10 @@ static sw_status measure_on_gpu(session *s, const unit *u, sw_diag *diag)
     return SW_OK;
 }
 
-static sw_status time_on_cpu(session *s, void *library, const sw_cost_cell *cell, sw_diag *diag)
+static sw_status time_on_cpu(session *s, const sw_host_code *code, const sw_cost_cell *cell, sw_diag *diag)
 {
     void (*kernel)(void *memory, uint64_t *out, uint32_t steps, uint32_t zero);
-    void *symbol = dlsym(library, cell->kernel);
-    if (!symbol)
-        return sw_fail(diag, SW_ERR_SYSTEM, "cannot find a kernel: %s", dlerror());
-    memcpy(&kernel, &symbol, sizeof kernel);
+    SW_TRY(sw_host_code_find(code, cell->kernel, &kernel, diag));
     uint64_t slot[SW_COST_SLOT_BYTES / 8], times[REPEATS];
     for (size_t i = 0; i < REPEATS; i++)
         kernel(slot, &times[i], CPU_STEPS, 0);
@@ -141,20 +126,11 @@ static sw_status time_on_cpu(session *s, void *library, const sw_cost_cell *cell
 
 static sw_status measure_on_cpu(session *s, const unit *u, sw_diag *diag)
 {
-    int file = memfd_create("kernel", MFD_CLOEXEC);
-    char path[40];
-    snprintf(path, sizeof path, "/proc/self/fd/%d", file);
-    bool written = file >= 0 && write(file, u->image.data, u->image.size) == (ssize_t)u->image.size;
-    void *library = written ? dlopen(path, RTLD_NOW) : NULL;
-    sw_status status = library ? SW_OK
-                               : sw_fail(diag, SW_ERR_SYSTEM, "cannot load a kernel: %s",
-                                         written ? dlerror() : "no memory file");
+    sw_host_code code = { 0 };
+    sw_status status = sw_host_code_open(&u->image, &code, diag);
     for (size_t i = 0; i < u->count && status == SW_OK; i++)
-        status = time_on_cpu(s, library, &u->cells[i], diag);
-    if (library)
-        dlclose(library);
-    if (file >= 0)
-        close(file);
+        status = time_on_cpu(s, &code, &u->cells[i], diag);
+    sw_host_code_close(&code);
     return status;
 }
 
@@ -178,17 +154,17 @@ static sw_status measure(session *s, const char *filter, json_t *document, sw_di
     SW_TRY(compile_all(s, diag));
     if (s->gpu) {
         size_t bytes = (size_t)s->info.sms * SW_COST_BUSY_THREADS * SW_COST_SLOT_BYTES;
-        SW_TRY(s->gpu->driver->allocate(s->gpu, SW_MEMORY_DEVICE, bytes, &s->memory, diag));
-        SW_TRY(s->gpu->driver->allocate(s->gpu, SW_MEMORY_DEVICE, 2 * sizeof(uint64_t), &s->out, diag));
-        SW_TRY(s->gpu->driver->allocate(s->gpu, SW_MEMORY_MAPPED, SW_COST_SLOT_BYTES, &s->mapped, diag));
+        SW_TRY(sw_gpu_allocate(s->gpu, SW_MEMORY_DEVICE, bytes, &s->memory, diag));
+        SW_TRY(sw_gpu_allocate(s->gpu, SW_MEMORY_DEVICE, 2 * sizeof(uint64_t), &s->out, diag));
+        SW_TRY(sw_gpu_allocate(s->gpu, SW_MEMORY_MAPPED, SW_COST_SLOT_BYTES, &s->mapped, diag));
     }
     for (const unit *u = s->units; u < s->units + s->unit_count; u++)
         SW_TRY(s->gpu ? measure_on_gpu(s, u, diag) : measure_on_cpu(s, u, diag));
     const sw_device_info *info = &s->info;
     json_t *fields =
         json_pack("{s[{ss ss ss ss ss sI}] sO}", "devices", "backend", sw_backend_name(info->backend), "name",
-                  info->name, "arch", info->arch, "driver", info->driver, "compiler", s->compiler.version,
-                  "sms", (json_int_t)info->sms, "costs", s->costs);
+                  info->name, "arch", info->arch, "driver", info->driver, "compiler",
+                  s->compiler.toolkit.version, "sms", (json_int_t)info->sms, "costs", s->costs);
     return json_object_update_new(document, fields) == 0 ? SW_OK : sw_fail_nomem(diag);
 }
 

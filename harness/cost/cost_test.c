@@ -2,73 +2,77 @@
 #include "base/expect.h"
 #include "cost/catalog.h"
 #include "cost/cost.h"
+#include "device/driver.h"
 #include "toolchain/compiler.h"
 
 static uint64_t next_out[2], launches, widest;
 static bool time_out;
 
-static sw_status allocate(sw_gpu *gpu, sw_memory_kind kind, size_t size, sw_buffer *out, sw_diag *diag)
+static sw_status check(unsigned result, const char *action, sw_diag *diag)
 {
-    (void)gpu, (void)diag;
-    *out = (sw_buffer){ .address = size, .size = size, .kind = kind }; /* so that a launch can see the size */
-    return SW_OK;
+    return result ? sw_fail(diag, SW_ERR_SYSTEM, "cannot %s", action) : SW_OK;
 }
 
-static sw_status upload(sw_gpu *gpu, uint64_t to, const void *from, size_t size, sw_diag *diag)
+static unsigned allocate(sw_buffer *buffer)
 {
-    (void)gpu, (void)to, (void)diag;
+    buffer->address = buffer->size; /* so that a launch can see the size */
+    return 0;
+}
+
+static unsigned upload(uint64_t to, const void *from, size_t size, void *stream)
+{
+    (void)to, (void)stream;
     memcpy(next_out, from, size);
-    return SW_OK;
+    return 0;
 }
 
-static sw_status download(sw_gpu *gpu, void *to, uint64_t from, size_t size, sw_diag *diag)
+static unsigned download(void *to, uint64_t from, size_t size, void *stream)
 {
-    (void)gpu, (void)from, (void)diag;
+    (void)from, (void)stream;
     memcpy(to, next_out, size);
-    return SW_OK;
+    return 0;
 }
 
-static sw_status load(sw_gpu *gpu, const void *image, void **module, sw_diag *diag)
+static unsigned load(void **module, const void *image)
 {
-    (void)gpu, (void)diag;
-    EXPECT(memcmp(image, "\177ELF", 4) == 0);
     *module = NULL;
-    return SW_OK;
+    return memcmp(image, "\177ELF", 4) != 0;
 }
 
-static sw_status find(sw_gpu *gpu, void *module, const char *name, void **kernel, sw_diag *diag)
+static unsigned find(void **kernel, void *module, const char *name)
 {
-    (void)gpu, (void)name, (void)diag;
+    (void)name;
     *kernel = module;
-    return SW_OK;
+    return 0;
 }
 
 /* Three launches take 9, 1 and 4 ns a step, and ten times that on a busy card. */
-static sw_status launch(sw_gpu *gpu, void *kernel, sw_grid grid, void **arguments, sw_diag *diag)
+static unsigned launch(sw_gpu *gpu, void *kernel, sw_grid grid, void **arguments)
 {
-    (void)gpu, (void)kernel, (void)diag;
+    (void)gpu, (void)kernel;
     EXPECT((uint64_t)grid.blocks * grid.threads * SW_COST_SLOT_BYTES <= *(uint64_t *)arguments[0]);
     EXPECT_INT(grid.blocks % grid.cluster, 0);
     widest = grid.blocks > widest ? grid.blocks : widest;
     next_out[0] =
         (uint64_t[]){ 9, 1, 4 }[launches++ % 3] * *(uint32_t *)arguments[2] * (grid.threads > 1 ? 10 : 1);
     next_out[1] = time_out;
-    return SW_OK;
+    return 0;
 }
 
-static sw_status wait_for(sw_gpu *gpu, sw_diag *diag)
+static unsigned synchronize(void *stream)
 {
-    (void)gpu, (void)diag;
-    return SW_OK;
+    (void)stream;
+    return 0;
 }
 
-static const sw_gpu_driver pretender = { .allocate = allocate,
+static const sw_gpu_driver pretender = { .check = check,
+                                         .allocate = allocate,
                                          .upload = upload,
                                          .download = download,
                                          .load = load,
                                          .find = find,
                                          .launch = launch,
-                                         .wait = wait_for };
+                                         .synchronize = synchronize };
 
 static void check_rows(sw_gpu *gpu, const char *filter, size_t rows)
 {
@@ -95,8 +99,9 @@ int main(void)
         printf("skipped: %s\n", diag.message);
         return SW_TEST_SKIP;
     }
-    sw_gpu hopper = { &pretender, { .backend = SW_CUDA, .arch = "sm_90", .sms = 7, .clusters = true } };
-    sw_gpu turing = { &pretender, { .backend = SW_CUDA, .arch = "sm_75", .sms = 7 } };
+    sw_gpu hopper = { .driver = &pretender,
+                      .info = { .backend = SW_CUDA, .arch = "sm_90", .sms = 7, .clusters = true } };
+    sw_gpu turing = { .driver = &pretender, .info = { .backend = SW_CUDA, .arch = "sm_75", .sms = 7 } };
     check_rows(&hopper, "load", 24);
     check_rows(&hopper, "*_sync", 3);
     check_rows(&turing, "*_sync", 2);

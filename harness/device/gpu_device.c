@@ -38,7 +38,6 @@ typedef struct {
 
 static sw_status load_counter(gpu_device *self, sw_diag *diag)
 {
-    const sw_gpu_driver *driver = self->gpu->driver;
     sw_compiler compiler;
     sw_text image = { 0 };
     void *module = NULL;
@@ -47,35 +46,33 @@ static sw_status load_counter(gpu_device *self, sw_diag *diag)
     if (status == SW_OK)
         status = sw_compile(&compiler, "#include \"codegen/kernel/count.h\"\n", &image, diag);
     if (status == SW_OK)
-        status = driver->load(self->gpu, image.data, &module, diag);
+        status = sw_gpu_load(self->gpu, image.data, &module, diag);
     sw_text_close(&image);
-    return status == SW_OK ? driver->find(self->gpu, module, "sw_count", &self->count_kernel, diag) : status;
+    return status == SW_OK ? sw_gpu_find(self->gpu, module, "sw_count", &self->count_kernel, diag) : status;
 }
 
 static sw_status start_up(gpu_device *self, sw_diag *diag)
 {
-    const sw_gpu_driver *driver = self->gpu->driver;
-    SW_TRY(driver->allocate(self->gpu, SW_MEMORY_DEVICE, TABLE_BYTES, &self->tables, diag));
-    SW_TRY(driver->allocate(self->gpu, SW_MEMORY_MAPPED, TABLE_BYTES, &self->staging, diag));
+    SW_TRY(sw_gpu_allocate(self->gpu, SW_MEMORY_DEVICE, TABLE_BYTES, &self->tables, diag));
+    SW_TRY(sw_gpu_allocate(self->gpu, SW_MEMORY_MAPPED, TABLE_BYTES, &self->staging, diag));
     SW_TRY(
-        driver->allocate(self->gpu, SW_MEMORY_DEVICE, SW_PLAN_WARPS * sizeof(sw_u32), &self->sighted, diag));
+        sw_gpu_allocate(self->gpu, SW_MEMORY_DEVICE, SW_PLAN_WARPS * sizeof(sw_u32), &self->sighted, diag));
     memset(self->staging.host, 0, self->sighted.size);
-    SW_TRY(driver->upload(self->gpu, self->sighted.address, self->staging.host, self->sighted.size, diag));
-    SW_TRY(driver->wait(self->gpu, diag));
+    SW_TRY(sw_gpu_upload(self->gpu, self->sighted.address, self->staging.host, self->sighted.size, diag));
+    SW_TRY(sw_gpu_wait(self->gpu, diag));
     return load_counter(self, diag);
 }
 
 static sw_status load(gpu_device *self, const sw_compiled_test *program, sw_diag *diag)
 {
-    const sw_gpu_driver *driver = self->gpu->driver;
     loaded *code = &self->programs[program->id];
     for (sw_memory_kind kind = 0; kind <= SW_MEMORY_MANAGED; kind++)
         if (!self->pools[kind].size && sw_plan_needs(&program->layout, kind))
-            SW_TRY(driver->allocate(self->gpu, kind, sw_pool_size(program->layout.backend, kind),
-                                    &self->pools[kind], diag));
+            SW_TRY(sw_gpu_allocate(self->gpu, kind, sw_pool_size(program->layout.backend, kind),
+                                   &self->pools[kind], diag));
     if (program->kernel.size && !code->module) {
-        SW_TRY(driver->load(self->gpu, program->kernel.data, &code->module, diag));
-        SW_TRY(driver->find(self->gpu, code->module, "sw_run", &code->kernel, diag));
+        SW_TRY(sw_gpu_load(self->gpu, program->kernel.data, &code->module, diag));
+        SW_TRY(sw_gpu_find(self->gpu, code->module, "sw_run", &code->kernel, diag));
     }
     if (program->host_code.size && !code->host.library)
         SW_TRY(sw_host_code_open(&program->host_code, &code->host, diag));
@@ -103,7 +100,7 @@ static sw_status plan_trial(queued_trial *f, sw_stress *stress, sw_diag *diag)
     plan_over(f, stress, &on_device, &f->plan);
     unsigned resident = f->plan.grid.blocks;
     if (f->code->kernel)
-        SW_TRY(self->gpu->driver->resident_blocks(self->gpu, f->code->kernel, f->plan.grid, &resident, diag));
+        SW_TRY(sw_gpu_resident_blocks(self->gpu, f->code->kernel, f->plan.grid, &resident, diag));
     if (resident < f->plan.grid.blocks) {
         uint32_t team = layout->clusters * layout->cluster_size;
         uint32_t teams = (uint32_t)((uint64_t)stress->blocks * resident / f->plan.grid.blocks / team);
@@ -126,7 +123,7 @@ static sw_status queue_count(queued_trial *f, bool only_reset, sw_diag *diag)
     unsigned resident = info->sms * (info->threads_per_sm / COUNT_THREADS);
     sw_grid grid = { blocks < resident ? blocks : resident, COUNT_THREADS, 0, 0 };
     void *arguments[] = { &f->plan.launch, &counting };
-    return f->device->gpu->driver->launch(f->device->gpu, f->device->count_kernel, grid, arguments, diag);
+    return sw_gpu_launch(f->device->gpu, f->device->count_kernel, grid, arguments, diag);
 }
 
 static sw_status queue_kernel(void *context, sw_diag *diag)
@@ -135,9 +132,8 @@ static sw_status queue_kernel(void *context, sw_diag *diag)
     sw_gpu *gpu = f->device->gpu;
     void *arguments[] = { &f->plan.launch };
     if (f->plan.copy_bytes)
-        SW_TRY(gpu->driver->copy_concurrently(gpu, f->plan.copy_to, f->plan.copy_from, f->plan.copy_bytes,
-                                              diag));
-    return f->code->kernel ? gpu->driver->launch(gpu, f->code->kernel, f->plan.grid, arguments, diag) : SW_OK;
+        SW_TRY(sw_gpu_copy_concurrently(gpu, f->plan.copy_to, f->plan.copy_from, f->plan.copy_bytes, diag));
+    return f->code->kernel ? sw_gpu_launch(gpu, f->code->kernel, f->plan.grid, arguments, diag) : SW_OK;
 }
 
 /* Host threads start only once the reset is done, and have been joined before the count is queued. */
@@ -147,7 +143,7 @@ static sw_status queue_test(queued_trial *f, sw_diag *diag)
     f->plan.launch.serial = f->host_plan.launch.serial = ++f->device->serial;
     if (!layout->host_roles)
         return queue_kernel(f, diag);
-    SW_TRY(f->device->gpu->driver->wait(f->device->gpu, diag));
+    SW_TRY(sw_gpu_wait(f->device->gpu, diag));
     return sw_host_threads_run(&f->code->host, layout, &f->host_plan, queue_kernel, f, diag);
 }
 
@@ -155,10 +151,9 @@ static sw_status queue_test(queued_trial *f, sw_diag *diag)
 static sw_status snapshot(const queued_trial *f, const sw_pools *copy, sw_diag *diag)
 {
     sw_gpu *gpu = f->device->gpu;
-    SW_TRY(gpu->driver->download(gpu, sw_host_pointer(copy->base[SW_MEMORY_DEVICE]),
-                                 f->device->pools[SW_MEMORY_DEVICE].address, f->plan.used[SW_MEMORY_DEVICE],
-                                 diag));
-    return gpu->driver->wait(gpu, diag);
+    SW_TRY(sw_gpu_download(gpu, sw_host_pointer(copy->base[SW_MEMORY_DEVICE]),
+                           f->device->pools[SW_MEMORY_DEVICE].address, f->plan.used[SW_MEMORY_DEVICE], diag));
+    return sw_gpu_wait(gpu, diag);
 }
 
 static sw_status check_launch(queued_trial *f, const sw_plan *seen, const sw_pools *copy, uint64_t *table,
@@ -172,7 +167,7 @@ static sw_status check_launch(queued_trial *f, const sw_plan *seen, const sw_poo
     void *trace = sw_host_pointer(seen->launch.trace);
     memset(trace, 0, sw_trace_bytes(&seen->launch));
     if (!layout->host_roles)
-        SW_TRY(gpu->driver->upload(gpu, f->plan.launch.trace, trace, sw_trace_bytes(&seen->launch), diag));
+        SW_TRY(sw_gpu_upload(gpu, f->plan.launch.trace, trace, sw_trace_bytes(&seen->launch), diag));
 
     SW_TRY(queue_test(f, diag));
     SW_TRY(snapshot(f, copy, diag));
@@ -181,8 +176,8 @@ static sw_status check_launch(queued_trial *f, const sw_plan *seen, const sw_poo
 
     uint64_t *counted = (uint64_t *)f->device->staging.host + f->offset / sizeof *table;
     SW_TRY(queue_count(f, false, diag));
-    SW_TRY(gpu->driver->download(gpu, counted, f->counting.table,
-                                 sw_histogram_words(f->trial) * sizeof *table, diag));
+    SW_TRY(
+        sw_gpu_download(gpu, counted, f->counting.table, sw_histogram_words(f->trial) * sizeof *table, diag));
     SW_TRY(snapshot(f, copy, diag));
     if (!sw_histogram_equal(f->trial, table, counted))
         return sw_fail(diag, SW_ERR_SYSTEM,
@@ -218,14 +213,14 @@ static sw_status queue_trial(gpu_device *self, const sw_trial *trial, unsigned n
     sw_stress stress;
     SW_TRY(plan_trial(&f, &stress, diag));
     SW_TRY(queue_count(&f, true, diag));
-    SW_TRY(self->gpu->driver->mark(self->gpu, 2 * number + 1, diag));
+    SW_TRY(sw_gpu_mark(self->gpu, 2 * number + 1, diag));
     if (trial->self_check)
         SW_TRY(self_check(&f, &stress, diag));
     for (uint32_t i = 0; !trial->self_check && i < trial->launches; i++) {
         SW_TRY(queue_test(&f, diag));
         SW_TRY(queue_count(&f, false, diag));
     }
-    return self->gpu->driver->mark(self->gpu, 2 * number + 2, diag);
+    return sw_gpu_mark(self->gpu, 2 * number + 2, diag);
 }
 
 /* Stage an empty table and the question for as many trials as fit, and return how many. */
@@ -248,17 +243,16 @@ static size_t stage(gpu_device *self, const sw_trial *trials, size_t count, size
 static sw_status run_staged(gpu_device *self, const sw_trial *trials, unsigned count, const size_t *offsets,
                             sw_text *outcomes, sw_diag *diag)
 {
-    const sw_gpu_driver *driver = self->gpu->driver;
-    SW_TRY(driver->upload(self->gpu, self->tables.address, self->staging.host, offsets[count], diag));
-    SW_TRY(driver->mark(self->gpu, 0, diag));
+    SW_TRY(sw_gpu_upload(self->gpu, self->tables.address, self->staging.host, offsets[count], diag));
+    SW_TRY(sw_gpu_mark(self->gpu, 0, diag));
     for (unsigned i = 0; i < count; i++)
         SW_TRY(queue_trial(self, &trials[i], i, offsets[i], diag));
-    SW_TRY(driver->download(self->gpu, self->staging.host, self->tables.address, offsets[count], diag));
-    SW_TRY(driver->wait(self->gpu, diag));
+    SW_TRY(sw_gpu_download(self->gpu, self->staging.host, self->tables.address, offsets[count], diag));
+    SW_TRY(sw_gpu_wait(self->gpu, diag));
     for (unsigned i = 0; i < count; i++) {
         double setup, seconds;
-        SW_TRY(driver->elapsed(self->gpu, 2 * i, 2 * i + 1, &setup, diag));
-        SW_TRY(driver->elapsed(self->gpu, 2 * i + 1, 2 * i + 2, &seconds, diag));
+        SW_TRY(sw_gpu_elapsed(self->gpu, 2 * i, 2 * i + 1, &setup, diag));
+        SW_TRY(sw_gpu_elapsed(self->gpu, 2 * i + 1, 2 * i + 2, &seconds, diag));
         sw_histogram_export(&trials[i], (const uint64_t *)self->staging.host + offsets[i] / sizeof(uint64_t),
                             seconds, setup, outcomes);
     }
@@ -289,7 +283,7 @@ static void gpu_forget(sw_device *device)
     gpu_device *self = (gpu_device *)device;
     for (loaded *code = self->programs; code < self->programs + SW_DEVICE_PROGRAMS; code++) {
         if (code->module)
-            self->gpu->driver->unload(self->gpu, code->module);
+            sw_gpu_unload(self->gpu, code->module);
         code->module = code->kernel = NULL;
         sw_host_code_close(&code->host);
     }

@@ -20,17 +20,20 @@ sw_status sw_host_code_open(const sw_text *image, sw_host_code *out, sw_diag *di
     snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
     bool written = write(fd, image->data, image->size) == (ssize_t)image->size;
     void *library = written ? dlopen(path, RTLD_NOW) : NULL;
-    void *entry = library ? dlsym(library, "sw_run") : NULL;
-    if (!entry) {
-        sw_diag_set(diag, "cannot load host code: %s", written ? dlerror() : strerror(errno));
-        if (library)
-            dlclose(library);
-        close(fd);
-        return SW_ERR_SYSTEM;
+    if (library) {
+        *out = (sw_host_code){ library, fd };
+        return SW_OK;
     }
-    *out = (sw_host_code){ .library = library, .fd = fd };
-    memcpy(&out->run, &entry, sizeof entry);
-    return SW_OK;
+    sw_diag_set(diag, "cannot load host code: %s", written ? dlerror() : strerror(errno));
+    close(fd);
+    return SW_ERR_SYSTEM;
+}
+
+sw_status sw_host_code_find(const sw_host_code *code, const char *name, void *slot, sw_diag *diag)
+{
+    void *function = dlsym(code->library, name);
+    memcpy(slot, &function, sizeof function);
+    return function ? SW_OK : sw_fail(diag, SW_ERR_SYSTEM, "cannot load host code: %s", dlerror());
 }
 
 void sw_host_code_close(sw_host_code *code)
@@ -48,8 +51,20 @@ uint32_t sw_host_processors(void)
     return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (uint32_t)CPU_COUNT(&allowed) : 1;
 }
 
+void sw_on_each_processor(size_t most, void *(*work)(void *context), void *context)
+{
+    pthread_t others[63];
+    size_t started = 0, processors = sw_host_processors();
+    while (started < SW_COUNT(others) && started + 1 < processors && started + 1 < most &&
+           pthread_create(&others[started], NULL, work, context) == 0)
+        started++;
+    work(context);
+    while (started)
+        pthread_join(others[--started], NULL);
+}
+
 typedef struct {
-    const sw_host_code *code;
+    void (*run)(const sw_launch *launch, sw_u32 role, sw_u32 thread, sw_u32 threads);
     const sw_plan *plan;
     uint32_t size;
     atomic_uint arrived, playing;
@@ -81,7 +96,7 @@ static void *serve(void *argument)
     if (!wait_for_all(all))
         return NULL;
     if (self->role != SW_NO_ROLE) {
-        all->code->run(&all->plan->launch, self->role, self->index, all->plan->host_threads);
+        all->run(&all->plan->launch, self->role, self->index, all->plan->host_threads);
         atomic_fetch_sub(&all->playing, 1);
         return NULL;
     }
@@ -127,7 +142,8 @@ sw_status sw_host_threads_run(const sw_host_code *code, const sw_layout *layout,
                               sw_diag *diag)
 {
     uint32_t players = layout->host_roles * plan->host_threads;
-    thread_group all = { code, plan, players + plan->noise_threads, 0, players, false };
+    thread_group all = { NULL, plan, players + plan->noise_threads, 0, players, false };
+    SW_TRY(sw_host_code_find(code, "sw_run", &all.run, diag));
     member *members = calloc(all.size, sizeof *members);
     if (!members)
         return sw_fail_nomem(diag);

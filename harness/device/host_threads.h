@@ -10,14 +10,20 @@
 typedef struct {
     void *library;
     int fd;
-    void (*run)(const sw_launch *launch, sw_u32 role, sw_u32 thread, sw_u32 threads);
 } sw_host_code;
 
 sw_status sw_host_code_open(const sw_text *image, sw_host_code *out, sw_diag *diag);
 void sw_host_code_close(sw_host_code *code); /* takes { 0 } */
 
+/* Set the function pointer at `slot`. */
+sw_status sw_host_code_find(const sw_host_code *code, const char *name, void *slot, sw_diag *diag);
+
 /* How many processors this process may run on. */
 uint32_t sw_host_processors(void);
+
+/* Call `work` on a thread for each of them, this thread among them, but on at most `most`; wait for them all.
+ */
+void sw_on_each_processor(size_t most, void *(*work)(void *context), void *context);
 
 /* Play the host roles of `plan`, which is over host memory, and return when they have ended. Once the threads
  * are all running, `alongside` is called unless it is NULL: that is where to launch the kernel. */

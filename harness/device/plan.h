@@ -24,12 +24,6 @@ typedef struct {
     size_t used[SW_MEMORY_MANAGED + 1]; /* the launch's arrays lie in this much of the start of each pool */
 } sw_plan;
 
-/* An address of a launch that was planned over host memory. */
-static inline void *sw_host_pointer(uint64_t address)
-{
-    return (void *)(uintptr_t)address;
-}
-
 size_t sw_pool_size(sw_backend backend, sw_memory_kind kind);
 
 /* Whether the test uses that pool. */

@@ -58,5 +58,5 @@ function(sw_use_vendors target)
     set_target_properties(${target} PROPERTIES SOURCES "${sources}")
 endfunction()
 
-sw_add_module(toolchain USES codegen device)
+sw_add_module(toolchain USES codegen)
 sw_use_vendors(sw_toolchain)

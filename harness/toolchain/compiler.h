@@ -1,42 +1,35 @@
 #ifndef SW_COMPILER_H
 #define SW_COMPILER_H
 
-#include "base/hash.h"
-#include "base/text.h"
-#include "codegen/device_info.h"
+#include "toolchain/toolkit.h"
 
-enum { SW_COMPILER_FLAGS = 4 };
+enum { SW_COMPILER_FLAGS = 2 };
 
-/* A run-time compiler for one target: NVRTC, hipRTC, or the system's cc. It needs no device. */
-typedef struct {
-    sw_backend backend;
+/* A toolkit, set to compile for one target. */
+typedef struct sw_compiler sw_compiler;
+struct sw_compiler {
+    sw_toolkit toolkit;
     char arch[64];
-    bool to_ptx;        /* stop at PTX, for the driver to finish */
-    char version[160];  /* "NVRTC 13.0" */
-    unsigned release;   /* as a number, where the options depend on it */
-    char headers[1024]; /* a folder that sources may include from, or empty */
-    sw_hash headers_stamp;
-    bool with_ptx;                     /* NVRTC's image is the PTX, a NUL, and then the machine code */
-    char flags[SW_COMPILER_FLAGS][48]; /* further options for hipRTC, up to the first empty one */
-    /* If set, compile in this worker process, started when first needed: NVRTC lets only a few threads of one
-     * process work at a time, and can loop for ever. One thread a worker. */
-    struct sw_worker_client *apart;
-} sw_compiler;
+    bool to_ptx;                       /* stop at PTX, for the driver to finish */
+    bool with_ptx;                     /* the image is the PTX, a NUL, and then the machine code */
+    char flags[SW_COMPILER_FLAGS][48]; /* further options for AMD, up to the first empty one */
 
-/* SW_ERR_UNSUPPORTED, with the cause, if the compiler is not installed. There is nothing to close. */
+    /* If set, it stands in for sw_compile_uncached, to do that in another process. */
+    sw_status (*delegate)(const sw_compiler *compiler, const char *source, sw_text *image, sw_diag *diag);
+    void *delegate_context;
+};
+
+/* With sw_toolkit_open's compiler. There is nothing to close. */
 sw_status sw_compiler_open(sw_compiler *compiler, sw_backend backend, const char *arch, bool to_ptx,
                            sw_diag *diag);
 
-/* Let sources include libcu++, from $SCOPEWISE_CCCL or else the CUDA Toolkit. SW_ERR_UNSUPPORTED if it is not
- * there. */
-sw_status sw_compiler_use_libcu(sw_compiler *compiler, sw_diag *diag);
-
-/* Put the loadable image of `source` in the empty `image`, from the disk cache if it is there. The source may
- * include <scopewise/...> and the files of kernel folders, by their path below harness/. Threads may call it
- * at once. A source that does not compile gives SW_ERR_SYSTEM and the start of the compiler's log. */
+/* Put the image of `source` in the empty `image`, from the disk cache if it is there. It can be loaded,
+ * except that a clang's is assembly. The source may include <scopewise/...> and the files of kernel folders,
+ * by their path below harness/. Threads may call it at once. A source that does not compile gives
+ * SW_ERR_SYSTEM and the start of the compiler's log. */
 sw_status sw_compile(const sw_compiler *compiler, const char *source, sw_text *image, sw_diag *diag);
 
-/* The worker's half of `apart`. */
-sw_status sw_compile_request(const sw_text *request, sw_text *image, sw_diag *diag);
+/* The same, of a source that includes nothing of the project's. */
+sw_status sw_compile_uncached(const sw_compiler *compiler, const char *source, sw_text *image, sw_diag *diag);
 
 #endif

@@ -4,9 +4,10 @@
 /* HIP's own headers, for either of its platforms. On AMD its functions are in libraries, which are loaded at
  * run time. On NVIDIA they are inline functions over CUDA's libraries, which are then linked. */
 
-#include "toolchain/vendors.h"
+#include "toolchain/library.h"
 
 #include <limits.h>
+#include <stdbool.h>
 #include <stdlib.h>
 
 #ifdef __HIP_PLATFORM_NVIDIA__
@@ -32,20 +33,19 @@
 
 enum { SW_HIP_ON_NVIDIA = true };
 
-#define SW_HIP_SYMBOL(function) (api.function = (function), (sw_symbol){ NULL, NULL }),
+#define SW_HIP_SYMBOL(slot, function) \
+    ((slot) = (__typeof__(slot))(void (*)(void))(function), (sw_symbol){ 0 }),
 
 #else
 
 enum { SW_HIP_ON_NVIDIA = false };
 
-#define SW_HIP_SYMBOL(function) SW_SYMBOL(api, function),
+#define SW_HIP_SYMBOL SW_SYMBOL
 
 #endif
 
 #include <hip/hip_runtime_api.h>
 #include <hip/hiprtc.h>
-
-#define SW_HIP_SLOT(function) SW_SYMBOL_SLOT(function);
 
 /* As sw_library_load, looking in ROCm's folders too. */
 static inline sw_status sw_hip_load(const char *what, const char *const *names, const sw_symbol *symbols,

@@ -69,7 +69,7 @@ typedef struct {
     sw_u64 rendezvous, finished; /* a word a unit; a word a block */
     sw_u64 timeouts;             /* a byte an instance; 0 if the test has no loop */
     sw_u64 trace;                /* for self-checks, a word a role and instance; else 0 */
-    sw_u64 reports;              /* what roles report: a array a column */
+    sw_u64 reports;              /* what roles report: an array a column */
     sw_u32 report_pitch;
 
     sw_u8 column_cell[SW_RUN_COLUMNS]; /* SW_NO_CELL if a role reports the column */

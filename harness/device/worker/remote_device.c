@@ -16,9 +16,9 @@ static sw_status start(remote *self, sw_diag *diag)
 {
     memset(self->sent, 0, sizeof self->sent);
     SW_TRY(sw_worker_start(&self->worker, diag));
-    sw_text info = { 0 };
-    sw_status status =
-        sw_worker_request(&self->worker, SW_MESSAGE_OPEN, &self->which, sizeof self->which, &info, diag);
+    sw_text request = { 0 }, info = { 0 };
+    sw_text_append(&request, &self->which, sizeof self->which);
+    sw_status status = sw_worker_request(&self->worker, SW_MESSAGE_OPEN, &request, &info, diag);
     if (status == SW_OK && info.size == sizeof(sw_device_info))
         memcpy(&self->device.info, info.data, sizeof(sw_device_info));
     sw_text_close(&info);
@@ -32,12 +32,9 @@ static sw_status send_program(remote *self, const sw_compiled_test *program, sw_
     sw_text_append(&message, program->question, program->layout.comparison_count * sizeof(sw_comparison));
     sw_text_append(&message, program->kernel.data, program->kernel.size);
     sw_text_append(&message, program->host_code.data, program->host_code.size);
-    sw_status status = sw_text_status(&message, diag);
-    if (status == SW_OK)
-        status = sw_worker_request(&self->worker, SW_MESSAGE_PROGRAM, message.data, message.size, NULL, diag);
-    self->sent[program->id] = status == SW_OK;
-    sw_text_close(&message);
-    return status;
+    SW_TRY(sw_worker_request(&self->worker, SW_MESSAGE_PROGRAM, &message, NULL, diag));
+    self->sent[program->id] = true;
+    return SW_OK;
 }
 
 static sw_status remote_run(sw_device *device, const sw_trial *trials, size_t count, sw_text *outcomes,
@@ -55,11 +52,7 @@ static sw_status remote_run(sw_device *device, const sw_trial *trials, size_t co
         trial.program = (const sw_compiled_test *)(uintptr_t)trials[i].program->id;
         sw_text_append(&message, &trial, sizeof trial);
     }
-    sw_status status = sw_text_status(&message, diag);
-    if (status == SW_OK)
-        status = sw_worker_request(&self->worker, SW_MESSAGE_RUN, message.data, message.size, outcomes, diag);
-    sw_text_close(&message);
-    return status;
+    return sw_worker_request(&self->worker, SW_MESSAGE_RUN, &message, outcomes, diag);
 }
 
 static void remote_forget(sw_device *device)
@@ -67,7 +60,7 @@ static void remote_forget(sw_device *device)
     remote *self = (remote *)device;
     sw_diag ignored; /* a worker that has gone has forgotten */
     if (self->worker.pid)
-        sw_worker_request(&self->worker, SW_MESSAGE_FORGET, NULL, 0, NULL, &ignored);
+        sw_worker_request(&self->worker, SW_MESSAGE_FORGET, &(sw_text){ 0 }, NULL, &ignored);
     memset(self->sent, 0, sizeof self->sent);
 }
 

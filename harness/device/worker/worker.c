@@ -17,22 +17,12 @@ typedef struct {
     sw_compiled_test *programs[SW_DEVICE_PROGRAMS];
 } worker;
 
-static bool reply(sw_status status, const sw_diag *diag, const void *bytes, size_t size)
+static sw_status open_device(worker *self, const sw_open_request *which, sw_text *answer, sw_diag *diag)
 {
-    if (status == SW_OK)
-        return sw_message_send(SW_WORKER_FD, SW_MESSAGE_DONE, bytes, size);
-    sw_failure_reply failure = { status, *diag };
-    sw_message_send(SW_WORKER_FD, SW_MESSAGE_FAILED, &failure, sizeof failure);
-    return false;
-}
-
-static bool open_device(worker *self, const sw_open_request *which)
-{
-    sw_diag diag = { 0 };
-    sw_status status = which->backend == SW_CPU
-                           ? sw_cpu_device_open(which->index, &self->device, &diag)
-                           : sw_gpu_device_open(which->backend, which->index, &self->device, &diag);
-    return reply(status, &diag, status == SW_OK ? &self->device->info : NULL, sizeof(sw_device_info));
+    SW_TRY(which->backend == SW_CPU ? sw_cpu_device_open(which->index, &self->device, diag)
+                                    : sw_gpu_device_open(which->backend, which->index, &self->device, diag));
+    sw_text_append(answer, &self->device->info, sizeof self->device->info);
+    return sw_text_status(answer, diag);
 }
 
 static bool keep_program(worker *self, const sw_text *message)
@@ -51,45 +41,47 @@ static bool keep_program(worker *self, const sw_text *message)
     return program->question && program->kernel.data && program->host_code.data;
 }
 
-static bool run_trials(worker *self, sw_text *message)
+static sw_status run_trials(worker *self, sw_text *message, sw_text *outcomes, sw_diag *diag)
 {
     sw_trial *trials = (sw_trial *)(void *)message->data;
     size_t count = message->size / sizeof *trials;
     for (size_t i = 0; i < count; i++)
         trials[i].program = self->programs[(uintptr_t)trials[i].program];
-    sw_text outcomes = { 0 };
-    sw_diag diag = { 0 };
-    sw_status status = self->device->run(self->device, trials, count, &outcomes, &diag);
-    bool alive = reply(status, &diag, outcomes.data, outcomes.size);
-    sw_text_close(&outcomes);
-    return alive;
+    return self->device->run(self->device, trials, count, outcomes, diag);
 }
 
-static bool compile(const sw_text *request)
+static sw_status compile(const sw_text *request, sw_text *image, sw_diag *diag)
 {
     enum { KEPT_BYTES = 32 << 20 };
     mallopt(M_TOP_PAD, KEPT_BYTES); /* else each kernel gives back the memory that the next must fault in */
-    sw_text image = { 0 };
-    sw_diag diag = { 0 };
-    sw_status status = sw_compile_request(request, &image, &diag);
-    bool alive = reply(status, &diag, image.data, image.size);
-    sw_text_close(&image);
-    return alive;
+    static sw_toolkit opened;       /* for its side effect: the library is then loaded */
+    const sw_compiler *compiler = (const void *)request->data;
+    if (!*opened.version)
+        SW_TRY(sw_toolkit_open(&opened, compiler->toolkit.backend, diag));
+    return sw_compile_uncached(compiler, request->data + sizeof *compiler, image, diag);
 }
 
+/* False when the worker should end. */
 static bool serve(worker *self, sw_message_kind kind, sw_text *message)
 {
-    if (kind == SW_MESSAGE_COMPILE)
-        return compile(message);
-    if (!self->device)
-        return kind == SW_MESSAGE_OPEN && open_device(self, (const void *)message->data);
     if (kind == SW_MESSAGE_PROGRAM)
         return keep_program(self, message);
-    if (kind == SW_MESSAGE_RUN)
-        return run_trials(self, message);
-    self->device->forget(self->device);
-    sw_arena_close(&self->arena);
-    return true;
+    if (kind == SW_MESSAGE_FORGET) {
+        self->device->forget(self->device);
+        sw_arena_close(&self->arena);
+        return true;
+    }
+    sw_text answer = { 0 };
+    sw_failure_reply result = { 0 };
+    result.status = kind == SW_MESSAGE_COMPILE ? compile(message, &answer, &result.diag)
+                    : kind == SW_MESSAGE_OPEN
+                        ? open_device(self, (const void *)message->data, &answer, &result.diag)
+                        : run_trials(self, message, &answer, &result.diag);
+    bool sent = result.status == SW_OK
+                    ? sw_message_send(SW_WORKER_FD, SW_MESSAGE_DONE, answer.data, answer.size)
+                    : sw_message_send(SW_WORKER_FD, SW_MESSAGE_FAILED, &result, sizeof result);
+    sw_text_close(&answer);
+    return sent && result.status == SW_OK;
 }
 
 int sw_worker_main(void)

@@ -1,8 +1,9 @@
 #include "device/worker/worker_client.h"
 
+#include "base/process.h"
+
 #include <errno.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -22,8 +23,7 @@ int sw_worker_stop(sw_worker_client *worker)
     int status = 0;
     if (worker->pid) {
         kill(worker->pid, SIGKILL);
-        while (waitpid(worker->pid, &status, 0) < 0 && errno == EINTR)
-            continue;
+        status = sw_process_wait(worker->pid);
         close(worker->fd);
     }
     worker->pid = 0;
@@ -42,10 +42,14 @@ static sw_status lost_worker(sw_worker_client *worker, sw_diag *diag)
                    WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it exited");
 }
 
-sw_status sw_worker_request(sw_worker_client *worker, sw_message_kind kind, const void *bytes, size_t size,
-                            sw_text *answer, sw_diag *diag)
+sw_status sw_worker_request(sw_worker_client *worker, sw_message_kind kind, sw_text *request, sw_text *answer,
+                            sw_diag *diag)
 {
-    if (!sw_message_send(worker->fd, kind, bytes, size))
+    sw_status status = sw_text_status(request, diag);
+    bool sent = status == SW_OK && sw_message_send(worker->fd, kind, request->data, request->size);
+    sw_text_close(request);
+    SW_TRY(status);
+    if (!sent)
         return lost_worker(worker, diag);
     if (!answer)
         return SW_OK;
@@ -56,26 +60,10 @@ sw_status sw_worker_request(sw_worker_client *worker, sw_message_kind kind, cons
         return SW_OK;
     sw_failure_reply failure;
     memcpy(&failure, answer->data + start, sizeof failure);
+    answer->data[answer->size = start] = '\0';
     sw_worker_stop(worker);
     *diag = failure.diag;
     return failure.status;
-}
-
-/* Returns 0 or an errno value. */
-static int spawn_worker(int fd, pid_t *pid)
-{
-    char *argv[] = { "scopewise", SW_WORKER_FLAG, NULL };
-    posix_spawn_file_actions_t actions;
-    int error = posix_spawn_file_actions_init(&actions);
-    if (error)
-        return error;
-    error = posix_spawn_file_actions_adddup2(&actions, fd, SW_WORKER_FD);
-    if (!error) /* whatever a driver prints must not end up in JSON */
-        error = posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-    if (!error)
-        error = posix_spawn(pid, "/proc/self/exe", &actions, NULL, argv, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    return error;
 }
 
 sw_status sw_worker_start(sw_worker_client *worker, sw_diag *diag)
@@ -83,13 +71,33 @@ sw_status sw_worker_start(sw_worker_client *worker, sw_diag *diag)
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return sw_fail(diag, SW_ERR_SYSTEM, "cannot start a worker process: %s", strerror(errno));
-    int error = spawn_worker(ends[1], &worker->pid);
+    const int fds[] = { STDERR_FILENO, -1, ends[1] }; /* whatever a driver prints must not end up in JSON */
+    int error = sw_process_start("/proc/self/exe", (const char *[]){ "scopewise", SW_WORKER_FLAG, NULL },
+                                 NULL, fds, &worker->pid);
     close(ends[1]);
     worker->fd = ends[0];
-    if (error) {
-        close(ends[0]);
-        worker->pid = 0;
-        return sw_fail(diag, SW_ERR_SYSTEM, "cannot start a worker process: %s", strerror(error));
-    }
-    return SW_OK;
+    if (!error)
+        return SW_OK;
+    close(ends[0]);
+    worker->pid = 0;
+    return sw_fail(diag, SW_ERR_SYSTEM, "cannot start a worker process: %s", strerror(error));
+}
+
+static sw_status compile_in_worker(const sw_compiler *compiler, const char *source, sw_text *image,
+                                   sw_diag *diag)
+{
+    sw_worker_client *worker = compiler->delegate_context;
+    if (!worker->pid)
+        SW_TRY(sw_worker_start(worker, diag));
+    sw_text request = { 0 };
+    sw_text_append(&request, compiler, sizeof *compiler);
+    sw_text_put(&request, source);
+    return sw_worker_request(worker, SW_MESSAGE_COMPILE, &request, image, diag);
+}
+
+void sw_worker_take_compiler(sw_worker_client *worker, sw_compiler *compiler)
+{
+    worker->what = "the compiler";
+    compiler->delegate = *compiler->toolkit.program ? NULL : compile_in_worker;
+    compiler->delegate_context = worker;
 }

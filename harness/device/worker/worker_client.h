@@ -5,10 +5,11 @@
  * stopped, when a request fails, or with the thread that started it. */
 
 #include "device/worker/protocol.h"
+#include "toolchain/compiler.h"
 
 #include <sys/types.h>
 
-typedef struct sw_worker_client {
+typedef struct {
     pid_t pid; /* 0 while there is no worker */
     int fd;
     const char *what; /* for messages: "the device" */
@@ -16,10 +17,14 @@ typedef struct sw_worker_client {
 
 sw_status sw_worker_start(sw_worker_client *worker, sw_diag *diag);
 
-/* Send a request and, unless `answer` is NULL, append the reply. A worker that is silent for
+/* Send `request`, close it and, unless `answer` is NULL, append the reply. A worker that is silent for
  * $SCOPEWISE_WATCHDOG seconds (default 60) has failed. */
-sw_status sw_worker_request(sw_worker_client *worker, sw_message_kind kind, const void *bytes, size_t size,
-                            sw_text *answer, sw_diag *diag);
+sw_status sw_worker_request(sw_worker_client *worker, sw_message_kind kind, sw_text *request, sw_text *answer,
+                            sw_diag *diag);
+
+/* Have a run-time compiler work in `worker`, which is started when first needed: NVRTC lets only a few
+ * threads of one process work at a time, and can loop for ever. One thread a worker. */
+void sw_worker_take_compiler(sw_worker_client *worker, sw_compiler *compiler);
 
 /* Returns the worker's wait status, or 0 if there was none. */
 int sw_worker_stop(sw_worker_client *worker);

@@ -1,0 +1,27 @@
+#ifndef SW_LIBRARY_H
+#define SW_LIBRARY_H
+
+/* Vendors' libraries are loaded at run time, so that the command starts without them. */
+
+#include "base/diag.h"
+
+typedef struct {
+    const char *name;
+    void *slot; /* the function pointer to set */
+} sw_symbol;
+
+/* SW_SYMBOL expands the name first, since the vendors' headers choose a function's version by macro. */
+#define SW_SYMBOL_NAME(function) #function
+#define SW_SYMBOL(slot, function) (sw_symbol){ SW_SYMBOL_NAME(function), &(slot) },
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it is a declaration */
+#define SW_SYMBOL_SLOT(function) __typeof__(function) *(function);
+
+/* Load the first of `names` (ended by NULL) that the system's search path or one of `folders` (likewise) has,
+ * and set the symbols. The library stays loaded. SW_ERR_UNSUPPORTED says that `what` is missing, and why. */
+sw_status sw_library_load(const char *what, const char *const *names, const char *const *folders,
+                          const sw_symbol *symbols, size_t symbol_count, sw_diag *diag);
+
+/* What follows `stem`, such as "libcuda.so.", in the name of the file that a symbol came from; or "". */
+void sw_library_release(const void *slot, const char *stem, char *out, size_t size);
+
+#endif

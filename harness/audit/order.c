@@ -135,8 +135,7 @@ static int advance(const path_query *j, int taken, const sw_insn *insn, bool is_
     return taken;
 }
 
-/* The step that some path from `from` to `to` lacks, or NULL. With no rule, `seen` just marks what follows.
- */
+/* The step that some path from `from` to `to` lacks, or NULL. With no rule, `seen` marks what follows. */
 static const sw_rule_step *find_missing_step(pair_checker *w, const path_query *j)
 {
     const sw_routine *routine = w->c->routine;

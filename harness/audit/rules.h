@@ -31,8 +31,7 @@ const char *sw_isa_level(sw_isa isa);
 /* Where its rules come from. */
 const char *sw_isa_source(sw_isa isa);
 
-/* Fill in what insn->text does. False if it looks as if it touched memory or control, and no rule knows it.
- */
+/* Fill in what insn->text does. False if it seems to touch memory or control, and no rule knows it. */
 bool sw_rules_classify(sw_isa isa, sw_insn *insn);
 
 /* The least extent, of those that the instruction set can encode for that access, that covers `asked`. */

@@ -84,8 +84,7 @@ static sw_status run_trials(runner *run, sw_diag *diag)
     return SW_OK;
 }
 
-/* Hand over the entries that are settled. When the batch is done, that is all of them, brought up to date.
- */
+/* Hand over the entries that are settled. Once the batch is done, that is all of them, updated. */
 static sw_status write_entries(runner *run, bool done, sw_diag *diag)
 {
     const sw_test_batch *test_batch = run->schedule.test_batch;
@@ -236,7 +235,8 @@ sw_status sw_campaign_describe(const sw_device_info *info, bool jit, json_t **ou
     char host[256] = "", made_by[320];
     gethostname(host, sizeof host - 1);
     if (jit && info->backend != SW_CPU)
-        snprintf(made_by, sizeof made_by, "driver %s JIT, from PTX by %s", info->driver, compiler.toolkit.version);
+        snprintf(made_by, sizeof made_by, "driver %s JIT, from PTX by %s", info->driver,
+                 compiler.toolkit.version);
     else
         snprintf(made_by, sizeof made_by, "%s", compiler.toolkit.version);
     *out = json_pack("{ss ss ss ss ss ss ss si si sb}", "backend", sw_backend_name(info->backend), "name",

@@ -31,7 +31,7 @@ typedef struct {
     bool jit;
     bool fresh;      /* ignore what earlier runs learnt */
     bool self_check; /* inspect the harness in every trial: slow */
-    sw_goal goal;
+    sw_search_goal goal;
     const sw_stress *settings; /* use only these, or NULL to search */
 
     /* Takes the reference to an entry of "tests", which lacks "device". It is called when a test's verdict is

@@ -9,7 +9,7 @@ enum {
     SPIN_LIMIT = 2048,
     LONGER_SPIN_LIMIT = 128 * SPIN_LIMIT,
     MOST_LAUNCHES = 64,
-    PASSES = 6,           /* over the tests, for one batch: the search learns only between batches */
+    PASSES = 6,           /* over the tests, for one batch of trials: the search learns only between those */
     OPENING_TRIALS = 12,  /* before neighbours decide how much a test gets */
     CLIMBING_TRIALS = 40, /* after a first sighting, to make the settings good enough to lend */
     ENOUGH_SIGHTINGS = 100,

@@ -22,7 +22,7 @@ typedef struct {
     const sw_campaign *campaign;
     sw_test_batch *test_batch;
     sw_search *search;
-    double budget, spent; /* device seconds, for this batch */
+    double budget, spent; /* device seconds, for this batch of tests */
     double usual_trial;   /* seconds: a running mean */
     size_t cursor;
 } sw_schedule;

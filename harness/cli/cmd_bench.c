@@ -21,8 +21,8 @@ static double rate(const json_t *entry, double count)
 }
 
 /* The best of many short trials overstates a rate, so the best settings are measured afresh. */
-static sw_status tune_and_measure(const bench *b, const sw_suite_entry *test, sw_goal goal, json_t **measured,
-                                  sw_diag *diag)
+static sw_status tune_and_measure(const bench *b, const sw_suite_entry *test, sw_search_goal goal,
+                                  json_t **measured, sw_diag *diag)
 {
     sw_campaign campaign = b->campaign;
     sw_stress best;
@@ -39,7 +39,7 @@ static sw_status tune_and_measure(const bench *b, const sw_suite_entry *test, sw
     return sw_campaign_run_one(&campaign, test, measured, diag);
 }
 
-static sw_status measure(const bench *b, const sw_suite_entry *test, sw_goal goal, sw_diag *diag)
+static sw_status measure(const bench *b, const sw_suite_entry *test, sw_search_goal goal, sw_diag *diag)
 {
     json_t *entry;
     sw_status status = tune_and_measure(b, test, goal, &entry, diag);

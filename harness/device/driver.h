@@ -1,8 +1,7 @@
 #ifndef SW_DRIVER_H
 #define SW_DRIVER_H
 
-/* What a vendor supplies to gpu.c. A function that returns `unsigned` gives its error code, or 0 for success.
- */
+/* What a vendor supplies to gpu.c. Each `unsigned` result is its error code, or 0. */
 
 #include "device/gpu.h"
 

@@ -1,5 +1,4 @@
-/* The cuda and hip back ends: a whole batch of trials is queued, counted on the device, and read back once.
- */
+/* The cuda and hip back ends: a batch of trials is queued, counted on the device, and read back once. */
 #include "device/histogram.h"
 #include "device/host_threads.h"
 #include "device/self_check.h"
@@ -298,15 +297,13 @@ static void gpu_close(sw_device *device)
 
 sw_status sw_gpu_device_open(sw_backend backend, unsigned index, sw_device **out, sw_diag *diag)
 {
-    sw_gpu *gpu;
-    SW_TRY(sw_gpu_open(backend, index, &gpu, diag));
     gpu_device *self = calloc(1, sizeof *self);
-    if (!self) {
-        sw_gpu_close(gpu);
-        return sw_fail_nomem(diag);
+    sw_status status = self ? sw_gpu_open(backend, index, &self->gpu, diag) : sw_fail_nomem(diag);
+    if (status != SW_OK) {
+        free(self);
+        return status;
     }
-    self->gpu = gpu;
-    self->device = (sw_device){ gpu->info, gpu_run, gpu_forget, gpu_close };
+    self->device = (sw_device){ self->gpu->info, gpu_run, gpu_forget, gpu_close };
     self->device.info.processors = sw_host_processors();
     *out = &self->device;
     return SW_OK;

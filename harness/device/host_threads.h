@@ -21,8 +21,7 @@ sw_status sw_host_code_find(const sw_host_code *code, const char *name, void *sl
 /* How many processors this process may run on. */
 uint32_t sw_host_processors(void);
 
-/* Call `work` on a thread for each of them, this thread among them, but on at most `most`; wait for them all.
- */
+/* Call `work` on a thread for each processor, this one included, but on at most `most`, and wait. */
 void sw_on_each_processor(size_t most, void *(*work)(void *context), void *context);
 
 /* Play the host roles of `plan`, which is over host memory, and return when they have ended. Once the threads

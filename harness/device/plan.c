@@ -116,8 +116,7 @@ static uint64_t take(sw_plan *plan, const sw_pools *pools, sw_memory_kind pool, 
     return address;
 }
 
-/* Bytes that a leader takes from each stride: its cells, and a word beside them if a pre-stress goes there.
- */
+/* Bytes that a leader takes from each stride: its cells, and a word beside them for any pre-stress. */
 static uint32_t footprint(const sw_layout *layout, const sw_stress *stress, uint32_t leader)
 {
     uint32_t span = layout->cells[leader].span;

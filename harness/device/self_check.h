@@ -13,8 +13,7 @@ sw_status sw_self_check_overlap(const sw_layout *layout, const sw_plan *plan, co
 /* Every location of every instance has its initial value. */
 sw_status sw_self_check_reset(const sw_launch *launch, sw_diag *diag);
 
-/* Every role ran once for each instance, and shared a warp, block and cluster with just those that it should.
- */
+/* Every role ran once for each instance, in the warp, block and cluster that the test gives it. */
 sw_status sw_self_check_trace(const sw_layout *layout, const sw_launch *launch, sw_diag *diag);
 
 size_t sw_trace_bytes(const sw_launch *launch);

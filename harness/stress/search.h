@@ -7,7 +7,7 @@
 #include "base/random.h"
 #include "stress/tuning_cache.h"
 
-typedef enum { SW_GOAL_TARGETS, SW_GOAL_INSTANCES } sw_goal;
+typedef enum { SW_GOAL_TARGETS, SW_GOAL_INSTANCES } sw_search_goal;
 
 enum { SW_SEARCH_POOL = 64 };
 
@@ -15,7 +15,7 @@ typedef struct {
     sw_random random;
     const sw_device_info *info;
     const sw_tuning_cache *tuning_cache;
-    sw_goal goal;
+    sw_search_goal goal;
     sw_best_config pool[SW_SEARCH_POOL]; /* recent successes of any shape */
     size_t pooled;
 } sw_search;
@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     sw_stress stress;      /* still to be fitted */
     double launch_seconds; /* what one launch is likely to take; 0 if unknown */
-    bool is_restart;       /* it belongs to the restart's line */
+    bool is_restart;       /* it belongs to the line of `restart` */
 } sw_candidate;
 
 void sw_search_propose(sw_search *search, sw_tuning *tuning, sw_candidate *out);

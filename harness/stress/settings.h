@@ -14,8 +14,7 @@ typedef struct {
     uint32_t warm_near, warm_far; /* sets of cells */
     uint32_t watch;               /* a set of at most one cell */
     uint32_t pre_stress, pre_stress_kind;
-    uint32_t
-        pre_stress_beside; /* a set of at most one cell; if empty, the pre-stress goes to the noise area */
+    uint32_t pre_stress_beside; /* a set of at most one cell; if empty, the noise area */
 } sw_role_stress;
 
 typedef struct {

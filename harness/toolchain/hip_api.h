@@ -16,8 +16,7 @@
 #include <cuda_runtime_api.h>
 #include <hip/hip_version.h>
 
-/* Older HIP names what CUDA 13 removed. The back end uses none of it, so any other field or result will do.
- */
+/* Older HIP names what CUDA 13 removed. None of it is used, so any other field or result will do. */
 #if CUDA_VERSION >= 13000 && HIP_VERSION_MAJOR < 6
 #define clockRate asyncEngineCount
 #define memoryClockRate unifiedAddressing

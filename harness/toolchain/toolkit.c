@@ -111,8 +111,7 @@ static bool find_below(const char *root, sw_toolkit *toolkit)
     return false;
 }
 
-/* Every file's name, size and time: a patched header is as new as a new release. The sum ignores their order.
- */
+/* Every file's name, size and time: a patched header is as new as a new release. A sum has no order. */
 static sw_status stamp_headers(sw_toolkit *toolkit, sw_diag *diag)
 {
     char path[PATH_MAX];

@@ -86,8 +86,7 @@ SW_FUNCTION void sw_everyone_barrier(void)
 #endif
 }
 
-/* Shared memory is set up before one barrier and read after another, by the first role that uses each cell.
- */
+/* Shared memory is set up before one barrier and read after another, by each cell's first role. */
 SW_FUNCTION void sw_visit_shared(const sw_launch *launch, sw_thread_mapping home, sw_u32 collect)
 {
     SW_ROLLED

@@ -54,8 +54,7 @@ static sw_status read_info(CUdevice device, sw_device_info *info, sw_diag *diag)
     snprintf(info->arch, sizeof info->arch, "sm_%u%u",
              attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
              attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
-    /* The API reports only its own version. The release is in the library's file name, or else the module's.
-     */
+    /* The API reports only its own version. The library's file name has the release. */
     sw_library_release(&api.cuInit, "libcuda.so.", info->driver, sizeof info->driver);
     if (strcspn(info->driver, ".") < 3)
         sw_kernel_module_release("/sys/module/nvidia/version", "unknown", info->driver);

@@ -26,8 +26,7 @@ bool sw_message_send(int fd, sw_message_kind kind, const void *bytes, size_t siz
     return send_all(fd, (const char *)&head, sizeof head) && send_all(fd, bytes, size);
 }
 
-/* Waits are counted in ticks, not by the clock, so that a run which was suspended does not blame its worker.
- */
+/* Waits are counted in ticks, not by the clock, so that a suspended run does not blame its worker. */
 static bool receive_all(int fd, double seconds, char *bytes, size_t size)
 {
     enum { TICKS_A_SECOND = 10 };

@@ -8,8 +8,7 @@
 typedef enum {
     SW_MESSAGE_OPEN,    /* sw_open_request; the reply carries sw_device_info */
     SW_MESSAGE_PROGRAM, /* sw_compiled_test, its question and its two images; no reply */
-    SW_MESSAGE_RUN, /* sw_trial[], each with its program's id in `program`'s place; the reply carries outcomes
-                     */
+    SW_MESSAGE_RUN,     /* sw_trial[], each with an id in place of `program`; the reply carries outcomes */
     SW_MESSAGE_FORGET,  /* no reply */
     SW_MESSAGE_COMPILE, /* sw_compiler, then the source; the reply carries the image */
     SW_MESSAGE_DONE,    /* a reply */

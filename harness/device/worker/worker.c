@@ -15,9 +15,9 @@ typedef struct {
     sw_device *device;
     sw_arena arena;
     sw_compiled_test *programs[SW_DEVICE_PROGRAMS];
-} worker;
+} worker_state;
 
-static sw_status open_device(worker *self, const sw_open_request *which, sw_text *answer, sw_diag *diag)
+static sw_status open_device(worker_state *self, const sw_open_request *which, sw_text *answer, sw_diag *diag)
 {
     SW_TRY(which->backend == SW_CPU ? sw_cpu_device_open(which->index, &self->device, diag)
                                     : sw_gpu_device_open(which->backend, which->index, &self->device, diag));
@@ -25,7 +25,7 @@ static sw_status open_device(worker *self, const sw_open_request *which, sw_text
     return sw_text_status(answer, diag);
 }
 
-static bool keep_program(worker *self, const sw_text *message)
+static bool keep_program(worker_state *self, const sw_text *message)
 {
     sw_compiled_test *program = sw_arena_copy(&self->arena, message->data, 1, sizeof *program);
     if (!program)
@@ -41,7 +41,7 @@ static bool keep_program(worker *self, const sw_text *message)
     return program->question && program->kernel.data && program->host_code.data;
 }
 
-static sw_status run_trials(worker *self, sw_text *message, sw_text *outcomes, sw_diag *diag)
+static sw_status run_trials(worker_state *self, sw_text *message, sw_text *outcomes, sw_diag *diag)
 {
     sw_trial *trials = (sw_trial *)(void *)message->data;
     size_t count = message->size / sizeof *trials;
@@ -62,7 +62,7 @@ static sw_status compile(const sw_text *request, sw_text *image, sw_diag *diag)
 }
 
 /* False when the worker should end. */
-static bool serve(worker *self, sw_message_kind kind, sw_text *message)
+static bool serve(worker_state *self, sw_message_kind kind, sw_text *message)
 {
     if (kind == SW_MESSAGE_PROGRAM)
         return keep_program(self, message);
@@ -96,7 +96,7 @@ int sw_worker_main(void)
         setrlimit(RLIMIT_NOFILE, &files);
     }
 
-    worker *self = calloc(1, sizeof *self);
+    worker_state *self = calloc(1, sizeof *self);
     if (!self)
         return EXIT_FAILURE;
     sw_text message = { 0 };

@@ -1,1 +1,1 @@
-sw_add_module(advice USES base syntax model TESTS_USE suite)
+sw_add_module(advice USES base syntax model codegen TESTS_USE suite)

@@ -20,7 +20,7 @@ static int count_plain(const sw_test *test)
     int count = 0;
     for (int t = 0; t < test->thread_count; t++)
         for (int i = 0; i < test->threads[t].code_count; i++)
-            count += sw_op_is_access(test->threads[t].code[i].op) &&
+            count += sw_op_is(test->threads[t].code[i].op, SW_IS_ACCESS) &&
                      test->threads[t].code[i].order == SW_ORDER_WEAK;
     return count;
 }

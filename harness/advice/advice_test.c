@@ -153,21 +153,21 @@ static void test_code(void)
 {
     static const struct {
         const char *line;
-        sw_code_dialect dialect;
+        sw_lowering via;
         const char *code;
     } rows[] = {
-        { "ld.acquire.cluster.b64 r0, x", SW_CODE_PRIMITIVES,
+        { "ld.acquire.cluster.b64 r0, x", SW_THROUGH_PRIMITIVES,
           "r0 = sw_atomic_load_u64(&x, SW_ACQUIRE, SW_CLUSTER);" },
-        { "atom.min.s32 r0, x, -1", SW_CODE_PRIMITIVES,
+        { "atom.min.s32 r0, x, -1", SW_THROUGH_PRIMITIVES,
           "r0 = sw_atomic_min_i32(&x, -1, SW_RELAXED, SW_DEVICE);" },
-        { "atom.release.cta.exch r0, x, r1", SW_CODE_CUDA,
+        { "atom.release.cta.exch r0, x, r1", SW_THROUGH_LIBCU,
           "r0 = cuda::atomic_ref<uint32_t, cuda::thread_scope_block>(x).exchange(r1, "
           "cuda::memory_order_release);" },
-        { "st.volatile x, 1", SW_CODE_CUDA, "*(volatile uint32_t *)&x = 1;" },
-        { "membar.sys", SW_CODE_HIP, "__builtin_amdgcn_fence(__ATOMIC_SEQ_CST, \"\");" },
-        { "bar.sync 0", SW_CODE_CUDA, "__syncthreads();" },
-        { "max r0, r1, 2", SW_CODE_CUDA, "r0 = r1 > 2 ? r1 : 2;" },
-        { "lock.relaxed.gpu m", SW_CODE_PRIMITIVES, "// no single call does this: lock.relaxed.gpu m" },
+        { "st.volatile x, 1", SW_THROUGH_LIBCU, "*(volatile uint32_t *)&x = 1;" },
+        { "membar.sys", SW_THROUGH_HIP, "__builtin_amdgcn_fence(__ATOMIC_SEQ_CST, \"\");" },
+        { "bar.sync 0", SW_THROUGH_LIBCU, "__syncthreads();" },
+        { "max r0, r1, 2", SW_THROUGH_LIBCU, "r0 = r1 > 2 ? r1 : 2;" },
+        { "lock.relaxed.gpu m", SW_THROUGH_PRIMITIVES, "// no single call does this: lock.relaxed.gpu m" },
     };
     for (size_t i = 0; i < SW_COUNT(rows); i++) {
         sw_arena arena = { 0 };

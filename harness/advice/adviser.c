@@ -1,6 +1,7 @@
 #include "advice/adviser.h"
 
 #include "base/clock.h"
+#include "syntax/print.h"
 
 enum { MOST_SOLUTIONS = 512 };
 

@@ -35,7 +35,7 @@ sw_status sw_adviser_propose(sw_adviser *adviser, const sw_choices *choices, con
 sw_status sw_adviser_mend(sw_adviser *adviser, const sw_goal *goal, double deadline, sw_proposal *proposal,
                           sw_advice_answer *answer);
 
-/* elsewhere.c */
+/* relocation.c */
 sw_status sw_advise_layouts(sw_adviser *adviser, sw_advice *advice);
 sw_status sw_advise_placement(sw_adviser *adviser, sw_advice *advice);
 sw_status sw_advise_barrier(sw_adviser *adviser, sw_advice *advice);

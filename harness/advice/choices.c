@@ -22,18 +22,19 @@ int sw_instruction_cost(const sw_instruction *instruction)
     static const int reach[] = { 1, 3, 4, 8 };
     static const int access[] = { 0, 1, 4, 4, 7, 0 }, fence[] = { 0, 0, 5, 5, 8, 10 }; /* by order */
     enum { PROXY_FENCE = 6, WARP_BARRIER = 4, BLOCK_BARRIER = 12, CLUSTER_BARRIER = 36 };
-    if (instruction->op == SW_OP_PROXY_FENCE)
+    if (sw_op_is(instruction->op, SW_IS_PROXY_FENCE))
         return PROXY_FENCE;
     if (sw_op_is_barrier(instruction->op))
-        return instruction->op == SW_OP_BAR_WARP      ? WARP_BARRIER
-               : instruction->op == SW_OP_BAR_CLUSTER ? CLUSTER_BARRIER
-                                                      : BLOCK_BARRIER;
-    return reach[instruction->scope] * (instruction->op == SW_OP_FENCE ? fence : access)[instruction->order];
+        return sw_ops[instruction->op].barrier == SW_BARRIER_WARP      ? WARP_BARRIER
+               : sw_ops[instruction->op].barrier == SW_BARRIER_CLUSTER ? CLUSTER_BARRIER
+                                                                       : BLOCK_BARRIER;
+    return reach[instruction->scope] *
+           (sw_op_is(instruction->op, SW_IS_MEMORY_FENCE) ? fence : access)[instruction->order];
 }
 
 static bool is_fence(const sw_instruction *instruction)
 {
-    return instruction->op == SW_OP_FENCE || instruction->op == SW_OP_PROXY_FENCE;
+    return sw_op_is(instruction->op, SW_IS_FENCE);
 }
 
 static bool is_absent(const sw_slot *slot, sw_level level)
@@ -43,7 +44,7 @@ static bool is_absent(const sw_slot *slot, sw_level level)
 
 static sw_level level_of(const sw_instruction *instruction)
 {
-    if (instruction->op == SW_OP_PROXY_FENCE)
+    if (sw_op_is(instruction->op, SW_IS_PROXY_FENCE))
         return SW_LEVEL_STRONG;
     return (sw_level)(order_bits[instruction->order] | scope_bits[instruction->scope]);
 }
@@ -58,7 +59,7 @@ static unsigned best_of(const unsigned *table, unsigned count, unsigned bits)
 
 static sw_instruction instruction_at(const sw_slot *slot, sw_level level)
 {
-    if (level == slot->written || slot->instruction.op == SW_OP_PROXY_FENCE)
+    if (level == slot->written || sw_op_is(slot->instruction.op, SW_IS_PROXY_FENCE))
         return slot->instruction;
     sw_instruction changed = sw_instruction_with(
         slot->instruction, (sw_test_order)best_of(order_bits, SW_COUNT(order_bits), level),
@@ -70,13 +71,13 @@ static sw_instruction instruction_at(const sw_slot *slot, sw_level level)
 sw_level sw_choices_within(const sw_choices *choices, size_t index, unsigned bits)
 {
     const sw_slot *slot = &choices->slots[index];
-    if (slot->instruction.op == SW_OP_PROXY_FENCE)
+    if (sw_op_is(slot->instruction.op, SW_IS_PROXY_FENCE))
         return bits & SW_LEVEL_STRONG;
     if (slot->instruction.is_volatile && !(bits & SW_LEVEL_NOT_VOLATILE))
         bits &= ~(unsigned)BOTH_SIDES;
     unsigned order = order_bits[best_of(order_bits, SW_COUNT(order_bits), bits)];
     unsigned scope = scope_bits[best_of(scope_bits, SW_COUNT(scope_bits), bits)];
-    if (!order || (order == SW_LEVEL_STRONG && slot->instruction.op == SW_OP_FENCE))
+    if (!order || (order == SW_LEVEL_STRONG && sw_op_is(slot->instruction.op, SW_IS_MEMORY_FENCE)))
         return 0;
     if (scope == SW_LEVEL_CLUSTER && !choices->has_cluster && !(choices->floor[index] & scope))
         scope = 0;
@@ -107,8 +108,7 @@ static bool start(sw_arena *arena, const sw_test *test, sw_choices *out)
 
 static bool has_order(const sw_instruction *instruction)
 {
-    return sw_op_is_access(instruction->op) || sw_op_is_primitive(instruction->op) ||
-           instruction->op == SW_OP_FENCE;
+    return sw_op_takes(instruction->op, SW_TAKES_ORDER);
 }
 
 static unsigned strongest_order(const sw_instruction *instruction)
@@ -116,22 +116,20 @@ static unsigned strongest_order(const sw_instruction *instruction)
     sw_test_order order = SW_ORDER_SC;
     while (!sw_op_takes_order(instruction->op, order))
         order--;
-    if (instruction->op == SW_OP_RED)
+    if (sw_op_is(instruction->op, SW_IS_REDUCTION))
         order = SW_ORDER_RELEASE; /* PTX ISA 8.8: a reduction forms no acquire pattern */
     return order_bits[order] | (instruction->is_volatile ? SW_LEVEL_NOT_VOLATILE : 0U);
 }
 
 static bool touches_memory(const sw_instruction *instruction)
 {
-    sw_op op = instruction->op;
-    return op != SW_OP_COMPUTE && op != SW_OP_LABEL && op != SW_OP_BRANCH && op != SW_OP_BULK_COMMIT &&
-           !is_fence(instruction);
+    return !sw_op_is(instruction->op, SW_IS_LOCAL | SW_COMMITS | SW_IS_FENCE);
 }
 
 static bool is_entered_from_above(const sw_thread *thread, int at)
 {
     for (int i = 0; i < at; i++)
-        if (thread->code[i].op == SW_OP_BRANCH && thread->code[i].label == thread->code[at].label)
+        if (sw_op_is(thread->code[i].op, SW_BRANCHES) && thread->code[i].label == thread->code[at].label)
             return true;
     return false;
 }
@@ -139,7 +137,7 @@ static bool is_entered_from_above(const sw_thread *thread, int at)
 /* A fence for the instruction at `at` goes just before it, but outside a loop that it starts. */
 static int gap_before(const sw_thread *thread, int at)
 {
-    while (at > 0 && thread->code[at - 1].op == SW_OP_LABEL && !is_entered_from_above(thread, at - 1))
+    while (at > 0 && sw_op_is(thread->code[at - 1].op, SW_IS_LABEL) && !is_entered_from_above(thread, at - 1))
         at--;
     return at;
 }
@@ -151,7 +149,8 @@ static bool uses_proxy(const sw_test *test, sw_proxy proxy)
             return true;
     for (int t = 0; t < test->thread_count; t++)
         for (int i = 0; i < test->threads[t].code_count; i++)
-            if (test->threads[t].code[i].proxy == proxy && test->threads[t].code[i].op != SW_OP_PROXY_FENCE)
+            if (test->threads[t].code[i].proxy == proxy &&
+                !sw_op_is(test->threads[t].code[i].op, SW_IS_PROXY_FENCE))
                 return true;
     return false;
 }
@@ -164,10 +163,10 @@ static void add_gap(sw_choices *choices, int t, int at, sw_test_scope widest)
                                         SW_PROXY_ASYNC };
     const sw_thread *thread = &choices->test->threads[t];
     sw_slot slot = { t, at, true, sw_instruction_make(SW_OP_FENCE), 0 };
-    if (thread->code[at - 1].op != SW_OP_FENCE)
+    if (!sw_op_is(thread->code[at - 1].op, SW_IS_MEMORY_FENCE))
         add_slot(choices, slot, 0, ORDER_BITS | scope_bits[widest]);
     slot.instruction.op = SW_OP_PROXY_FENCE;
-    for (size_t i = 0; !thread->is_host && i < SW_COUNT(proxies); i++) {
+    for (size_t i = 0; !sw_thread_is_host(thread) && i < SW_COUNT(proxies); i++) {
         slot.instruction.proxy = proxies[i];
         if (uses_proxy(choices->test, proxies[i]))
             add_slot(choices, slot, 0, SW_LEVEL_STRONG);
@@ -205,8 +204,8 @@ bool sw_choices_below(sw_arena *arena, const sw_test *test, sw_choices *out)
             if (instruction->is_volatile || (!has_order(instruction) && !is_fence(instruction)))
                 continue;
             sw_level written = level_of(instruction);
-            unsigned kept = sw_op_is_primitive(instruction->op) ? ORDER_BITS : SW_LEVEL_STRONG;
-            if (test->threads[t].is_host)
+            unsigned kept = sw_op_is(instruction->op, SW_IS_PRIMITIVE) ? ORDER_BITS : SW_LEVEL_STRONG;
+            if (sw_thread_is_host(&test->threads[t]))
                 kept |= SCOPE_BITS;
             add_slot(out, (sw_slot){ t, i, false, *instruction, written },
                      is_fence(instruction) ? 0 : written & kept, written);

@@ -5,15 +5,13 @@
  * taken to be variables of the right type, semaphores or locks. */
 
 #include "base/text.h"
-#include "ir/test.h"
+#include "codegen/lowering_table.h"
 
-typedef enum { SW_CODE_PRIMITIVES, SW_CODE_CUDA, SW_CODE_HIP } sw_code_dialect;
-
-/* Append one statement. What the dialect has no call for is a comment that quotes the instruction. */
-void sw_code_statement(const sw_test *test, int thread, const sw_instruction *instruction,
-                       sw_code_dialect dialect, sw_text *out);
+/* Append one statement. What the library has no call for is a comment that quotes the instruction. */
+void sw_code_statement(const sw_test *test, int thread, const sw_instruction *instruction, sw_lowering via,
+                       sw_text *out);
 
 /* Append each thread: a comment that names it, then a line a statement. */
-void sw_code_print(const sw_test *test, sw_code_dialect dialect, sw_text *out);
+void sw_code_print(const sw_test *test, sw_lowering via, sw_text *out);
 
 #endif

@@ -26,11 +26,11 @@ static void put_changes(const sw_changes *changes, const char *indent, sw_text *
         sw_text_format(out, "%s- %s\n", indent, changes->lines[i]);
 }
 
-static void put_code(const char *title, const sw_test *test, sw_code_dialect dialect, sw_text *out)
+static void put_code(const char *title, const sw_test *test, sw_lowering via, sw_text *out)
 {
     sw_text block = { 0 };
     sw_text_format(out, "  %s:\n", title);
-    sw_code_print(test, dialect, &block);
+    sw_code_print(test, via, &block);
     put_indented(&block, out);
 }
 
@@ -54,11 +54,11 @@ static void put_proposal(const sw_proposal *proposal, sw_text *out)
     sw_text_put(out, "  As a test:\n");
     sw_test_print(proposal->test, &block);
     put_indented(&block, out);
-    put_code("With <scopewise/sync.h>", proposal->test, SW_CODE_PRIMITIVES, out);
+    put_code("With <scopewise/sync.h>", proposal->test, SW_THROUGH_PRIMITIVES, out);
     put_cxx_problem(proposal, "  ", out);
     if (proposal->cxx)
         put_code(proposal->cxx_problem ? "In CUDA C++, with those changes too" : "In CUDA C++", proposal->cxx,
-                 SW_CODE_CUDA, out);
+                 SW_THROUGH_LIBCU, out);
 }
 
 static void put_proposals(const char *title, const sw_proposals *list, sw_text *out)
@@ -169,12 +169,12 @@ static json_t *source_json(const sw_test *test)
     return text_json(&text);
 }
 
-static json_t *code_json(const sw_test *test, sw_code_dialect dialect)
+static json_t *code_json(const sw_test *test, sw_lowering via)
 {
     sw_text text = { 0 };
     if (!test)
         return json_null();
-    sw_code_print(test, dialect, &text);
+    sw_code_print(test, via, &text);
     return text_json(&text);
 }
 
@@ -201,8 +201,8 @@ static json_t *cxx_json(const sw_proposal *proposal)
         return json_null();
     return json_pack("{sb ss? so so so so}", "safe", !proposal->cxx_problem, "problem", proposal->cxx_problem,
                      "changes", changes_json(&proposal->cxx_changes), "source", source_json(proposal->cxx),
-                     "cuda", code_json(proposal->cxx, SW_CODE_CUDA), "hip",
-                     code_json(proposal->cxx, SW_CODE_HIP));
+                     "cuda", code_json(proposal->cxx, SW_THROUGH_LIBCU), "hip",
+                     code_json(proposal->cxx, SW_THROUGH_HIP));
 }
 
 static json_t *proposals_json(const sw_proposals *list)
@@ -211,7 +211,7 @@ static json_t *proposals_json(const sw_proposals *list)
     for (const sw_proposal *item = list->items; item < list->items + list->count; item++)
         array = append(array, json_pack("{si so so so so}", "cost", item->cost, "changes",
                                         changes_json(&item->changes), "source", source_json(item->test),
-                                        "primitives", code_json(item->test, SW_CODE_PRIMITIVES), "cxx",
+                                        "primitives", code_json(item->test, SW_THROUGH_PRIMITIVES), "cxx",
                                         cxx_json(item)));
     return array;
 }

@@ -3,26 +3,16 @@
 #include "advice/adviser.h"
 
 #include "base/clock.h"
-#include "syntax/parse.h"
-#include "syntax/print.h"
+#include "ir/verify.h"
 
-enum { BARRIER_COUNT = 16 };
-
-/* The parser knows what is well-formed. *problem is its complaint, or NULL. */
+/* *problem is what makes the test ill-formed, or NULL. */
 static sw_status find_problem(sw_adviser *adviser, const sw_test *test, const char **problem)
 {
-    sw_arena arena = { 0 };
-    sw_text text = { 0 };
     sw_diag diag = { 0 };
-    const sw_test *parsed;
-    sw_test_print(test, &text);
-    sw_status status =
-        text.failed ? SW_ERR_NOMEM : sw_test_parse(&arena, "", text.data, text.size, &parsed, &diag);
-    sw_text_close(&text);
-    sw_arena_close(&arena);
-    *problem = status == SW_OK ? NULL : sw_arena_format(adviser->arena, "%s", diag.message);
-    return status == SW_ERR_NOMEM || (status != SW_OK && !*problem) ? (sw_status)sw_fail_nomem(adviser->diag)
-                                                                    : SW_OK;
+    sw_site site;
+    bool is_well_formed = sw_test_verify(test, &site, &diag) == SW_OK;
+    *problem = is_well_formed ? NULL : sw_arena_format(adviser->arena, "%s", diag.message);
+    return is_well_formed || *problem ? SW_OK : sw_fail_nomem(adviser->diag);
 }
 
 static sw_test *with_scopes_up_to(sw_arena *arena, const sw_test *test, sw_test_scope widest)
@@ -141,12 +131,12 @@ static int free_barrier(const sw_test *test)
     for (int t = 0; t < test->thread_count; t++) {
         for (int i = 0; i < test->threads[t].code_count; i++) {
             const sw_instruction *instruction = &test->threads[t].code[i];
-            if (instruction->op == SW_OP_BAR_SYNC || instruction->op == SW_OP_BAR_ARRIVE)
+            if (sw_ops[instruction->op].barrier == SW_BARRIER_BLOCK)
                 used |= 1U << instruction->a.constant;
         }
     }
     int number = 0;
-    while (number + 1 < BARRIER_COUNT && used >> number & 1)
+    while (number + 1 < SW_BLOCK_BARRIERS && used >> number & 1)
         number++;
     return number;
 }
@@ -167,12 +157,13 @@ static sw_status try_barriers(sw_adviser *adviser, sw_advice *advice, int t, int
 {
     enum { MOST_POSITIONS = 1024 };
     const sw_thread *a = &advice->test->threads[t], *b = &advice->test->threads[u];
-    if (a->is_host || a->cluster != b->cluster || (a->code_count + 1) * (b->code_count + 1) > MOST_POSITIONS)
+    if (sw_thread_is_host(a) || a->cluster != b->cluster ||
+        (a->code_count + 1) * (b->code_count + 1) > MOST_POSITIONS)
         return SW_OK;
     sw_instruction barrier = sw_instruction_make(a->warp == b->warp ? SW_OP_BAR_WARP
                                                  : a->cta == b->cta ? SW_OP_BAR_SYNC
                                                                     : SW_OP_BAR_CLUSTER);
-    barrier.a.constant = barrier.op == SW_OP_BAR_SYNC ? free_barrier(advice->test) : 0;
+    barrier.a.constant = sw_ops[barrier.op].barrier == SW_BARRIER_BLOCK ? free_barrier(advice->test) : 0;
     for (int i = 0; i <= a->code_count; i++) {
         for (int j = 0; j <= b->code_count && sw_clock_seconds() < deadline; j++) {
             sw_edit pair[] = { { SW_EDIT_INSERT, t, i, barrier }, { SW_EDIT_INSERT, u, j, barrier } };

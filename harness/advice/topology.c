@@ -47,7 +47,7 @@ void sw_topology_describe(const sw_test *test, sw_text *out)
             continue;
         sw_text_put(out, t ? "; " : "");
         put_members(test, thread->cta, out);
-        if (thread->is_host)
+        if (sw_thread_is_host(thread))
             sw_text_put(out, " on the host");
         else
             put_block(test, thread, out);
@@ -68,8 +68,8 @@ static bool stay_together(const sw_test *test, int t, int u, sw_apart apart)
     bool is_spread = false;
     for (int other = 1; other < test->thread_count; other++)
         is_spread |= test->threads[other].cta != test->threads[0].cta;
-    return apart <= SW_APART_BLOCK ||
-           (is_spread && !test->threads[t].is_host && test->threads[t].cta == test->threads[u].cta);
+    return apart <= SW_APART_BLOCK || (is_spread && !sw_thread_is_host(&test->threads[t]) &&
+                                       test->threads[t].cta == test->threads[u].cta);
 }
 
 static void follow_owners(sw_test *moved, const sw_test *original)
@@ -93,20 +93,22 @@ sw_test *sw_topology_move(sw_arena *arena, const sw_test *test, sw_apart apart)
         return NULL;
     bool has_host = false;
     for (int t = 0; t < test->thread_count; t++)
-        has_host |= test->threads[t].is_host;
+        has_host |= sw_thread_is_host(&test->threads[t]);
     int blocks = 0, warps = 0;
     for (int t = 0; t < test->thread_count; t++) {
         sw_thread *thread = &moved->threads[t];
-        thread->is_host =
-            apart == SW_APART_HOST && (has_host ? thread->is_host : t + 1 == test->thread_count);
+        bool is_host =
+            apart == SW_APART_HOST && (has_host ? sw_thread_is_host(thread) : t + 1 == test->thread_count);
+        thread->agent.kind = is_host ? SW_AGENT_HOST : SW_AGENT_GRID;
         thread->warp = thread->cta = thread->cluster = thread->gpu = SW_NONE;
-        if (thread->is_host)
+        if (sw_thread_is_host(thread))
             continue;
         for (int u = 0; u < t; u++) {
             if (!stay_together(test, t, u, apart))
                 continue;
             thread->cta = moved->threads[u].cta;
-            bool were_lanes = !test->threads[t].is_host && test->threads[t].warp == test->threads[u].warp;
+            bool were_lanes =
+                !sw_thread_is_host(&test->threads[t]) && test->threads[t].warp == test->threads[u].warp;
             if (apart == SW_APART_WARP || (were_lanes && !is_one_warp(test)))
                 thread->warp = moved->threads[u].warp;
         }
@@ -123,7 +125,8 @@ static bool uses(const sw_test *test, int t, int root)
 {
     for (int i = 0; i < test->threads[t].code_count; i++) {
         const sw_instruction *instruction = &test->threads[t].code[i];
-        const int named[] = { instruction->location, instruction->source, instruction->mbarrier };
+        const int named[] = { instruction->address.base, instruction->source.base,
+                              instruction->mbarrier.base };
         for (size_t k = 0; k < SW_COUNT(named); k++)
             if (named[k] != SW_NONE && sw_location_root(test, named[k]) == root)
                 return true;
@@ -156,20 +159,13 @@ static void find_common_place(const sw_test *test, int root, sw_location *locati
         one_block &= !last || last->cta == test->threads[t].cta;
         one_cluster &= !last || last->cluster == test->threads[t].cluster;
         last = &test->threads[t];
-        has_host |= last->is_host;
+        has_host |= sw_thread_is_host(last);
     }
     location->place = has_host      ? SW_PLACE_MAPPED
                       : one_block   ? SW_PLACE_SHARED
                       : one_cluster ? SW_PLACE_SHARED_OF
                                     : SW_PLACE_GLOBAL;
     location->owner = last && location->place == SW_PLACE_SHARED_OF ? last->cta : SW_NONE;
-}
-
-static int head_of(const sw_test *test, int index)
-{
-    for (index = sw_location_root(test, index); test->locations[index].after != SW_NONE;)
-        index = test->locations[index].after;
-    return index;
 }
 
 void sw_topology_share(sw_test *moved, const sw_test *original, bool all)
@@ -180,7 +176,7 @@ void sw_topology_share(sw_test *moved, const sw_test *original, bool all)
             continue;
         find_common_place(moved, i, &shared);
         for (int other = 0; other < moved->location_count; other++) {
-            if (head_of(moved, other) != head_of(moved, i))
+            if (sw_location_head(moved, other) != sw_location_head(moved, i))
                 continue;
             moved->locations[other].place = shared.place;
             moved->locations[other].owner = shared.owner;

@@ -69,8 +69,7 @@ static void put_statements(const sw_emitter *e)
 /* The access by which a semaphore or lock synchronises. Its other accesses only look. */
 static unsigned deed_of_primitive(const sw_layout *layout, const sw_cell *cell, const sw_instruction *at)
 {
-    bool own = at->order != SW_ORDER_RELAXED &&
-               (!sw_lowering_dialect(layout->via) || sw_lowering_dialect(layout->via)->release);
+    bool own = at->order != SW_ORDER_RELAXED && sw_lowering_has_semaphore(layout->via);
     if (at->op == SW_OP_UNLOCK || (at->op == SW_OP_SEM_RELEASE && own && cell->count_kind != SW_COUNT_ANY))
         return SW_KIND_STORE;
     return at->op == SW_OP_SEM_ACQUIRE && cell->count_kind == SW_COUNT_HANDOFF ? SW_KIND_LOAD
@@ -80,20 +79,20 @@ static unsigned deed_of_primitive(const sw_layout *layout, const sw_cell *cell, 
 static void add_access(const sw_emitter *e, int index, sw_source_op *op)
 {
     const sw_instruction *at = &e->test->threads[e->thread].code[index];
-    int c = sw_layout_cell(e->layout, e->test, at->location, e->thread);
+    int c = sw_layout_cell(e->layout, e->test, at->address.base, e->thread);
     const sw_cell *cell = &e->layout->cells[c];
     if (cell->space == SW_CELL_LOCAL) { /* plain accesses that order nothing for anyone */
         op->order = SW_ORDER_WEAK;
         return;
     }
     op->kinds = at->op == SW_OP_LOAD ? SW_KIND_LOAD : at->op == SW_OP_STORE ? SW_KIND_STORE : SW_KIND_UPDATE;
-    if (sw_op_is_primitive(at->op))
+    if (sw_op_is(at->op, SW_IS_PRIMITIVE))
         op->kinds = deed_of_primitive(e->layout, cell, at);
     op->offset = offset_of(e->layout, c);
     op->bytes = at->width / 8;
     op->is_shared = cell->space == SW_CELL_SHARED;
     op->is_volatile = at->is_volatile;
-    op->only_writes = at->op == SW_OP_RED || at->op == SW_OP_SEM_RELEASE;
+    op->only_writes = sw_op_is(at->op, SW_IS_REDUCTION);
     if (sw_lowering_is_plain(e->test, e->layout->via, e->thread, index))
         op->order = SW_ORDER_WEAK;
     if (op->order == SW_ORDER_WEAK)
@@ -119,7 +118,7 @@ static void add_ops(maker *m, int index, sw_source_op op)
     /* clang-format on */
     const sw_instruction *at = &m->emitter.test->threads[m->emitter.thread].code[index];
     int first = m->count;
-    if (at->op == SW_OP_BULK_COPY && at->mbarrier != SW_NONE)
+    if (sw_op_is(at->op, SW_IS_ASYNC) && at->mbarrier.base != SW_NONE)
         m->ops[m->count++] = (sw_source_op){ .text = op.text,
                                              .kinds = SW_KIND_MBARRIER_ARRIVE,
                                              .order = SW_ORDER_RELEASE,
@@ -131,12 +130,12 @@ static void add_ops(maker *m, int index, sw_source_op op)
                                                  .kinds = specials[i].kinds,
                                                  .order = specials[i].order,
                                                  .extent = specials[i].extent,
-                                                 .stays = at->op == SW_OP_PROXY_FENCE,
+                                                 .stays = sw_op_is(at->op, SW_IS_PROXY_FENCE),
                                                  .sources_only = at->reads_only,
                                                  .jump = -1 };
     if (m->count > first)
         return;
-    if (sw_op_is_access(at->op) || sw_op_is_primitive(at->op))
+    if (sw_op_is(at->op, SW_IS_ACCESS | SW_IS_PRIMITIVE))
         add_access(&m->emitter, index, &op);
     m->ops[m->count++] = op;
 }
@@ -150,8 +149,8 @@ static void add_thread_ops(maker *m)
         const sw_instruction *at = &thread->code[i];
         sw_text text = { 0 };
         sw_instruction_print(m->emitter.test, m->emitter.thread, at, &text);
-        bool branches = at->op == SW_OP_BRANCH;
-        if (at->op == SW_OP_LABEL)
+        bool branches = sw_op_is(at->op, SW_BRANCHES);
+        if (sw_op_is(at->op, SW_IS_LABEL))
             op_of_label[at->label] = m->count;
         add_ops(m, i,
                 (sw_source_op){ .text = sw_arena_format(m->probes->arena, "'%s'", sw_text_string(&text)),
@@ -181,7 +180,7 @@ static void add_threads(sw_probes *probes, const sw_test *test, bool numbered)
         return;
     }
     for (int t = 0; t < test->thread_count; t++) {
-        if (test->threads[t].is_host)
+        if (sw_thread_is_host(&test->threads[t]))
             continue;
         sw_text source = { 0 };
         maker m = { .probes = probes, .emitter = { test, &layout, t, &source } };
@@ -237,7 +236,7 @@ void sw_probes_of_language(sw_probes *probes)
     /* clang-format on */
     for (size_t f = 0; f < SW_COUNT(forms); f++) {
         for (sw_test_order order = SW_ORDER_RELAXED; order <= SW_ORDER_SC; order++) {
-            bool implied = sw_op_is_primitive(forms[f].op); /* its order is not written */
+            bool implied = sw_op_is(forms[f].op, SW_IS_PRIMITIVE); /* its order is not written */
             if (!sw_op_takes_order(forms[f].op, order) || (implied && order == SW_ORDER_RELAXED))
                 continue;
             for (sw_test_scope scope = SW_SCOPE_CTA; scope <= SW_SCOPE_SYS; scope++) {
@@ -245,7 +244,7 @@ void sw_probes_of_language(sw_probes *probes)
                 snprintf(statement, sizeof statement, "%s%s%s.%s%s", forms[f].head, implied ? "" : ".",
                          implied ? "" : sw_test_order_name(order), sw_test_scope_name(scope), forms[f].tail);
                 add_statement(probes, statement, "global");
-                if (forms[f].op != SW_OP_FENCE && scope == SW_SCOPE_CTA)
+                if (!sw_op_is(forms[f].op, SW_IS_MEMORY_FENCE) && scope == SW_SCOPE_CTA)
                     add_statement(probes, statement, "shared");
             }
         }

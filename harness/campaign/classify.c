@@ -15,14 +15,14 @@ static sync_usage find_sync_usage(const sw_test *test)
     for (const sw_thread *thread = test->threads; thread < test->threads + test->thread_count; thread++) {
         unsigned accesses = 0, orders = 0;
         for (const sw_instruction *at = thread->code; at < thread->code + thread->code_count; at++) {
-            accesses += at->location != SW_NONE;
+            accesses += at->address.base != SW_NONE;
             orders += at->order > SW_ORDER_RELAXED;
             found.barriers |= sw_op_is_barrier(at->op);
             if (at->order == SW_ORDER_WEAK)
                 continue;
             found.strong = true;
-            found.scopes[at->order != SW_ORDER_RELAXED] |= (unsigned)!thread->is_host << at->scope;
-            *(at->op == SW_OP_FENCE ? &found.fences : &found.accesses) |= 1U << at->order;
+            found.scopes[at->order != SW_ORDER_RELAXED] |= (unsigned)!sw_thread_is_host(thread) << at->scope;
+            *(sw_op_is(at->op, SW_IS_MEMORY_FENCE) ? &found.fences : &found.accesses) |= 1U << at->order;
         }
         found.one_sided |= accesses > 1 && !orders;
     }
@@ -50,7 +50,7 @@ static const char *name_relation(const sw_test *test)
     for (const sw_thread *a = test->threads; a < test->threads + test->thread_count; a++) {
         for (const sw_thread *b = test->threads; b < a; b++) {
             size_t apart = (size_t)(a->warp != b->warp) + (a->cta != b->cta) + (a->cluster != b->cluster);
-            apart = a->is_host || b->is_host ? 4 : a->gpu != b->gpu ? 5 : apart;
+            apart = sw_thread_is_host(a) || sw_thread_is_host(b) ? 4 : a->gpu != b->gpu ? 5 : apart;
             widest = apart > widest ? apart : widest;
         }
     }

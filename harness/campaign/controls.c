@@ -7,7 +7,7 @@ enum { NO_SC = 1, NARROW = 2, RELAX = 4, TO_DEVICE = 8 };
 /* False if the instruction goes. */
 static bool weaken(sw_instruction *instruction, unsigned steps, bool on_host, bool drop_barriers)
 {
-    bool is_fence = instruction->op == SW_OP_FENCE || instruction->op == SW_OP_PROXY_FENCE;
+    bool is_fence = sw_op_is(instruction->op, SW_IS_FENCE);
     if (steps & RELAX && (is_fence || (drop_barriers && sw_op_is_barrier(instruction->op))))
         return false;
     if (instruction->order == SW_ORDER_WEAK)
@@ -34,7 +34,7 @@ static sw_test *apply(sw_arena *arena, const sw_test *test, unsigned all, int ch
         unsigned steps = all | (t == chosen ? one : 0);
         int kept = 0;
         for (int i = 0; i < thread->code_count; i++)
-            if (weaken(&thread->code[i], steps, thread->is_host, all & RELAX))
+            if (weaken(&thread->code[i], steps, sw_thread_is_host(thread), all & RELAX))
                 thread->code[kept++] = thread->code[i];
         thread->code_count = kept;
     }

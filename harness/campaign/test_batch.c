@@ -1,4 +1,5 @@
 #include "campaign/test_batch.h"
+#include "ir/test_hash.h"
 
 #include "campaign/controls.h"
 #include "codegen/emit.h"

@@ -1,4 +1,5 @@
 #include "campaign/test_state.h"
+#include "ir/test_hash.h"
 
 #include "codegen/question.h"
 #include "syntax/print.h"

@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "ir/test_hash.h"
 #include "reports/results/results.h"
 #include "suite/suite.h"
 #include "syntax/print.h"

@@ -1,6 +1,7 @@
 #include "cli/hardware.h"
 #include "cli/progress.h"
 #include "cli/run_output.h"
+#include "ir/test_hash.h"
 #include "reports/text/describe.h"
 #include "syntax/print.h"
 

@@ -12,7 +12,7 @@ endif()
 
 add_library(sw_options INTERFACE)
 target_compile_options(sw_options INTERFACE -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes
-    -Wmissing-prototypes -Wformat=2 -Wundef -Wvla $<$<BOOL:${SCOPEWISE_WERROR}>:-Werror>)
+    -Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Wswitch-enum $<$<BOOL:${SCOPEWISE_WERROR}>:-Werror>)
 target_compile_definitions(sw_options INTERFACE _GNU_SOURCE)
 target_include_directories(sw_options INTERFACE "${PROJECT_SOURCE_DIR}/harness" "${PROJECT_SOURCE_DIR}")
 target_include_directories(sw_options SYSTEM INTERFACE "${JANSSON_INCLUDE_DIR}")

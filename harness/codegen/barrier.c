@@ -5,9 +5,9 @@ enum { BLOCK, WARP, CLUSTER, KINDS, LARGEST_ID = 0xffff };
 int sw_barrier_key(const sw_test *test, int thread, const sw_instruction *instruction)
 {
     const sw_thread *where = &test->threads[thread];
-    if (instruction->op == SW_OP_BAR_WARP)
+    if (sw_ops[instruction->op].barrier == SW_BARRIER_WARP)
         return where->warp * KINDS + WARP;
-    if (instruction->op == SW_OP_BAR_CLUSTER)
+    if (sw_ops[instruction->op].barrier == SW_BARRIER_CLUSTER)
         return where->cluster * KINDS + CLUSTER;
     return ((int)(instruction->a.constant & LARGEST_ID) * SW_MAX_THREADS + where->cta) * KINDS + BLOCK;
 }
@@ -44,23 +44,10 @@ int sw_barrier_ordinal(const sw_test *test, int key)
     return ordinal;
 }
 
-bool sw_is_jumped_over(const sw_thread *thread, int at)
-{
-    for (int from = 0; from < thread->code_count; from++) {
-        for (int to = 0; thread->code[from].op == SW_OP_BRANCH && to < thread->code_count; to++) {
-            bool is_goal =
-                thread->code[to].op == SW_OP_LABEL && thread->code[to].label == thread->code[from].label;
-            if (is_goal && (from < at) != (to < at))
-                return true;
-        }
-    }
-    return false;
-}
-
 static sw_status check_barrier(const sw_test *test, int t, int at, sw_diag *diag)
 {
     const sw_instruction *barrier = &test->threads[t].code[at];
-    bool numbered = barrier->op == SW_OP_BAR_SYNC || barrier->op == SW_OP_BAR_ARRIVE;
+    bool numbered = sw_ops[barrier->op].barrier == SW_BARRIER_BLOCK;
     if (numbered &&
         (barrier->a.reg != SW_NONE || barrier->a.constant < 0 || barrier->a.constant > LARGEST_ID))
         return sw_fail(diag, SW_ERR_UNSUPPORTED, "P%d's barrier number is not a constant from 0 to %d", t,
@@ -69,7 +56,7 @@ static sw_status check_barrier(const sw_test *test, int t, int at, sw_diag *diag
         return sw_fail(diag, SW_ERR_UNSUPPORTED,
                        "a branch of P%d goes past a barrier, so instances could diverge at it", t);
     int key = sw_barrier_key(test, t, barrier), uses = all_uses(test, key, t);
-    if (barrier->op == SW_OP_BAR_ARRIVE && sw_barrier_uses(test, key, t, at + 1) < uses)
+    if (!sw_op_is(barrier->op, SW_WAITS) && sw_barrier_uses(test, key, t, at + 1) < uses)
         return sw_fail(
             diag, SW_ERR_UNSUPPORTED,
             "P%d names a barrier again after arriving at it, and could be counted twice in one phase", t);
@@ -95,7 +82,7 @@ static bool can_pass(const sw_test *test, int t, const int *at)
 {
     const sw_instruction *barrier = &test->threads[t].code[at[t]];
     int key = sw_barrier_key(test, t, barrier), phase = sw_barrier_uses(test, key, t, at[t] + 1);
-    for (int other = 0; other < test->thread_count && barrier->op != SW_OP_BAR_ARRIVE; other++) {
+    for (int other = 0; other < test->thread_count && sw_op_is(barrier->op, SW_WAITS); other++) {
         int reached = at[other] + (at[other] < test->threads[other].code_count);
         if (all_uses(test, key, other) && sw_barrier_uses(test, key, other, reached) < phase)
             return false;

@@ -5,9 +5,6 @@
 
 #include "ir/test.h"
 
-/* Whether a branch can skip or repeat instruction `at`. */
-bool sw_is_jumped_over(const sw_thread *thread, int at);
-
 /* Equal for two barrier instructions exactly if they name the same barrier. */
 int sw_barrier_key(const sw_test *test, int thread, const sw_instruction *instruction);
 

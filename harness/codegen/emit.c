@@ -14,31 +14,12 @@ bool sw_emit_has(const sw_layout *layout, sw_emit_side side)
     return side == SW_SIDE_OF_HOST ? layout->host_roles > 0 : layout->host_roles < layout->role_count;
 }
 
-static bool uses(const sw_test *test, bool (*is_kind)(sw_op))
-{
-    for (int t = 0; t < test->thread_count; t++)
-        for (int i = 0; i < test->threads[t].code_count; i++)
-            if (is_kind(test->threads[t].code[i].op))
-                return true;
-    return false;
-}
-
 static bool is_all_32_bits(const sw_test *test)
 {
     for (int i = 0; i < test->location_count; i++)
         if (test->locations[i].width != 32)
             return false;
     return true;
-}
-
-static bool is_async(sw_op op)
-{
-    return op == SW_OP_PROXY_FENCE || (op >= SW_OP_BULK_COPY && op <= SW_OP_MBARRIER_WAIT);
-}
-
-static bool is_semaphore(sw_op op)
-{
-    return op == SW_OP_SEM_ACQUIRE || op == SW_OP_SEM_RELEASE;
 }
 
 static void put_preamble(const sw_test *test, const sw_layout *layout, sw_emit_side side, sw_text *out)
@@ -52,25 +33,23 @@ static void put_preamble(const sw_test *test, const sw_layout *layout, sw_emit_s
         { "SHARED", kernel && layout->shared_bytes },
         { "LANES", layout->members > 1 },
         { "CLUSTERS", clusters },
-        { "GROUPS", clusters || (kernel && uses(test, sw_op_is_barrier)) },
+        { "GROUPS", clusters || (kernel && sw_test_uses(test, SW_ARRIVES)) },
         { "BARRIER_IDS", layout->barrier_ids },
         { "CLUSTER_BARRIERS", layout->cluster_barriers },
     };
     for (size_t i = 0; i < SW_COUNT(facts); i++)
         sw_text_format(out, "#define SW_TEST_%s %u\n", facts[i].name, facts[i].value);
     sw_text_format(out, "#define SW_TEST_REACH %s\n\n", layout->host_roles ? "SW_SYSTEM" : "SW_DEVICE");
-    if (is_all_32_bits(test) && !uses(test, sw_op_is_barrier) && !clusters)
+    if (is_all_32_bits(test) && !sw_test_uses(test, SW_ARRIVES) && !clusters)
         sw_text_put(out, "#define SW_ATOMIC_MINIMAL\n");
-    const sw_dialect *dialect = kernel ? sw_lowering_dialect(layout->via) : NULL;
-    if (dialect) {
-        bool semaphores = dialect->semaphore_header && uses(test, is_semaphore);
-        sw_text_format(out, "#include %s\n", semaphores ? dialect->semaphore_header : dialect->header);
-    }
+    const char *vendor = kernel ? sw_lowering_header(layout->via, sw_test_uses(test, SW_IS_SEMAPHORE)) : NULL;
+    if (vendor)
+        sw_text_format(out, "#include %s\n", vendor);
     sw_text_put(out, "#include \"codegen/kernel/body.h\"\n");
-    if (!dialect && uses(test, sw_op_is_primitive))
+    if (!vendor && sw_test_uses(test, SW_IS_PRIMITIVE))
         sw_text_put(out, "#include <scopewise/handoff.h>\n#include <scopewise/mutex.h>\n#include "
                          "<scopewise/semaphore.h>\n");
-    if (kernel && uses(test, is_async))
+    if (kernel && sw_test_uses(test, SW_IS_PROXY_FENCE | SW_IS_BULK))
         sw_text_put(out, "#include <scopewise/async.h>\n");
 }
 
@@ -102,7 +81,7 @@ static uint32_t cells_used(const sw_emitter *e)
     const sw_thread *thread = &e->test->threads[e->thread];
     uint32_t cells = 0;
     for (const sw_instruction *at = thread->code; at < thread->code + thread->code_count; at++) {
-        const int locations[] = { at->location, at->source, at->mbarrier };
+        const int locations[] = { at->address.base, at->source.base, at->mbarrier.base };
         for (size_t i = 0; i < SW_COUNT(locations); i++)
             if (locations[i] != SW_NONE)
                 cells |= 1U << sw_layout_cell(e->layout, e->test, locations[i], e->thread);

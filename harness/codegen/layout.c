@@ -64,7 +64,7 @@ static sw_status seat_roles(const sw_test *test, sw_layout *layout, sw_diag *dia
             return refuse(
                 diag,
                 "the test needs a second GPU, and run uses one at a time; check gives the model's answer");
-        layout->roles[t].is_host = test->threads[t].is_host || layout->backend == SW_CPU;
+        layout->roles[t].is_host = sw_thread_is_host(&test->threads[t]) || layout->backend == SW_CPU;
         if (layout->roles[t].is_host)
             layout->host_roles++;
         else
@@ -180,7 +180,7 @@ static bool has_neighbour(const sw_test *test, int location)
 static sw_status place_copy(const sw_test *test, int t, const sw_instruction *copy, sw_layout *layout,
                             sw_diag *diag)
 {
-    const int ends[] = { copy->location, copy->source };
+    const int ends[] = { copy->address.base, copy->source.base };
     for (size_t i = 0; i < SW_COUNT(ends); i++) {
         sw_cell *cell;
         SW_TRY(need_cell(test, ends[i], t, layout, &cell, diag));
@@ -197,14 +197,6 @@ static sw_status place_copy(const sw_test *test, int t, const sw_instruction *co
     return SW_OK;
 }
 
-bool sw_branch_goes_back(const sw_thread *thread, int at)
-{
-    for (int i = 0; i < at; i++)
-        if (thread->code[i].op == SW_OP_LABEL && thread->code[i].label == thread->code[at].label)
-            return true;
-    return false;
-}
-
 static sw_status place_barrier(const sw_test *test, int t, const sw_instruction *barrier, sw_layout *layout,
                                sw_diag *diag)
 {
@@ -214,14 +206,14 @@ static sw_status place_barrier(const sw_test *test, int t, const sw_instruction 
         sw_cell counter = { .location = SW_NONE, .copy = key, .space = SW_CELL_GLOBAL, .bytes = 4 };
         return sw_layout_barrier_cell(layout, key) == SW_NONE ? append_cell(layout, counter, diag) : SW_OK;
     }
-    if (barrier->op == SW_OP_BAR_WARP)
+    if (sw_ops[barrier->op].barrier == SW_BARRIER_WARP)
         return SW_OK;
     if (layout->members > 1)
         return refuse(
             diag, "block and cluster barriers count whole warps, and this test splits one among its threads");
-    if (barrier->op != SW_OP_BAR_CLUSTER) {
+    if (sw_ops[barrier->op].barrier != SW_BARRIER_CLUSTER) {
         layout->barrier_ids = larger(layout->barrier_ids, (uint32_t)sw_barrier_ordinal(test, key) + 1);
-        layout->arrives |= barrier->op == SW_OP_BAR_ARRIVE;
+        layout->arrives |= !sw_op_is(barrier->op, SW_WAITS);
         return layout->barrier_ids > BLOCK_BARRIERS
                    ? refuse(diag, "run has %d barriers a block", BLOCK_BARRIERS)
                    : SW_OK;
@@ -246,21 +238,20 @@ static sw_status place_instruction(const sw_test *test, int t, int at, sw_layout
     sw_cell *cell;
     if (sw_op_is_barrier(op))
         return place_barrier(test, t, instruction, layout, diag);
-    if (op == SW_OP_BULK_COPY)
+    if (sw_op_is(op, SW_IS_ASYNC))
         SW_TRY(place_copy(test, t, instruction, layout, diag));
-    if (instruction->mbarrier != SW_NONE) {
-        SW_TRY(need_cell(test, instruction->mbarrier, t, layout, &cell, diag));
+    if (instruction->mbarrier.base != SW_NONE) {
+        SW_TRY(need_cell(test, instruction->mbarrier.base, t, layout, &cell, diag));
         cell->is_mbarrier = layout->loops = true;
         cell->span = cell->bytes = 8;
     }
-    if (instruction->location != SW_NONE) {
-        SW_TRY(need_cell(test, instruction->location, t, layout, &cell, diag));
+    if (instruction->address.base != SW_NONE) {
+        SW_TRY(need_cell(test, instruction->address.base, t, layout, &cell, diag));
         uint32_t bit = 1U << (size_t)(cell - layout->cells) % SW_RUN_CELLS;
-        layout->roles[t].reads |= op != SW_OP_STORE && op != SW_OP_BULK_COPY ? bit : 0;
-        layout->roles[t].writes |= op != SW_OP_LOAD ? bit : 0;
+        layout->roles[t].reads |= sw_op_is(op, SW_READS) ? bit : 0;
+        layout->roles[t].writes |= sw_op_is(op, SW_WRITES) ? bit : 0;
     }
-    layout->loops |= op == SW_OP_SEM_ACQUIRE || op == SW_OP_LOCK ||
-                     (op == SW_OP_BRANCH && sw_branch_goes_back(&test->threads[t], at));
+    layout->loops |= sw_op_is(op, SW_RETRIES) || sw_branch_goes_back(&test->threads[t], at);
     return SW_OK;
 }
 
@@ -278,7 +269,7 @@ static count_use survey_count(const sw_test *test, const sw_layout *layout, int 
     for (int t = 0; t < test->thread_count; t++) {
         for (int i = 0; i < test->threads[t].code_count; i++) {
             const sw_instruction *at = &test->threads[t].code[i];
-            if (at->location == SW_NONE || sw_layout_cell(layout, test, at->location, t) != cell)
+            if (at->address.base == SW_NONE || sw_layout_cell(layout, test, at->address.base, t) != cell)
                 continue;
             bool releases = at->op == SW_OP_SEM_RELEASE, acquires = at->op == SW_OP_SEM_ACQUIRE;
             use.releasers |= (uint32_t)releases << t;
@@ -349,6 +340,50 @@ static sw_status place_columns(const sw_test *test, sw_layout *layout, sw_diag *
     return SW_OK;
 }
 
+/* HIP has one barrier a block, which all its waves must pass. The skeleton does that for a cluster's barrier,
+ * and where there are no clusters a block is one. */
+static sw_status widen_barriers(const sw_test *test, sw_layout *layout, sw_diag *diag)
+{
+    for (int t = 0; t < test->thread_count; t++) {
+        const sw_thread *thread = &test->threads[t];
+        uint32_t passes = 0;
+        for (int i = 0; i < thread->code_count; i++)
+            passes += sw_ops[thread->code[i].op].barrier == SW_BARRIER_BLOCK;
+        if (sw_thread_is_host(thread))
+            continue;
+        if (layout->barrier_ids > 1 || !passes ||
+            (layout->cluster_barriers && layout->cluster_barriers != passes))
+            return sw_fail(
+                diag, SW_ERR_UNSUPPORTED,
+                "HIP has one barrier a block, so all device threads must pass one barrier equally often");
+        layout->cluster_barriers = passes;
+    }
+    layout->barrier_ids = 0;
+    return SW_OK;
+}
+
+static bool waits(const sw_thread *thread)
+{
+    for (int i = 0; i < thread->code_count; i++) {
+        sw_op op = thread->code[i].op;
+        if (sw_op_is(op, SW_RETRIES) || sw_branch_goes_back(thread, i))
+            return true;
+    }
+    return false;
+}
+
+/* A lane that has finished a wait stands still until its whole wave has. If two waves can each hold what
+ * lanes of the other wait for, they would stop each other, so such a test gets one instance a wave. */
+static sw_status fit_to_hip(const sw_test *test, const char *arch, sw_layout *layout, sw_diag *diag)
+{
+    int waiters = 0;
+    for (int t = 0; t < test->thread_count; t++)
+        waiters += waits(&test->threads[t]);
+    if (waiters > 1 && !sw_arch_sm(arch))
+        layout->members = strncmp(arch, "gfx9", 4) == 0 ? 64 : 32;
+    return layout->barrier_ids ? widen_barriers(test, layout, diag) : SW_OK;
+}
+
 sw_status sw_layout_make(const sw_test *test, sw_backend backend, const char *arch, sw_layout *out,
                          sw_diag *diag)
 {
@@ -369,5 +404,5 @@ sw_status sw_layout_make(const sw_test *test, sw_backend backend, const char *ar
         if (out->cells[c].space == SW_CELL_SHARED && out->cells[c].leader == c)
             out->shared_bytes += out->cells[c].span;
     }
-    return backend == SW_HIP ? sw_target_fit_hip(test, arch, out, diag) : SW_OK;
+    return backend == SW_HIP ? fit_to_hip(test, arch, out, diag) : SW_OK;
 }

@@ -6,7 +6,7 @@
 
 #include "codegen/device_info.h"
 #include "codegen/kernel/histogram.h"
-#include "ir/test.h"
+#include "codegen/lowering_table.h"
 
 typedef enum {
     SW_CELL_GLOBAL, /* on the cpu back end, everything but local */
@@ -45,9 +45,6 @@ typedef struct {
     uint32_t reads, writes;              /* sets of cells */
 } sw_role;
 
-/* What the test's operations are written with: see lowering.h. */
-typedef enum { SW_THROUGH_PRIMITIVES, SW_THROUGH_LIBCU, SW_THROUGH_HIP, SW_THROUGH_LEGACY } sw_lowering;
-
 typedef struct {
     sw_backend backend;
     sw_lowering via;
@@ -73,8 +70,6 @@ typedef struct {
  * reason as a sentence. */
 sw_status sw_layout_make(const sw_test *test, sw_backend backend, const char *arch, sw_layout *out,
                          sw_diag *diag);
-
-bool sw_branch_goes_back(const sw_thread *thread, int at);
 
 /* The cell that `thread` means by `location`. */
 int sw_layout_cell(const sw_layout *layout, const sw_test *test, int location, int thread);

@@ -22,18 +22,10 @@ sw_status sw_lowering_apply(const sw_test *test, sw_lowering via, const char *ar
 /* Whether that load or store, though not weak, is written as a plain access. */
 bool sw_lowering_is_plain(const sw_test *test, sw_lowering via, int thread, int at);
 
-/* How a vendor's library is written, as the forms of statement.c. There $u is an update's name. */
-typedef struct {
-    const char *header, *semaphore_header;
-    const char *orders[SW_ORDER_SC + 1], *scopes[SW_SCOPE_SYS + 1];
-    const char *updates[SW_ALU_DEC + 1]; /* NULL where it has none */
-    const char *load, *store, *update, *compare_exchange;
-    const char *fences[SW_SCOPE_SYS + 1];
-    const char *try_acquire, *release; /* of its own binary semaphore; NULL if it has none */
-    bool fences_order;                 /* accesses take no order: fences stand around them */
-} sw_dialect;
+/* What a kernel includes for that library, in quotes; NULL for primitives/. */
+const char *sw_lowering_header(sw_lowering via, bool has_semaphores);
 
-/* NULL for primitives/. */
-const sw_dialect *sw_lowering_dialect(sw_lowering via);
+/* Whether the library has a binary semaphore of its own. */
+bool sw_lowering_has_semaphore(sw_lowering via);
 
 #endif

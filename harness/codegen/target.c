@@ -1,8 +1,6 @@
 /* Which features of the test language each target can run. */
 #include "codegen/target.h"
 
-#include <string.h>
-
 typedef enum {
     DEVICE_THREADS,
     CLUSTERS,
@@ -35,7 +33,7 @@ static const struct {
 
 static bool has_atomic(const sw_instruction *instruction)
 {
-    bool swaps = instruction->op == SW_OP_CAS || instruction->alu == SW_ALU_MOV;
+    bool swaps = instruction->alu == SW_ALU_MOV;
     if (instruction->width != 32 && instruction->width != 64)
         return swaps && instruction->width == 128;
     if (instruction->alu == SW_ALU_INC || instruction->alu == SW_ALU_DEC)
@@ -46,16 +44,17 @@ static bool has_atomic(const sw_instruction *instruction)
 static unsigned features_of(const sw_instruction *instruction)
 {
     sw_op op = instruction->op;
-    bool atomic = op == SW_OP_ATOM || op == SW_OP_CAS || op == SW_OP_RED;
-    bool primitive = sw_op_is_primitive(op);
-    bool async = instruction->proxy == SW_PROXY_ASYNC || (op >= SW_OP_BULK_COPY && op <= SW_OP_MBARRIER_WAIT);
+    bool atomic = sw_op_is_atomic(op);
+    bool primitive = sw_op_is(op, SW_IS_PRIMITIVE);
+    bool async = instruction->proxy == SW_PROXY_ASYNC || sw_op_is(op, SW_IS_BULK);
     bool cluster_scope = instruction->order != SW_ORDER_WEAK && instruction->scope == SW_SCOPE_CLUSTER;
-    return (unsigned)(op == SW_OP_BAR_CLUSTER || cluster_scope) << CLUSTERS | (unsigned)async << ASYNC_PROXY |
+    return (unsigned)(sw_ops[op].barrier == SW_BARRIER_CLUSTER || cluster_scope) << CLUSTERS |
+           (unsigned)async << ASYNC_PROXY |
            (unsigned)(!async && instruction->proxy != SW_PROXY_GENERIC) << OTHER_PROXIES |
-           (unsigned)(instruction->width == 128 && instruction->location != SW_NONE) << WIDE_ACCESSES |
+           (unsigned)(instruction->width == 128 && instruction->address.base != SW_NONE) << WIDE_ACCESSES |
            (unsigned)((atomic && !has_atomic(instruction)) || (primitive && instruction->width != 32))
                << ODD_ATOMICS |
-           (unsigned)(op == SW_OP_BAR_ARRIVE) << ARRIVALS;
+           (unsigned)(sw_op_is_barrier(op) && !sw_op_is(op, SW_WAITS)) << ARRIVALS;
 }
 
 static unsigned thread_features(const sw_test *test, int t)
@@ -64,7 +63,7 @@ static unsigned thread_features(const sw_test *test, int t)
     unsigned used = 0;
     for (int i = 0; i < thread->code_count; i++)
         used |= features_of(&thread->code[i]);
-    for (int u = 0; u < t && !thread->is_host; u++) {
+    for (int u = 0; u < t && !sw_thread_is_host(thread); u++) {
         const sw_thread *other = &test->threads[u];
         used |= (unsigned)(other->cluster == thread->cluster && other->cta != thread->cta) << CLUSTERS;
         used |= (unsigned)(other->warp == thread->warp) << SPLIT_WARPS;
@@ -94,52 +93,8 @@ sw_status sw_target_check(const sw_test *test, sw_backend backend, const char *a
         unsigned used = thread_features(test, t);
         for (feature which = 0; which < FEATURE_COUNT; which++)
             if (used >> which & 1)
-                SW_TRY(check_feature(which, test->threads[t].is_host ? SW_CPU : backend, arch, diag));
+                SW_TRY(check_feature(which, sw_thread_is_host(&test->threads[t]) ? SW_CPU : backend, arch,
+                                     diag));
     }
     return SW_OK;
-}
-
-/* HIP has one barrier a block, which all its waves must pass. The skeleton does that for a cluster's barrier,
- * and where there are no clusters a block is one. */
-static sw_status widen_barriers(const sw_test *test, sw_layout *layout, sw_diag *diag)
-{
-    for (int t = 0; t < test->thread_count; t++) {
-        const sw_thread *thread = &test->threads[t];
-        uint32_t passes = 0;
-        for (int i = 0; i < thread->code_count; i++)
-            passes += thread->code[i].op == SW_OP_BAR_SYNC;
-        if (thread->is_host)
-            continue;
-        if (layout->barrier_ids > 1 || !passes ||
-            (layout->cluster_barriers && layout->cluster_barriers != passes))
-            return sw_fail(
-                diag, SW_ERR_UNSUPPORTED,
-                "HIP has one barrier a block, so all device threads must pass one barrier equally often");
-        layout->cluster_barriers = passes;
-    }
-    layout->barrier_ids = 0;
-    return SW_OK;
-}
-
-static bool waits(const sw_thread *thread)
-{
-    for (int i = 0; i < thread->code_count; i++) {
-        sw_op op = thread->code[i].op;
-        if (op == SW_OP_SEM_ACQUIRE || op == SW_OP_LOCK ||
-            (op == SW_OP_BRANCH && sw_branch_goes_back(thread, i)))
-            return true;
-    }
-    return false;
-}
-
-/* A lane that has finished a wait stands still until its whole wave has. If two waves can each hold what
- * lanes of the other wait for, they would stop each other, so such a test gets one instance a wave. */
-sw_status sw_target_fit_hip(const sw_test *test, const char *arch, sw_layout *layout, sw_diag *diag)
-{
-    int waiters = 0;
-    for (int t = 0; t < test->thread_count; t++)
-        waiters += waits(&test->threads[t]);
-    if (waiters > 1 && !sw_arch_sm(arch))
-        layout->members = strncmp(arch, "gfx9", 4) == 0 ? 64 : 32;
-    return layout->barrier_ids ? widen_barriers(test, layout, diag) : SW_OK;
 }

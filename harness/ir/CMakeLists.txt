@@ -1,1 +1,1 @@
-sw_add_module(ir USES base syntax)
+sw_add_module(ir USES base TESTS_USE syntax)

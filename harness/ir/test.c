@@ -1,19 +1,99 @@
 #include "ir/test.h"
 
-#include <string.h>
-#include <strings.h>
-
 sw_instruction sw_instruction_make(sw_op op)
 {
+    const sw_address none = { SW_NONE, SW_NONE, 0, 0 };
     return (sw_instruction){ .op = op,
+                             .order = sw_ops[op].default_order,
                              .width = 32,
-                             .location = SW_NONE,
-                             .source = SW_NONE,
-                             .mbarrier = SW_NONE,
+                             .address = none,
+                             .source = none,
+                             .mbarrier = none,
                              .result = SW_NONE,
                              .a = { SW_NONE, 0 },
                              .b = { SW_NONE, 0 },
                              .label = SW_NONE };
+}
+
+const sw_spelling *sw_instruction_spelling(const sw_instruction *instruction)
+{
+    sw_op op = instruction->op;
+    int variant = sw_op_is(op, SW_COMPUTES)   ? (int)instruction->alu
+                  : sw_op_is(op, SW_BRANCHES) ? (int)instruction->compare
+                  : sw_op_is(op, SW_IS_FENCE) ? 0
+                                              : (int)instruction->proxy;
+    for (const sw_spelling *spelling = sw_ops[op].spellings; spelling->name; spelling++)
+        if (spelling->variant == variant)
+            return spelling;
+    return NULL;
+}
+
+sw_instruction sw_instruction_spelt(sw_op op, const sw_spelling *spelling)
+{
+    sw_instruction instruction = sw_instruction_make(op);
+    if (sw_op_is(op, SW_COMPUTES))
+        instruction.alu = (sw_alu)spelling->variant;
+    else if (sw_op_is(op, SW_BRANCHES))
+        instruction.compare = (sw_compare)spelling->variant;
+    else if (!sw_op_is(op, SW_IS_FENCE))
+        instruction.proxy = (sw_proxy)spelling->variant;
+    else if (spelling->variant)
+        instruction.order = (sw_test_order)spelling->variant;
+    return instruction;
+}
+
+int sw_label_position(const sw_thread *thread, int label)
+{
+    for (int i = 0; label != SW_NONE && i < thread->code_count; i++)
+        if (thread->code[i].label == label && sw_op_is(thread->code[i].op, SW_IS_LABEL))
+            return i;
+    return SW_NONE;
+}
+
+bool sw_branch_goes_back(const sw_thread *thread, int at)
+{
+    return sw_op_is(thread->code[at].op, SW_BRANCHES) &&
+           sw_label_position(thread, thread->code[at].label) < at;
+}
+
+bool sw_is_jumped_over(const sw_thread *thread, int at)
+{
+    for (int from = 0; from < thread->code_count; from++)
+        if (sw_op_is(thread->code[from].op, SW_BRANCHES) &&
+            (from < at) != (sw_label_position(thread, thread->code[from].label) < at))
+            return true;
+    return false;
+}
+
+bool sw_test_uses(const sw_test *test, unsigned effects)
+{
+    for (int t = 0; t < test->thread_count; t++)
+        for (int i = 0; i < test->threads[t].code_count; i++)
+            if (sw_op_is(test->threads[t].code[i].op, effects))
+                return true;
+    return false;
+}
+
+bool sw_same_barrier_group(const sw_test *test, int t, const sw_instruction *a, int u,
+                           const sw_instruction *b)
+{
+    const sw_thread *one = &test->threads[t], *other = &test->threads[u];
+    const bool together[] = { [SW_BARRIER_WARP] = one->warp == other->warp,
+                              [SW_BARRIER_BLOCK] = one->cta == other->cta,
+                              [SW_BARRIER_CLUSTER] = one->cluster == other->cluster };
+    return sw_ops[a->op].barrier == sw_ops[b->op].barrier && together[sw_ops[a->op].barrier];
+}
+
+sw_overlap sw_address_overlap(const sw_test *test, sw_address a, sw_address b)
+{
+    if (a.base == SW_NONE || b.base == SW_NONE ||
+        sw_location_root(test, a.base) != sw_location_root(test, b.base))
+        return SW_DISJOINT;
+    if (a.index != SW_NONE || b.index != SW_NONE)
+        return SW_OVERLAPS_PARTLY;
+    if (a.offset == b.offset && a.size == b.size)
+        return SW_OVERLAPS_COMPLETELY;
+    return a.offset < b.offset + b.size && b.offset < a.offset + a.size ? SW_OVERLAPS_PARTLY : SW_DISJOINT;
 }
 
 sw_test *sw_test_clone(sw_arena *arena, const sw_test *test)
@@ -35,123 +115,12 @@ sw_test *sw_test_clone(sw_arena *arena, const sw_test *test)
     return copy;
 }
 
-static uint64_t unsigned_bits(sw_value value, unsigned width)
-{
-    return width >= 64 ? (uint64_t)value : (uint64_t)value & (((uint64_t)1 << width) - 1);
-}
-
-sw_value sw_value_wrap(sw_value value, unsigned width)
-{
-    return width == 32 ? (int32_t)(uint32_t)value : (sw_value)unsigned_bits(value, width);
-}
-
-/* -1, 0 or 1, as a is below, at or above b. */
-static int order_of(sw_value a, sw_value b, unsigned width, bool is_unsigned)
-{
-    if (is_unsigned)
-        return (unsigned_bits(a, width) > unsigned_bits(b, width)) -
-               (unsigned_bits(a, width) < unsigned_bits(b, width));
-    a = sw_value_wrap(a, width);
-    b = sw_value_wrap(b, width);
-    return (a > b) - (a < b);
-}
-
-static uint64_t divide(sw_value a, sw_value b, unsigned width, bool is_unsigned)
-{
-    if (unsigned_bits(b, width) == 0)
-        return 0;
-    if (is_unsigned)
-        return unsigned_bits(a, width) / unsigned_bits(b, width);
-    b = sw_value_wrap(b, width);
-    return b == -1 ? 0 - (uint64_t)a : (uint64_t)(sw_value_wrap(a, width) / b);
-}
-
-static uint64_t apply(const sw_instruction *instruction, sw_value a, sw_value b)
-{
-    unsigned width = instruction->width;
-    uint64_t x = unsigned_bits(a, width), y = unsigned_bits(b, width);
-    switch (instruction->alu) {
-    case SW_ALU_MOV:
-        break;
-    case SW_ALU_ADD:
-        return x + y;
-    case SW_ALU_SUB:
-        return x - y;
-    case SW_ALU_MUL:
-        return x * y;
-    case SW_ALU_DIV:
-        return divide(a, b, width, instruction->is_unsigned);
-    case SW_ALU_AND:
-        return x & y;
-    case SW_ALU_OR:
-        return x | y;
-    case SW_ALU_XOR:
-        return x ^ y;
-    case SW_ALU_MIN:
-        return order_of(a, b, width, instruction->is_unsigned) < 0 ? x : y;
-    case SW_ALU_MAX:
-        return order_of(a, b, width, instruction->is_unsigned) > 0 ? x : y;
-    case SW_ALU_INC:
-        return x >= y ? 0 : x + 1;
-    case SW_ALU_DEC:
-        return x == 0 || x > y ? y : x - 1;
-    }
-    return y;
-}
-
-sw_value sw_alu_apply(const sw_instruction *instruction, sw_value a, sw_value b)
-{
-    return sw_value_wrap((sw_value)apply(instruction, a, b), instruction->width);
-}
-
-static bool satisfies(sw_compare compare, int order)
-{
-    static const bool when[][3] = {
-        [SW_CMP_ALWAYS] = { true, true, true }, [SW_CMP_EQ] = { false, true, false },
-        [SW_CMP_NE] = { true, false, true },    [SW_CMP_LT] = { true, false, false },
-        [SW_CMP_LE] = { true, true, false },    [SW_CMP_GT] = { false, false, true },
-        [SW_CMP_GE] = { false, true, true },
-    };
-    return when[compare][order + 1];
-}
-
-bool sw_branch_taken(const sw_instruction *instruction, sw_value a, sw_value b)
-{
-    return satisfies(instruction->compare, order_of(a, b, instruction->width, instruction->is_unsigned));
-}
-
-static sw_value term_value(sw_term term, const sw_value *values)
-{
-    return term.column == SW_NONE ? term.constant : values[term.column];
-}
-
-bool sw_prop_holds(const sw_prop *prop, const sw_value *values)
-{
-    switch (prop->kind) {
-    case SW_PROP_NOT:
-        return !sw_prop_holds(prop->left, values);
-    case SW_PROP_AND:
-        return sw_prop_holds(prop->left, values) && sw_prop_holds(prop->right, values);
-    case SW_PROP_OR:
-        return sw_prop_holds(prop->left, values) || sw_prop_holds(prop->right, values);
-    case SW_PROP_COMPARE:
-        break;
-    }
-    return satisfies(prop->compare,
-                     order_of(term_value(prop->a, values), term_value(prop->b, values), 64, false));
-}
-
-bool sw_state_is_target(const sw_test *test, const sw_value *state)
-{
-    return sw_prop_holds(test->question, state) != (test->quantifier == SW_FORALL);
-}
-
 bool sw_scope_includes(const sw_test *test, sw_test_scope scope, int from, int to)
 {
     const sw_thread *a = &test->threads[from], *b = &test->threads[to];
     if (from == to || scope == SW_SCOPE_SYS)
         return true;
-    if (a->is_host || b->is_host)
+    if (sw_thread_is_host(a) || sw_thread_is_host(b))
         return false;
     if (scope == SW_SCOPE_CTA)
         return a->cta == b->cta;
@@ -165,6 +134,13 @@ int sw_location_root(const sw_test *test, int location)
     return location;
 }
 
+int sw_location_head(const sw_test *test, int location)
+{
+    for (location = sw_location_root(test, location); test->locations[location].after != SW_NONE;)
+        location = sw_location_root(test, test->locations[location].after);
+    return location;
+}
+
 int sw_location_copy(const sw_test *test, int location, int thread)
 {
     const sw_location *root = &test->locations[sw_location_root(test, location)];
@@ -175,105 +151,16 @@ int sw_location_copy(const sw_test *test, int location, int thread)
     return root->place == SW_PLACE_LOCAL ? thread : 0;
 }
 
-const char *sw_test_scope_name(sw_test_scope scope)
-{
-    static const char *const names[] = { "cta", "cluster", "gpu", "sys" };
-    return names[scope];
-}
-
-const char *sw_test_order_name(sw_test_order order)
-{
-    static const char *const names[] = { "weak", "relaxed", "acquire", "release", "acq_rel", "sc" };
-    return names[order];
-}
-
 const char *sw_place_name(sw_place place)
 {
     static const char *const names[] = { "global", "shared", "local", "shared", "mapped", "managed" };
     return names[place];
 }
 
-const char *sw_proxy_name(sw_proxy proxy)
-{
-    static const char *const names[] = { "generic", "constant", "surface", "texture", "async", "alias" };
-    return names[proxy];
-}
-
-const char *sw_alu_name(sw_alu alu)
-{
-    static const char *const names[] = { "mov", "add", "sub", "mul", "div", "and",
-                                         "or",  "xor", "min", "max", "inc", "dec" };
-    return names[alu];
-}
-
-const sw_scope_spelling sw_scope_spellings[] = {
-    { "gpu", SW_SCOPE_GPU },         { "cta", SW_SCOPE_CTA },   { "sys", SW_SCOPE_SYS },
-    { "cluster", SW_SCOPE_CLUSTER }, { "block", SW_SCOPE_CTA }, { "workgroup", SW_SCOPE_CTA },
-    { "device", SW_SCOPE_GPU },      { "agent", SW_SCOPE_GPU }, { "system", SW_SCOPE_SYS },
-    { NULL, SW_SCOPE_CTA },
-};
-
-bool sw_test_scope_find(const char *name, size_t length, sw_test_scope *out)
-{
-    for (const sw_scope_spelling *row = sw_scope_spellings; row->name; row++) {
-        if (strlen(row->name) == length && strncasecmp(row->name, name, length) == 0) {
-            *out = row->scope;
-            return true;
-        }
-    }
-    return false;
-}
-
-bool sw_name_is_register(const char *name, size_t length)
-{
-    size_t end = 1;
-    while (end < length && name[end] >= '0' && name[end] <= '9')
-        end++;
-    return length > 1 && name[0] == 'r' && end == length;
-}
-
-bool sw_op_is_access(sw_op op)
-{
-    return op == SW_OP_LOAD || op == SW_OP_STORE || op == SW_OP_ATOM || op == SW_OP_CAS || op == SW_OP_RED;
-}
-
-bool sw_op_is_primitive(sw_op op)
-{
-    return op == SW_OP_SEM_ACQUIRE || op == SW_OP_SEM_RELEASE || op == SW_OP_LOCK || op == SW_OP_UNLOCK;
-}
-
-bool sw_op_is_barrier(sw_op op)
-{
-    return op == SW_OP_BAR_SYNC || op == SW_OP_BAR_ARRIVE || op == SW_OP_BAR_WARP || op == SW_OP_BAR_CLUSTER;
-}
-
-/* PTX has no red.acquire or red.acq_rel, but Dartagnan's tests do. */
-bool sw_op_takes_order(sw_op op, sw_test_order order)
-{
-    bool updates = op == SW_OP_ATOM || op == SW_OP_CAS || op == SW_OP_RED;
-    switch (order) {
-    case SW_ORDER_WEAK:
-        return op == SW_OP_LOAD || op == SW_OP_STORE;
-    case SW_ORDER_RELAXED:
-        return sw_op_is_access(op) || sw_op_is_primitive(op);
-    case SW_ORDER_ACQUIRE:
-        return updates || op == SW_OP_FENCE || op == SW_OP_LOAD || op == SW_OP_SEM_ACQUIRE ||
-               op == SW_OP_LOCK;
-    case SW_ORDER_RELEASE:
-        return updates || op == SW_OP_FENCE || op == SW_OP_STORE || op == SW_OP_SEM_RELEASE ||
-               op == SW_OP_UNLOCK;
-    case SW_ORDER_ACQ_REL:
-        return updates || op == SW_OP_FENCE;
-    case SW_ORDER_SC:
-        break;
-    }
-    return op == SW_OP_FENCE;
-}
-
 unsigned sw_instruction_default_width(const sw_thread *thread, const sw_instruction *instruction)
 {
     const int registers[] = { instruction->a.reg, instruction->b.reg };
-    if (instruction->op == SW_OP_COMPUTE || instruction->op == SW_OP_BRANCH)
+    if (sw_op_is(instruction->op, SW_IS_LOCAL))
         for (size_t i = 0; i < SW_COUNT(registers); i++)
             if (registers[i] != SW_NONE && thread->registers[registers[i]].width == 64)
                 return 64;
@@ -288,10 +175,15 @@ bool sw_place_is_shared(sw_place place)
 bool sw_thread_reaches(const sw_test *test, int thread, int location)
 {
     const sw_location *root = &test->locations[sw_location_root(test, location)];
-    if (test->threads[thread].is_host)
+    if (sw_thread_is_host(&test->threads[thread]))
         return root->place == SW_PLACE_MAPPED || root->place == SW_PLACE_MANAGED;
     for (int t = 0; root->place == SW_PLACE_SHARED_OF && t < test->thread_count; t++)
         if (test->threads[t].cta == root->owner)
             return test->threads[t].cluster == test->threads[thread].cluster;
     return true;
+}
+
+bool sw_place_is_global(sw_place place)
+{
+    return !sw_place_is_shared(place) && place != SW_PLACE_LOCAL;
 }

@@ -1,11 +1,12 @@
 #ifndef SW_IR_TEST_H
 #define SW_IR_TEST_H
 
-/* A litmus test as data: what the parser makes, and what the models and the emitter read. Everything
+/* A litmus test as data: what the builder makes, and what the models and the emitter read. Everything
  * refers to everything else by index, and lives in one arena. docs/reference/language.md gives the text form.
  */
 
 #include "base/arena.h"
+#include "ir/ops.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -22,32 +23,12 @@ enum {
     SW_MAX_TEST_NAME = 1024,   /* bytes, like the next two */
     SW_MAX_DESCRIPTION = 65536,
     SW_MAX_SOURCE = 1048576,
+    SW_BLOCK_BARRIERS = 16, /* PTX ISA, "bar, barrier" */
 };
 
 /* Values of 8 and 16 bits are held zero-extended, values of 32 bits sign-extended. A 128-bit location holds
  * a 64-bit value, which the device stores in both halves so that a torn access shows. */
 typedef int64_t sw_value;
-
-/* The enumerators differ from those of primitives/, so that one file can use both. */
-typedef enum { SW_SCOPE_CTA, SW_SCOPE_CLUSTER, SW_SCOPE_GPU, SW_SCOPE_SYS } sw_test_scope;
-
-typedef enum {
-    SW_ORDER_WEAK,
-    SW_ORDER_RELAXED,
-    SW_ORDER_ACQUIRE,
-    SW_ORDER_RELEASE,
-    SW_ORDER_ACQ_REL,
-    SW_ORDER_SC, /* fences only: a seq_cst access is written as fence.sc and the access */
-} sw_test_order;
-
-typedef enum {
-    SW_PROXY_GENERIC,
-    SW_PROXY_CONSTANT,
-    SW_PROXY_SURFACE,
-    SW_PROXY_TEXTURE,
-    SW_PROXY_ASYNC,
-    SW_PROXY_ALIAS, /* only in fence.proxy.alias */
-} sw_proxy;
 
 typedef enum {
     SW_PLACE_GLOBAL,
@@ -69,47 +50,14 @@ typedef struct {
     int after;      /* `name @ after other`: it starts at the byte where other ends; else SW_NONE */
 } sw_location;
 
-typedef enum {
-    SW_ALU_MOV, /* the second operand: an exchange, in atom */
-    SW_ALU_ADD,
-    SW_ALU_SUB,
-    SW_ALU_MUL,
-    SW_ALU_DIV, /* by zero gives 0 */
-    SW_ALU_AND,
-    SW_ALU_OR,
-    SW_ALU_XOR,
-    SW_ALU_MIN,
-    SW_ALU_MAX,
-    SW_ALU_INC, /* PTX atom.inc: old >= operand ? 0 : old + 1 */
-    SW_ALU_DEC, /* PTX atom.dec: old == 0 || old > operand ? operand : old - 1 */
-} sw_alu;
+/* `size` bytes, from `offset` and the value of the register `index` into the location `base`. */
+typedef struct {
+    int base;  /* SW_NONE if there is no such operand */
+    int index; /* or SW_NONE */
+    uint32_t offset, size;
+} sw_address;
 
-typedef enum { SW_CMP_ALWAYS, SW_CMP_EQ, SW_CMP_NE, SW_CMP_LT, SW_CMP_LE, SW_CMP_GT, SW_CMP_GE } sw_compare;
-
-typedef enum {
-    SW_OP_LOAD,        /* result = location */
-    SW_OP_STORE,       /* location = a */
-    SW_OP_ATOM,        /* result = location; location = alu(location, a) */
-    SW_OP_CAS,         /* result = location; if that equals a, location = b */
-    SW_OP_RED,         /* location = alu(location, a) */
-    SW_OP_FENCE,       /* order, scope */
-    SW_OP_PROXY_FENCE, /* proxy */
-    SW_OP_SEM_ACQUIRE, /* location, scope; the order is acquire, or relaxed in a weakened test */
-    SW_OP_SEM_RELEASE, /* likewise release */
-    SW_OP_LOCK,        /* as SW_OP_SEM_ACQUIRE; the location holds 0 when free and 1 when taken */
-    SW_OP_UNLOCK,      /* as SW_OP_SEM_RELEASE */
-    SW_OP_BAR_SYNC,    /* bar.cta.sync a */
-    SW_OP_BAR_ARRIVE,  /* bar.cta.arrive a */
-    SW_OP_BAR_WARP,    /* bar.warp.sync */
-    SW_OP_BAR_CLUSTER, /* bar.cluster.sync */
-    SW_OP_BULK_COPY,   /* location = source, in the async proxy; completes on `mbarrier`, or by bulk group */
-    SW_OP_BULK_COMMIT, /* cp.async.bulk.commit_group */
-    SW_OP_BULK_WAIT,   /* cp.async.bulk.wait_group[.read] a */
-    SW_OP_MBARRIER_WAIT, /* until the one copy that names `mbarrier` is complete */
-    SW_OP_COMPUTE,       /* result = alu(a, b) */
-    SW_OP_LABEL,
-    SW_OP_BRANCH, /* if compare(a, b), go to `label` */
-} sw_op;
+typedef enum { SW_DISJOINT, SW_OVERLAPS_PARTLY, SW_OVERLAPS_COMPLETELY } sw_overlap;
 
 typedef struct {
     int reg; /* SW_NONE for a constant */
@@ -128,7 +76,7 @@ typedef struct {
     bool is_volatile; /* written .volatile; the order and scope are then relaxed and sys */
     bool is_unsigned; /* div, min, max and comparisons */
     bool reads_only;  /* wait_group.read */
-    int location, source, mbarrier;
+    sw_address address, source, mbarrier;
     int result; /* a register */
     sw_operand a, b;
     int label; /* which label this is, or goes to */
@@ -141,10 +89,16 @@ typedef struct {
     unsigned width; /* 64 if a wider instruction writes it, else 32 */
 } sw_register;
 
-/* Threads share a warp, block, cluster or GPU exactly if those numbers are equal: the parser renumbers them
+/* What runs a thread's code. */
+typedef struct {
+    enum { SW_AGENT_GRID, SW_AGENT_HOST } kind;
+    int grid; /* which kernel a thread of a grid belongs to */
+} sw_agent;
+
+/* Threads share a warp, block, cluster or GPU exactly if those numbers are equal: the builder renumbers them
  * from 0 across the whole test, in order of first use. All four are SW_NONE for a host thread. */
 typedef struct {
-    bool is_host;
+    sw_agent agent;
     int warp, cta, cluster, gpu;
     sw_instruction *code;
     sw_register *registers;
@@ -191,7 +145,38 @@ typedef struct sw_test {
     const sw_prop *filter; /* or NULL */
 } sw_test;
 
+static inline bool sw_thread_is_host(const sw_thread *thread)
+{
+    return thread->agent.kind == SW_AGENT_HOST;
+}
+
+/* With the order that it has when none is written. */
 sw_instruction sw_instruction_make(sw_op op);
+
+/* The spelling that it is printed with, or NULL for a label. */
+const sw_spelling *sw_instruction_spelling(const sw_instruction *instruction);
+
+/* An instruction with that spelling, and no qualifier or operand yet. */
+sw_instruction sw_instruction_spelt(sw_op op, const sw_spelling *spelling);
+
+/* Where the label stands in the thread's code, or SW_NONE. */
+int sw_label_position(const sw_thread *thread, int label);
+
+/* Whether instruction `at` is a branch to an earlier one; whether some branch can skip or repeat it. */
+bool sw_branch_goes_back(const sw_thread *thread, int at);
+bool sw_is_jumped_over(const sw_thread *thread, int at);
+
+/* Whether some instruction has one of those effects. */
+bool sw_test_uses(const sw_test *test, unsigned effects);
+
+/* Whether two barrier instructions of those threads are for one group of threads. Numbers are not compared.
+ */
+bool sw_same_barrier_group(const sw_test *test, int t, const sw_instruction *a, int u,
+                           const sw_instruction *b);
+
+/* PTX ISA 8.2.1, through any aliases, for threads that use one copy. An index may reach any part of its base.
+ */
+sw_overlap sw_address_overlap(const sw_test *test, sw_address a, sw_address b);
 
 /* A copy in `arena` whose threads, code and locations may be changed. It shares the rest with `test`, which
  * must outlive it. NULL if memory runs out. */
@@ -199,6 +184,9 @@ sw_test *sw_test_clone(sw_arena *arena, const sw_test *test);
 
 /* `value` as a location or register of `width` bits holds it. */
 sw_value sw_value_wrap(sw_value value, unsigned width);
+
+/* Whether `width` bits hold it, signed or unsigned. */
+bool sw_value_fits(sw_value value, unsigned width);
 
 /* The instruction's alu or compare, at its width and signedness. */
 sw_value sw_alu_apply(const sw_instruction *instruction, sw_value a, sw_value b);
@@ -216,45 +204,24 @@ bool sw_scope_includes(const sw_test *test, sw_test_scope scope, int from, int t
 /* The location that holds the bytes of `location`, through any aliases. */
 int sw_location_root(const sw_test *test, int location);
 
+/* The first of the locations that `aliases` and `after` tie it to. They have one placement. */
+int sw_location_head(const sw_test *test, int location);
+
 /* Which copy of the location `thread` uses. Two threads share memory exactly if this is equal. */
 int sw_location_copy(const sw_test *test, int location, int thread);
-
-/* Loads, stores and read-modify-writes; semaphores and locks; the four barriers. */
-bool sw_op_is_access(sw_op op);
-bool sw_op_is_primitive(sw_op op);
-bool sw_op_is_barrier(sw_op op);
-
-/* Whether the language lets that access, primitive or fence have that order. */
-bool sw_op_takes_order(sw_op op, sw_test_order order);
 
 /* The width of an instruction written without one: 32, or 64 for arithmetic or a branch on a wide register.
  */
 unsigned sw_instruction_default_width(const sw_thread *thread, const sw_instruction *instruction);
 
-/* SW_PLACE_SHARED or SW_PLACE_SHARED_OF. */
+/* Whether it is in the shared state space, or in the global one. */
+bool sw_place_is_global(sw_place place);
 bool sw_place_is_shared(sw_place place);
 
 /* Whether the location's placement lets `thread` use it. */
 bool sw_thread_reaches(const sw_test *test, int thread, int location);
 
-/* Whether the name is a register's even without a %: r and digits. */
-bool sw_name_is_register(const char *name, size_t length);
-
-typedef struct {
-    const char *name;
-    sw_test_scope scope;
-} sw_scope_spelling;
-
-extern const sw_scope_spelling sw_scope_spellings[]; /* ended by a row whose name is NULL */
-
-/* The scope with that spelling, in any letter case. */
-bool sw_test_scope_find(const char *name, size_t length, sw_test_scope *out);
-
-/* As the language spells them: "gpu", "acq_rel", "shared". */
-const char *sw_test_scope_name(sw_test_scope scope);
-const char *sw_test_order_name(sw_test_order order);
+/* As the language spells it: "shared". */
 const char *sw_place_name(sw_place place);
-const char *sw_proxy_name(sw_proxy proxy);
-const char *sw_alu_name(sw_alu alu);
 
 #endif

@@ -1,7 +1,7 @@
-/* The hash of a test. Results files store it: keep what is hashed, and the numbers of test.h's enumerators,
+/* The hash of a test. Results files store it: keep what is hashed, and the numbers of the enumerators,
  * as they are. A new field may be hashed only where it differs from what older tests have. */
 
-#include "syntax/print.h"
+#include "ir/test_hash.h"
 
 static void add_number(sw_hash *hash, int64_t number)
 {
@@ -40,14 +40,6 @@ static void add_register(sw_hash *hash, const sw_thread *thread, int index)
     add_number(hash, index == SW_NONE ? 0 : thread->registers[index].initial);
 }
 
-static int label_position(const sw_thread *thread, int label)
-{
-    for (int i = 0; label != SW_NONE && i < thread->code_count; i++)
-        if (thread->code[i].op == SW_OP_LABEL && thread->code[i].label == label)
-            return i;
-    return SW_NONE;
-}
-
 static void add_instruction(sw_hash *hash, const sw_test *test, const sw_thread *thread,
                             const sw_instruction *instruction)
 {
@@ -63,11 +55,11 @@ static void add_instruction(sw_hash *hash, const sw_test *test, const sw_thread 
                                instruction->reads_only,
                                instruction->a.constant,
                                instruction->b.constant,
-                               label_position(thread, instruction->label) };
+                               sw_label_position(thread, instruction->label) };
     add_numbers(hash, fields, SW_COUNT(fields));
-    add_location(hash, test, instruction->location);
-    add_location(hash, test, instruction->source);
-    add_location(hash, test, instruction->mbarrier);
+    add_location(hash, test, instruction->address.base);
+    add_location(hash, test, instruction->source.base);
+    add_location(hash, test, instruction->mbarrier.base);
     add_register(hash, thread, instruction->result);
     add_register(hash, thread, instruction->a.reg);
     add_register(hash, thread, instruction->b.reg);

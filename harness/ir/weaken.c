@@ -1,7 +1,5 @@
 #include "ir/weaken.h"
 
-#include "syntax/print.h"
-
 #include <string.h>
 
 enum { MOST_STEPS = 6 }; /* for one instruction and the gap before it */
@@ -58,17 +56,8 @@ static void add_scope_step(sw_edits *list, const sw_test *test, int thread, int 
     if (scope == SW_SCOPE_CLUSTER && !sw_test_has_cluster(test))
         scope += step;
     if (old->order != SW_ORDER_WEAK && scope >= SW_SCOPE_CTA && scope <= SW_SCOPE_SYS &&
-        (up || !test->threads[thread].is_host))
+        (up || !sw_thread_is_host(&test->threads[thread])))
         add(list, SW_EDIT_SCOPE, thread, at, sw_instruction_with(*old, old->order, (sw_test_scope)scope));
-}
-
-static bool has_bulk_copy(const sw_test *test)
-{
-    for (int t = 0; t < test->thread_count; t++)
-        for (int i = 0; i < test->threads[t].code_count; i++)
-            if (test->threads[t].code[i].op == SW_OP_BULK_COPY)
-                return true;
-    return false;
 }
 
 static void add_new_fences(sw_edits *list, const sw_test *test, int thread, int at)
@@ -79,7 +68,7 @@ static void add_new_fences(sw_edits *list, const sw_test *test, int thread, int 
     add(list, SW_EDIT_INSERT, thread, at, sw_instruction_with(fence, SW_ORDER_ACQUIRE, SW_SCOPE_CTA));
     add(list, SW_EDIT_INSERT, thread, at, sw_instruction_with(fence, SW_ORDER_RELEASE, SW_SCOPE_CTA));
     proxy.proxy = SW_PROXY_ASYNC;
-    if (!test->threads[thread].is_host && has_bulk_copy(test))
+    if (!sw_thread_is_host(&test->threads[thread]) && sw_test_uses(test, SW_IS_ASYNC))
         add(list, SW_EDIT_INSERT, thread, at, proxy);
 }
 
@@ -87,11 +76,7 @@ static void add_new_fences(sw_edits *list, const sw_test *test, int thread, int 
 static bool is_same_barrier(const sw_test *test, int t, const sw_instruction *barrier, int u,
                             const sw_instruction *other)
 {
-    const sw_thread *a = &test->threads[t], *b = &test->threads[u];
-    if (barrier->op == SW_OP_BAR_WARP || barrier->op == SW_OP_BAR_CLUSTER)
-        return other->op == barrier->op &&
-               (other->op == SW_OP_BAR_WARP ? a->warp == b->warp : a->cluster == b->cluster);
-    return (other->op == SW_OP_BAR_SYNC || other->op == SW_OP_BAR_ARRIVE) && a->cta == b->cta &&
+    return sw_same_barrier_group(test, t, barrier, u, other) &&
            (barrier->a.reg == SW_NONE) == (other->a.reg == SW_NONE) &&
            barrier->a.constant == other->a.constant;
 }
@@ -116,7 +101,7 @@ static void add_removal(sw_edits *list, const sw_test *test, int thread, int at)
     for (int u = 0; is_barrier && u < thread; u++)
         if (partner_of(test, thread, at, u) != SW_NONE)
             return; /* listed under that thread */
-    if (is_barrier || old->op == SW_OP_FENCE || old->op == SW_OP_PROXY_FENCE)
+    if (is_barrier || sw_op_is(old->op, SW_IS_FENCE))
         add(list, SW_EDIT_REMOVE, thread, at, *old);
 }
 
@@ -131,7 +116,7 @@ static sw_status list_steps(sw_arena *arena, const sw_test *test, bool up, sw_ed
     for (int t = 0; t < test->thread_count; t++) {
         for (int i = 0; i < test->threads[t].code_count; i++) {
             sw_op op = test->threads[t].code[i].op;
-            if (sw_op_is_access(op) || sw_op_is_primitive(op) || op == SW_OP_FENCE) {
+            if (sw_op_takes(op, SW_TAKES_ORDER)) {
                 add_order_steps(out, test, t, i, up);
                 add_scope_step(out, test, t, i, up);
             }
@@ -192,23 +177,4 @@ sw_test *sw_edit_apply(sw_arena *arena, const sw_test *test, const sw_edit *edit
         for (int u = 0; u < test->thread_count; u++)
             remove_at(&copy->threads[u], partner_of(test, edit->thread, edit->at, u));
     return copy;
-}
-
-void sw_edit_print(const sw_test *test, const sw_edit *edit, sw_text *out)
-{
-    const sw_thread *thread = &test->threads[edit->thread];
-    sw_text_format(out, "P%d: ", edit->thread);
-    if (edit->kind == SW_EDIT_ORDER || edit->kind == SW_EDIT_SCOPE) {
-        sw_instruction_print(test, edit->thread, &thread->code[edit->at], out);
-        sw_text_put(out, " becomes ");
-    } else {
-        sw_text_put(out, edit->kind == SW_EDIT_INSERT ? "add " : "remove ");
-    }
-    sw_instruction_print(test, edit->thread, &edit->instruction, out);
-    if (edit->kind == SW_EDIT_INSERT) {
-        bool is_last = edit->at == thread->code_count;
-        sw_text_put(out, is_last ? " at the end" : " before ");
-        if (!is_last)
-            sw_instruction_print(test, edit->thread, &thread->code[edit->at], out);
-    }
 }

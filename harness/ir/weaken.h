@@ -4,7 +4,6 @@
 /* Single steps that make a test's synchronisation weaker or stronger. They change no register, location or
  * question, so the states of the two tests compare directly. */
 
-#include "base/text.h"
 #include "ir/test.h"
 
 typedef enum {
@@ -37,9 +36,6 @@ sw_status sw_test_strengthenings(sw_arena *arena, const sw_test *test, sw_edits 
 
 /* A changed copy with the same name, as from sw_test_clone. NULL if memory runs out. */
 sw_test *sw_edit_apply(sw_arena *arena, const sw_test *test, const sw_edit *edit);
-
-/* Append what the edit does to `test`: "P1: ld.acquire.gpu r0, flag becomes ld.relaxed.gpu r0, flag". */
-void sw_edit_print(const sw_test *test, const sw_edit *edit, sw_text *out);
 
 /* The instruction with another order and scope. It is no longer written volatile, if that changes it. */
 sw_instruction sw_instruction_with(sw_instruction instruction, sw_test_order order, sw_test_scope scope);

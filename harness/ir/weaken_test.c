@@ -1,4 +1,5 @@
 #include "base/expect.h"
+#include "ir/test_hash.h"
 #include "ir/weaken.h"
 #include "syntax/parse.h"
 #include "syntax/print.h"

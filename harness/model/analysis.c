@@ -1,6 +1,6 @@
 /* Decides how far to search. The search of executions settles nearly every test with no loop bound at all.
- * Where a loop can go on changing things, the graphs of turns.h give a floor and a ceiling for what it may
- * have missed, and the bound grows until they meet or the work runs out. */
+ * Where a loop can go on changing things, the graphs of interleavings.h give a floor and a ceiling for what
+ * it may have missed, and the bound grows until they meet or the work runs out. */
 
 #include "model/analysis.h"
 

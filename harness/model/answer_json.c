@@ -1,4 +1,5 @@
 #include "model/answer_json.h"
+#include "ir/test_hash.h"
 
 #include "syntax/print.h"
 

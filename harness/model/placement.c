@@ -41,7 +41,7 @@ static bool misses(const sw_program *program, const sw_event *write, const sw_ev
     return write->writes && write->cell != read->cell &&
            sw_cell_root(write->cell) == sw_cell_root(read->cell) && expects_message(program, read) &&
            (!has_other_writer(program, read) ||
-            !has_reader(program, write, sw_op_retries(write->instruction->op)));
+            !has_reader(program, write, sw_op_is(write->instruction->op, SW_RETRIES)));
 }
 
 void sw_describe_separate(const sw_program *program, sw_text *out)
@@ -91,11 +91,11 @@ void sw_describe_torn(const sw_program *program, sw_machine machine, sw_text *ou
         bool is_mapped = root->place == SW_PLACE_MAPPED;
         bool tears = is_mapped ? machine.mapped_rmw_tears
                                : root->place == SW_PLACE_MANAGED && machine.managed_rmw_tears;
-        if (!tears || !atomic->reads || !atomic->writes || test->threads[atomic->thread].is_host)
+        if (!tears || !atomic->reads || !atomic->writes || sw_thread_is_host(&test->threads[atomic->thread]))
             continue;
         for (const sw_event *write = program->accesses; write < end; write++)
-            if (write->cell == atomic->cell && write->writes && test->threads[write->thread].is_host &&
-                !is_handoff(program, atomic->cell)) {
+            if (write->cell == atomic->cell && write->writes &&
+                sw_thread_is_host(&test->threads[write->thread]) && !is_handoff(program, atomic->cell)) {
                 sw_describe_event(test, atomic, out);
                 sw_text_format(
                     out,

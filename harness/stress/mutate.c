@@ -176,11 +176,11 @@ static void reads_in_target(const sw_tuning *tuning, int t, uint32_t *stale, uin
     const sw_thread *thread = &test->threads[t];
     *stale = *fresh = 0;
     for (const sw_instruction *at = thread->code; at < thread->code + thread->code_count; at++) {
-        for (int i = 0; i < test->state_width && at->location != SW_NONE; i++) {
+        for (int i = 0; i < test->state_width && at->address.base != SW_NONE; i++) {
             if (test->columns[i].thread != t || test->columns[i].index != at->result)
                 continue;
-            bool unchanged = tuning->target_state[i] == test->locations[at->location].initial;
-            *(unchanged ? stale : fresh) |= 1U << sw_layout_cell(tuning->layout, test, at->location, t);
+            bool unchanged = tuning->target_state[i] == test->locations[at->address.base].initial;
+            *(unchanged ? stale : fresh) |= 1U << sw_layout_cell(tuning->layout, test, at->address.base, t);
         }
     }
 }

@@ -14,11 +14,11 @@ static void describe_thread(sw_tuning *tuning, const sw_thread *thread, size_t *
 {
     const sw_instruction *fence = NULL;
     for (const sw_instruction *at = thread->code; at < thread->code + thread->code_count; at++) {
-        if (at->op == SW_OP_FENCE || at->op == SW_OP_PROXY_FENCE || sw_op_is_barrier(at->op))
+        if (sw_op_is(at->op, SW_IS_FENCE) || sw_op_is_barrier(at->op))
             fence = at;
-        if (at->location == SW_NONE)
+        if (at->address.base == SW_NONE)
             continue;
-        const int access[] = { (int)at->op, at->location };
+        const int access[] = { (int)at->op, at->address.base };
         sw_hash_bytes(&tuning->shape, access, sizeof access);
         add_trait(tuning, used, at->order, 1);
         add_trait(tuning, used, at->order != SW_ORDER_WEAK && at->scope != SW_SCOPE_CTA, 1);
@@ -26,7 +26,7 @@ static void describe_thread(sw_tuning *tuning, const sw_thread *thread, size_t *
         add_trait(tuning, used, fence && fence->scope != SW_SCOPE_CTA, 1);
         fence = NULL;
     }
-    sw_hash_string(&tuning->shape, thread->is_host ? "host" : "device");
+    sw_hash_string(&tuning->shape, sw_thread_is_host(thread) ? "host" : "device");
 }
 
 void sw_similarity_describe(sw_tuning *tuning)

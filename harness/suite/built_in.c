@@ -7,26 +7,26 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FORM_SLOTS = 1 << 16 }; /* several times the size of `full` */
+enum { HASH_SLOTS = 1 << 16 }; /* several times the size of `full` */
 
 typedef struct {
     const sw_sink *sink;
-    uint64_t *forms; /* an open-addressed set; 0 marks a free slot */
+    uint64_t *hashes; /* an open-addressed set; 0 marks a free slot */
     size_t count;
-} sieve;
+} deduplicator;
 
 static sw_status take_if_new(void *context, const sw_test *test, const char *family)
 {
-    sieve *seen = context;
-    uint64_t form = sw_canonical_hash(test) | (uint64_t)1 << 63;
-    size_t slot = form % FORM_SLOTS;
-    for (; seen->forms[slot]; slot = (slot + 1) % FORM_SLOTS)
-        if (seen->forms[slot] == form)
+    deduplicator *seen = context;
+    uint64_t hash = sw_canonical_hash(test) | (uint64_t)1 << 63;
+    size_t slot = hash % HASH_SLOTS;
+    for (; seen->hashes[slot]; slot = (slot + 1) % HASH_SLOTS)
+        if (seen->hashes[slot] == hash)
             return SW_OK;
-    if (++seen->count == FORM_SLOTS)
+    if (++seen->count == HASH_SLOTS)
         return sw_fail(seen->sink->diag, SW_ERR_LIMIT, "a built-in suite holds at most %d tests",
-                       FORM_SLOTS - 1);
-    seen->forms[slot] = form;
+                       HASH_SLOTS - 1);
+    seen->hashes[slot] = hash;
     return seen->sink->take(seen->sink->context, test, family);
 }
 
@@ -52,11 +52,14 @@ static sw_status add_files(const sw_sink *sink, bool core)
 
 static sw_status add_generated(const sw_sink *sink, bool full)
 {
-    sw_sketch sketch = { .sink = sink };
-    sw_status status = sw_generate_cycles(&sketch, full);
+    sw_generator *generator = malloc(sizeof *generator);
+    if (!generator)
+        return sw_fail_nomem(sink->diag);
+    generator->sink = sink;
+    sw_status status = sw_generate_cycles(generator, full);
     if (status == SW_OK)
-        status = sw_generate_patterns(&sketch, full);
-    sw_text_close(&sketch.text);
+        status = sw_generate_patterns(generator, full);
+    free(generator);
     return status;
 }
 
@@ -76,10 +79,10 @@ static sw_status add_suite(const sw_sink *sink, const char *name)
 
 sw_status sw_built_in_suite(const char *name, const sw_sink *sink)
 {
-    sieve seen = { sink, calloc(FORM_SLOTS, sizeof(uint64_t)), 0 };
-    if (!seen.forms)
+    deduplicator seen = { sink, calloc(HASH_SLOTS, sizeof(uint64_t)), 0 };
+    if (!seen.hashes)
         return sw_fail_nomem(sink->diag);
     sw_status status = add_suite(&(sw_sink){ sink->arena, take_if_new, &seen, sink->diag }, name);
-    free(seen.forms);
+    free(seen.hashes);
     return status;
 }

@@ -101,21 +101,20 @@ static int assign_values(sw_critical_cycle *cycle, int t)
     return value;
 }
 
+/* What each read sees, then the final value of each location that has several writes. */
 static void write_target(sw_critical_cycle *cycle)
 {
-    char finals[64] = "";
-    for (int t = 0; t < cycle->thread_count; t++) {
-        int last = cycle->length[t] == 2 ? assign_values(cycle, t) : 0;
-        if (last > 1)
-            append(finals, sizeof finals, " /\\ %c == %d", cycle->accesses[t][1].location, last);
-    }
-    char all[sizeof cycle->target] = "";
+    int last[SW_GENERATED_THREADS] = { 0 };
+    sw_generated_term *term = cycle->target;
+    for (int t = 0; t < cycle->thread_count; t++)
+        last[t] = cycle->length[t] == 2 ? assign_values(cycle, t) : 0;
     for (int t = 0; t < cycle->thread_count; t++)
         for (int i = 0, reads = 0; i < cycle->length[t]; i++)
             if (!cycle->accesses[t][i].is_write)
-                append(all, sizeof all, " /\\ P%d:r%d == %d", t, reads++, cycle->accesses[t][i].value);
-    append(all, sizeof all, "%s", finals);
-    append(cycle->target, sizeof cycle->target, "%s", all + strlen(" /\\ "));
+                *term++ = (sw_generated_term){ SW_CMP_EQ, 0, t, reads++, cycle->accesses[t][i].value, false };
+    for (int t = 0; t < cycle->thread_count; t++)
+        if (last[t] > 1)
+            *term++ = (sw_generated_term){ SW_CMP_EQ, cycle->accesses[t][1].location, 0, 0, last[t], false };
 }
 
 static void write_description(sw_critical_cycle *cycle)

@@ -17,7 +17,8 @@ typedef struct {
 typedef struct {
     char name[16];
     bool is_classic; /* the literature has a name for it */
-    char description[128], target[160], locations[SW_GENERATED_THREADS + 1];
+    char description[128], locations[SW_GENERATED_THREADS + 1];
+    sw_generated_term target[3 * SW_GENERATED_THREADS + 1];
     int thread_count;
     int length[SW_GENERATED_THREADS];
     sw_critical_cycle_access accesses[SW_GENERATED_THREADS][2]; /* each thread's reads go to r0, then r1 */

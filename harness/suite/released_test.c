@@ -3,6 +3,7 @@
 
 #include "base/expect.h"
 #include "base/file.h"
+#include "ir/test_hash.h"
 #include "model/model.h"
 #include "suite/suite.h"
 #include "syntax/print.h"

@@ -46,43 +46,26 @@ static sw_status parse_rows(sw_parser *parser)
     const char *counted = parser->scan.text;
     unsigned line = 1;
     while (!at_question(&parser->scan)) {
-        for (int t = 0; t < parser->test.thread_count; t++) {
+        for (int t = 0; t < parser->ir.test.thread_count; t++) {
             for (; counted < parser->scan.at; counted++)
                 line += *counted == '\n';
-            int first = parser->threads[t].code_count;
+            int first = parser->ir.threads[t].code_count;
             SW_TRY(sw_parse_cell(parser, t));
-            for (int i = first; i < parser->threads[t].code_count; i++)
-                parser->threads[t].code[i].line = line;
-            SW_TRY(parse_separator(&parser->scan, t + 1, parser->test.thread_count));
+            for (int i = first; i < parser->ir.threads[t].code_count; i++)
+                parser->ir.threads[t].code[i].line = line;
+            SW_TRY(parse_separator(&parser->scan, t + 1, parser->ir.test.thread_count));
         }
     }
-    return SW_OK;
-}
-
-static sw_status keep_test(const sw_parser *parser, const sw_test **out)
-{
-    sw_test *test = sw_test_clone(parser->arena, &parser->test);
-    if (!test)
-        return sw_fail_nomem(parser->scan.diag);
-    for (int t = 0; t < test->thread_count; t++) {
-        sw_thread *thread = &test->threads[t];
-        thread->registers = sw_arena_copy(parser->arena, thread->registers, (size_t)thread->register_count,
-                                          sizeof(sw_register));
-        thread->labels =
-            sw_arena_copy(parser->arena, thread->labels, (size_t)thread->label_count, sizeof(char *));
-        if (!thread->registers || !thread->labels)
-            return sw_fail_nomem(parser->scan.diag);
-    }
-    *out = test;
     return SW_OK;
 }
 
 static sw_status parse_decoded(sw_arena *arena, const char *file, const char *text, const sw_test **out,
                                sw_diag *diag)
 {
-    static sw_status (*const steps[])(
-        sw_parser *) = { sw_parse_heading, sw_parse_declarations, sw_parse_threads,  parse_rows,
-                         sw_resolve_code,  sw_resolve_locations,  sw_resolve_copies, sw_parse_question };
+    static sw_status (*const steps[])(sw_parser *) = {
+        sw_parse_heading,  sw_parse_declarations, sw_parse_threads,  parse_rows,        sw_resolve_barriers,
+        sw_resolve_places, sw_resolve_values,     sw_resolve_spaces, sw_parse_question,
+    };
     sw_parser *parser = malloc(sizeof *parser);
     if (!parser)
         return sw_fail_nomem(diag);
@@ -90,16 +73,14 @@ static sw_status parse_decoded(sw_arena *arena, const char *file, const char *te
     for (int t = 0; t < SW_MAX_THREADS; t++)
         parser->drafts[t].initial_count = 0;
     parser->scan = (sw_scanner){ .file = file, .text = text, .diag = diag };
-    parser->arena = arena;
-    parser->test.threads = parser->threads;
-    parser->test.locations = parser->locations;
+    sw_builder_start(&parser->ir, arena, diag);
     sw_scan_move(&parser->scan, text);
 
     sw_status status = SW_OK;
     for (size_t i = 0; status == SW_OK && i < SW_COUNT(steps); i++)
         status = steps[i](parser);
     if (status == SW_OK)
-        status = keep_test(parser, out);
+        status = sw_builder_finish(&parser->ir, out);
     free(parser);
     return status;
 }

@@ -57,7 +57,7 @@ static sw_status parse_value(const cell *in, sw_operand *out)
     return parse_register(in, "a register or a number", false, &out->reg);
 }
 
-static sw_status parse_address(const cell *in, int *out)
+static sw_status parse_address(const cell *in, sw_address *out)
 {
     sw_scanner *scan = in->scan;
     bool bracketed = sw_scan_symbol(scan, "[");
@@ -65,7 +65,7 @@ static sw_status parse_address(const cell *in, int *out)
     if (at_register(in) && sw_parser_find_location(in->parser, name) == SW_NONE)
         return sw_scan_fail(scan, scan->at, "expected a location: an address in a register is not supported");
     SW_TRY(sw_scan_name(scan, "a location", &name));
-    SW_TRY(sw_parser_location(in->parser, name, out));
+    SW_TRY(sw_parser_location(in->parser, name, &out->base));
     sw_value offset = 0;
     if (sw_scan_symbol(scan, "+"))
         SW_TRY(sw_scan_number(scan, "an offset", &offset));
@@ -127,7 +127,8 @@ static sw_status parse_label(const cell *in)
 {
     sw_word name;
     SW_TRY(sw_scan_name(in->scan, "a label", &name));
-    return sw_parser_label(in->parser, in->thread, name, &in->instruction->label);
+    in->instruction->label = sw_builder_label(&in->parser->ir, in->thread, name.text, (size_t)name.length);
+    return sw_parser_status(in->parser, name.text);
 }
 
 /* The warp's threads that name the barrier take part, so the mask adds nothing. */
@@ -144,7 +145,7 @@ static sw_status parse_operand(const cell *in, char letter)
     case 'r':
         return parse_register(in, "a register", true, &instruction->result);
     case 'x':
-        return parse_address(in, &instruction->location);
+        return parse_address(in, &instruction->address);
     case 'm':
         return parse_address(in, &instruction->mbarrier);
     case 's':
@@ -180,7 +181,7 @@ static sw_status parse_move(const cell *in)
 {
     sw_instruction move = sw_instruction_make(SW_OP_COMPUTE);
     move.result = in->instruction->result;
-    move.width = in->instruction->width > 64 ? 64 : in->instruction->width;
+    move.width = !in->note->has_width ? 0 : in->instruction->width > 64 ? 64 : in->instruction->width;
     *in->instruction = move;
     in->note->space = SW_WRITTEN_ANYWHERE;
     return parse_value(in, &in->instruction->b);
@@ -209,16 +210,16 @@ static bool at_label(const sw_scanner *scan)
 sw_status sw_parse_cell(sw_parser *parser, int thread)
 {
     sw_scanner *scan = &parser->scan;
-    sw_thread *owner = &parser->threads[thread];
+    const sw_thread *owner = &parser->ir.threads[thread];
     while (*scan->at && *scan->at != '|' && *scan->at != ';') {
-        if (owner->code_count == SW_MAX_INSTRUCTIONS)
-            return sw_scan_too_many(scan, scan->at, SW_MAX_INSTRUCTIONS, "instructions in a thread");
-        int index = owner->code_count++;
-        cell in = { parser, scan, thread, &owner->code[index], &parser->drafts[thread].notes[index] };
+        sw_instruction *instruction =
+            sw_builder_append(&parser->ir, thread, sw_instruction_make(SW_OP_LABEL));
+        SW_TRY(sw_parser_status(parser, scan->at));
+        cell in = { parser, scan, thread, instruction, &parser->drafts[thread].notes[owner->code_count - 1] };
         *in.note = (sw_instruction_note){ .where = scan->at, .instance = SW_NONE };
         if (!at_label(scan))
             return parse_instruction(&in);
-        *in.instruction = sw_instruction_make(SW_OP_LABEL);
+
         SW_TRY(parse_label(&in));
         sw_scan_symbol(scan, ":");
         if (sw_scan_on_new_line(scan))

@@ -49,7 +49,7 @@ static sw_status parse_register_value(sw_parser *parser, int thread, const char 
 
 static sw_status parse_location_value(sw_parser *parser, int index, const char *where)
 {
-    sw_location *location = &parser->locations[index];
+    sw_location *location = &parser->ir.locations[index];
     sw_value value;
     SW_TRY(parse_initial_value(&parser->scan, &value));
     if (parser->location_notes[index].value_where && value != location->initial)
@@ -65,12 +65,12 @@ static sw_status parse_place(sw_parser *parser, int index, sw_place place, const
     sw_scanner *scan = &parser->scan;
     sw_location_note *note = &parser->location_notes[index];
     if (note->place_where)
-        return sw_scan_fail(scan, where, "%s already has a placement", parser->locations[index].name);
+        return sw_scan_fail(scan, where, "%s already has a placement", parser->ir.locations[index].name);
     note->place_where = where;
-    parser->locations[index].place = place;
+    parser->ir.locations[index].place = place;
     if (place != SW_PLACE_SHARED || !scan_level(scan, SW_SCOPE_CTA))
         return SW_OK;
-    parser->locations[index].place = SW_PLACE_SHARED_OF;
+    parser->ir.locations[index].place = SW_PLACE_SHARED_OF;
     note->owner_gpu = SW_NONE;
     SW_TRY(parse_index(scan, &note->owner_cta));
     if (!sw_scan_symbol(scan, ","))
@@ -84,7 +84,7 @@ static sw_status parse_link(sw_parser *parser, int index, sw_word *other, const 
     const sw_location_note *note = &parser->location_notes[index];
     if (note->alias_of.length || note->after.length)
         return sw_scan_fail(&parser->scan, where, "%s already aliases or follows a location",
-                            parser->locations[index].name);
+                            parser->ir.locations[index].name);
     return sw_scan_name(&parser->scan, "a location", other);
 }
 
@@ -107,7 +107,7 @@ static sw_status parse_attribute(sw_parser *parser, int index)
             continue;
         if (!sw_scan_keyword(scan, "aliases"))
             return sw_scan_expected(scan, "'aliases' and a location");
-        parser->locations[index].proxy = proxy;
+        parser->ir.locations[index].proxy = proxy;
         return parse_link(parser, index, &note->alias_of, word.text);
     }
     sw_guess guess = { .word = word };
@@ -156,14 +156,14 @@ sw_status sw_parse_declarations(sw_parser *parser)
             return sw_scan_expected(scan, "';' or '}'");
     }
     sw_scan_symbol(scan, ";");
-    for (int i = 0; i < parser->test.location_count; i++) {
-        SW_TRY(link_location(parser, parser->location_notes[i].alias_of, &parser->locations[i].alias_of));
-        SW_TRY(link_location(parser, parser->location_notes[i].after, &parser->locations[i].after));
+    for (int i = 0; i < parser->ir.test.location_count; i++) {
+        SW_TRY(link_location(parser, parser->location_notes[i].alias_of, &parser->ir.locations[i].alias_of));
+        SW_TRY(link_location(parser, parser->location_notes[i].after, &parser->ir.locations[i].after));
     }
     return SW_OK;
 }
 
-static sw_status parse_position(sw_scanner *scan, sw_thread_draft *draft)
+static sw_status parse_position(sw_scanner *scan, const char *where, sw_thread_position *draft)
 {
     do {
         sw_word word = sw_scan_peek(scan);
@@ -179,7 +179,7 @@ static sw_status parse_position(sw_scanner *scan, sw_thread_draft *draft)
         SW_TRY(parse_index(scan, field));
     } while (sw_scan_symbol(scan, ","));
     if (draft->cta == SW_NONE)
-        return sw_scan_fail(scan, draft->where, "a device thread needs a block, as in P0@cta 0,gpu 0");
+        return sw_scan_fail(scan, where, "a device thread needs a block, as in P0@cta 0,gpu 0");
     if (draft->gpu == SW_NONE)
         draft->gpu = 0;
     return SW_OK;
@@ -192,37 +192,32 @@ static sw_status parse_thread(sw_parser *parser)
     int index;
     if (!sw_scan_thread(scan, "@", &index))
         return sw_scan_expected(scan, "a thread and its place, such as P0@cta 0,gpu 0");
-    if (parser->test.thread_count == SW_MAX_THREADS)
+    if (parser->ir.test.thread_count == SW_MAX_THREADS)
         return sw_scan_too_many(scan, where, SW_MAX_THREADS, "threads");
-    if (index != parser->test.thread_count)
+    if (index != parser->ir.test.thread_count)
         return sw_scan_fail(scan, where, "expected P%d: threads are numbered in order from P0",
-                            parser->test.thread_count);
-    parser->test.thread_count++;
-    sw_thread_draft *draft = &parser->drafts[index];
-    draft->where = where;
-    draft->warp = draft->cta = draft->cluster = draft->gpu = SW_NONE;
-    parser->threads[index] = (sw_thread){ .is_host = sw_scan_keyword(scan, "host"),
-                                          .warp = SW_NONE,
-                                          .cta = SW_NONE,
-                                          .cluster = SW_NONE,
-                                          .gpu = SW_NONE,
-                                          .code = draft->code,
-                                          .registers = draft->registers,
-                                          .labels = draft->labels };
-    return parser->threads[index].is_host ? SW_OK : parse_position(scan, draft);
+                            parser->ir.test.thread_count);
+    parser->drafts[index].where = where;
+    sw_thread_position position = { { SW_AGENT_GRID, 0 }, SW_NONE, SW_NONE, SW_NONE, SW_NONE };
+    if (sw_scan_keyword(scan, "host"))
+        position.agent.kind = SW_AGENT_HOST;
+    else
+        SW_TRY(parse_position(scan, where, &position));
+    sw_builder_thread(&parser->ir, position);
+    return SW_OK;
 }
 
 /* A block's cluster need be named by only one of its threads. */
 static sw_status share_clusters(sw_parser *parser)
 {
-    for (int t = 0; t < parser->test.thread_count; t++) {
-        for (int u = 0; u < parser->test.thread_count; u++) {
-            const sw_thread_draft *named = &parser->drafts[t];
-            sw_thread_draft *other = &parser->drafts[u];
+    for (int t = 0; t < parser->ir.test.thread_count; t++) {
+        for (int u = 0; u < parser->ir.test.thread_count; u++) {
+            const sw_thread_position *named = &parser->ir.positions[t];
+            sw_thread_position *other = &parser->ir.positions[u];
             if (named->cluster == SW_NONE || named->cta != other->cta || named->gpu != other->gpu)
                 continue;
             if (other->cluster != SW_NONE && other->cluster != named->cluster)
-                return sw_scan_fail(&parser->scan, other->where,
+                return sw_scan_fail(&parser->scan, parser->drafts[u].where,
                                     "P%d and P%d are in one block, so they cannot be in different clusters; "
                                     "blocks are numbered across the whole GPU",
                                     t, u);
@@ -232,43 +227,17 @@ static sw_status share_clusters(sw_parser *parser)
     return SW_OK;
 }
 
-static void number_threads(sw_parser *parser)
-{
-    sw_thread next = { 0 };
-    for (int t = 0; t < parser->test.thread_count; t++) {
-        sw_thread *thread = &parser->threads[t];
-        if (thread->is_host)
-            continue;
-        for (int u = 0; u < t; u++) {
-            const sw_thread_draft *a = &parser->drafts[t], *b = &parser->drafts[u];
-            if (a->gpu != b->gpu)
-                continue;
-            thread->gpu = parser->threads[u].gpu;
-            if (a->cta == b->cta || (a->cluster != SW_NONE && a->cluster == b->cluster))
-                thread->cluster = parser->threads[u].cluster;
-            if (a->cta == b->cta)
-                thread->cta = parser->threads[u].cta;
-            if (a->cta == b->cta && a->warp != SW_NONE && a->warp == b->warp)
-                thread->warp = parser->threads[u].warp;
-        }
-        thread->gpu = thread->gpu == SW_NONE ? next.gpu++ : thread->gpu;
-        thread->cluster = thread->cluster == SW_NONE ? next.cluster++ : thread->cluster;
-        thread->cta = thread->cta == SW_NONE ? next.cta++ : thread->cta;
-        thread->warp = thread->warp == SW_NONE ? next.warp++ : thread->warp;
-    }
-}
-
 sw_status sw_parse_threads(sw_parser *parser)
 {
     do
         SW_TRY(parse_thread(parser));
     while (sw_scan_symbol(&parser->scan, "|"));
     SW_TRY(sw_scan_require(&parser->scan, ";", "'|' or ';' after a thread"));
-    for (int t = parser->test.thread_count; t < SW_MAX_THREADS; t++)
+    for (int t = parser->ir.test.thread_count; t < SW_MAX_THREADS; t++)
         if (parser->drafts[t].initial_count)
             return sw_scan_fail(&parser->scan, parser->drafts[t].initials[0].name.text,
                                 "there is no thread P%d", t);
     SW_TRY(share_clusters(parser));
-    number_threads(parser);
+    sw_builder_number_threads(&parser->ir);
     return SW_OK;
 }

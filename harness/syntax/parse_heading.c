@@ -116,9 +116,9 @@ static sw_status parse_description(sw_parser *parser)
     sw_text text = { 0 };
     sw_status status = gather_description(&parser->scan, &text);
     sw_word whole = trimmed(sw_text_string(&text), sw_text_string(&text) + text.size);
-    parser->test.description = sw_arena_string(parser->arena, whole.text, (size_t)whole.length);
+    parser->ir.test.description = sw_arena_string(parser->ir.arena, whole.text, (size_t)whole.length);
     sw_text_close(&text);
-    return status == SW_OK && !parser->test.description ? sw_fail_nomem(parser->scan.diag) : status;
+    return status == SW_OK && !parser->ir.test.description ? sw_fail_nomem(parser->scan.diag) : status;
 }
 
 sw_status sw_parse_heading(sw_parser *parser)
@@ -134,8 +134,8 @@ sw_status sw_parse_heading(sw_parser *parser)
         return sw_scan_fail(scan, start, "expected the test's name after 'PTX'");
     if (name.length > SW_MAX_TEST_NAME)
         return sw_scan_too_many(scan, name.text, SW_MAX_TEST_NAME, "bytes in the test's name");
-    parser->test.name = sw_arena_string(parser->arena, name.text, (size_t)name.length);
-    if (!parser->test.name)
+    parser->ir.test.name = sw_arena_string(parser->ir.arena, name.text, (size_t)name.length);
+    if (!parser->ir.test.name)
         return sw_fail_nomem(scan->diag);
     sw_scan_move(scan, end);
     return parse_description(parser);

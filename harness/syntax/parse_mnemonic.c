@@ -6,89 +6,11 @@
 #include <string.h>
 #include <strings.h>
 
-/* Kinds of qualifier. An instruction takes at most one of each, other than hints. */
-enum {
-    ORDER = 1 << 0,
-    SCOPE = 1 << 1,
-    TYPE = 1 << 2,
-    SPACE = 1 << 3,
-    ALU = 1 << 4,
-    PROXY = 1 << 5,
-    CACHE_HINT = 1 << 6, /* PTX ISA, "Cache Operators": these do not change the memory model's answer */
-    FLOW_HINT = 1 << 7,
-    COPY_HINT = 1 << 8, /* the operands' placements say the same */
-    LEVEL = 1 << 9,
-    READ = 1 << 10,
-    HINTS = CACHE_HINT | FLOW_HINT | COPY_HINT,
-    ACCESS = ORDER | SCOPE | TYPE | SPACE | CACHE_HINT,
-    PRIMITIVE = ORDER | SCOPE | SPACE,
-};
+/* Kinds of qualifier beyond those of the table: membar's own name for a scope. */
+enum { LEVEL = 1 << 30, HINTS = SW_TAKES_CACHE_HINT | SW_TAKES_FLOW_HINT | SW_TAKES_COPY_HINT };
 
 /* Values of qualifiers that their enumerations lack. */
 enum { VOLATILE = SW_ORDER_SC + 1, COMPARE_AND_SWAP = SW_ALU_DEC + 1 };
-
-typedef struct {
-    const char *name;
-    sw_op op;
-    unsigned takes;
-    const char *operands;
-    int variant; /* the proxy of an access, the alu of a computation or the comparison of a branch */
-} mnemonic;
-
-/* A name comes before any that it starts with. */
-static const mnemonic mnemonics[] = {
-    { "ld", SW_OP_LOAD, ACCESS, "rx", SW_PROXY_GENERIC },
-    { "st", SW_OP_STORE, ACCESS, "xa", SW_PROXY_GENERIC },
-    { "fence.proxy", SW_OP_PROXY_FENCE, PROXY | SPACE, "", 0 },
-    { "fence", SW_OP_FENCE, ORDER | SCOPE, "", 0 },
-    { "atom", SW_OP_ATOM, ACCESS | ALU, "rxa", SW_PROXY_GENERIC },
-    { "red", SW_OP_RED, ACCESS | ALU, "xa", SW_PROXY_GENERIC },
-    { "cold", SW_OP_LOAD, ACCESS, "rx", SW_PROXY_CONSTANT },
-    { "tld", SW_OP_LOAD, ACCESS, "rx", SW_PROXY_TEXTURE },
-    { "suld", SW_OP_LOAD, ACCESS, "rx", SW_PROXY_SURFACE },
-    { "sust", SW_OP_STORE, ACCESS, "xa", SW_PROXY_SURFACE },
-    { "suatom", SW_OP_ATOM, ACCESS | ALU, "rxa", SW_PROXY_SURFACE },
-    { "sured", SW_OP_RED, ACCESS | ALU, "xa", SW_PROXY_SURFACE },
-    { "membar.proxy", SW_OP_PROXY_FENCE, PROXY | SPACE, "", 0 },
-    { "membar", SW_OP_FENCE, SCOPE | LEVEL, "", 0 },
-    { "sem.acquire", SW_OP_SEM_ACQUIRE, PRIMITIVE, "x", 0 },
-    { "sem.release", SW_OP_SEM_RELEASE, PRIMITIVE, "x", 0 },
-    { "lock", SW_OP_LOCK, PRIMITIVE, "x", 0 },
-    { "unlock", SW_OP_UNLOCK, PRIMITIVE, "x", 0 },
-    { "bar.cta.sync", SW_OP_BAR_SYNC, FLOW_HINT, "i", 0 },
-    { "bar.sync", SW_OP_BAR_SYNC, FLOW_HINT, "i", 0 },
-    { "barrier.cta.sync", SW_OP_BAR_SYNC, FLOW_HINT, "i", 0 },
-    { "barrier.sync", SW_OP_BAR_SYNC, FLOW_HINT, "i", 0 },
-    { "bar.cta.arrive", SW_OP_BAR_ARRIVE, FLOW_HINT, "i", 0 },
-    { "bar.arrive", SW_OP_BAR_ARRIVE, FLOW_HINT, "i", 0 },
-    { "barrier.cta.arrive", SW_OP_BAR_ARRIVE, FLOW_HINT, "i", 0 },
-    { "barrier.arrive", SW_OP_BAR_ARRIVE, FLOW_HINT, "i", 0 },
-    { "bar.warp.sync", SW_OP_BAR_WARP, 0, "k", 0 },
-    { "bar.cluster.sync", SW_OP_BAR_CLUSTER, FLOW_HINT, "", 0 },
-    { "cp.async.bulk.commit_group", SW_OP_BULK_COMMIT, 0, "", 0 },
-    { "cp.async.bulk.wait_group", SW_OP_BULK_WAIT, READ, "n", 0 },
-    { "cp.async.bulk", SW_OP_BULK_COPY, COPY_HINT, "xs", SW_PROXY_ASYNC },
-    { "mbarrier.wait", SW_OP_MBARRIER_WAIT, 0, "m", 0 },
-    { "mov", SW_OP_COMPUTE, TYPE, "rb", SW_ALU_MOV },
-    { "add", SW_OP_COMPUTE, TYPE, "rab", SW_ALU_ADD },
-    { "sub", SW_OP_COMPUTE, TYPE, "rab", SW_ALU_SUB },
-    { "mul.lo", SW_OP_COMPUTE, TYPE, "rab", SW_ALU_MUL },
-    { "mul", SW_OP_COMPUTE, TYPE, "rab", SW_ALU_MUL },
-    { "div", SW_OP_COMPUTE, TYPE, "rab", SW_ALU_DIV },
-    { "and", SW_OP_COMPUTE, TYPE, "rab", SW_ALU_AND },
-    { "or", SW_OP_COMPUTE, TYPE, "rab", SW_ALU_OR },
-    { "xor", SW_OP_COMPUTE, TYPE, "rab", SW_ALU_XOR },
-    { "min", SW_OP_COMPUTE, TYPE, "rab", SW_ALU_MIN },
-    { "max", SW_OP_COMPUTE, TYPE, "rab", SW_ALU_MAX },
-    { "goto", SW_OP_BRANCH, 0, "l", SW_CMP_ALWAYS },
-    { "bra", SW_OP_BRANCH, FLOW_HINT, "l", SW_CMP_ALWAYS },
-    { "beq", SW_OP_BRANCH, TYPE, "abl", SW_CMP_EQ },
-    { "bne", SW_OP_BRANCH, TYPE, "abl", SW_CMP_NE },
-    { "blt", SW_OP_BRANCH, TYPE, "abl", SW_CMP_LT },
-    { "ble", SW_OP_BRANCH, TYPE, "abl", SW_CMP_LE },
-    { "bgt", SW_OP_BRANCH, TYPE, "abl", SW_CMP_GT },
-    { "bge", SW_OP_BRANCH, TYPE, "abl", SW_CMP_GE },
-};
 
 typedef struct {
     const char *name;
@@ -98,66 +20,66 @@ typedef struct {
 
 /* The scopes are in sw_scope_spellings. */
 static const qualifier qualifiers[] = {
-    { "relaxed", ORDER, SW_ORDER_RELAXED },
-    { "acquire", ORDER, SW_ORDER_ACQUIRE },
-    { "release", ORDER, SW_ORDER_RELEASE },
-    { "acq_rel", ORDER, SW_ORDER_ACQ_REL },
-    { "weak", ORDER, SW_ORDER_WEAK },
-    { "sc", ORDER, SW_ORDER_SC },
-    { "seq_cst", ORDER, SW_ORDER_SC },
-    { "volatile", ORDER, VOLATILE },
+    { "relaxed", SW_TAKES_ORDER, SW_ORDER_RELAXED },
+    { "acquire", SW_TAKES_ORDER, SW_ORDER_ACQUIRE },
+    { "release", SW_TAKES_ORDER, SW_ORDER_RELEASE },
+    { "acq_rel", SW_TAKES_ORDER, SW_ORDER_ACQ_REL },
+    { "weak", SW_TAKES_ORDER, SW_ORDER_WEAK },
+    { "sc", SW_TAKES_ORDER, SW_ORDER_SC },
+    { "seq_cst", SW_TAKES_ORDER, SW_ORDER_SC },
+    { "volatile", SW_TAKES_ORDER, VOLATILE },
     { "gl", LEVEL, SW_SCOPE_GPU },
-    { "add", ALU, SW_ALU_ADD },
-    { "sub", ALU, SW_ALU_SUB },
-    { "mul", ALU, SW_ALU_MUL },
-    { "div", ALU, SW_ALU_DIV },
-    { "and", ALU, SW_ALU_AND },
-    { "or", ALU, SW_ALU_OR },
-    { "xor", ALU, SW_ALU_XOR },
-    { "min", ALU, SW_ALU_MIN },
-    { "max", ALU, SW_ALU_MAX },
-    { "inc", ALU, SW_ALU_INC },
-    { "dec", ALU, SW_ALU_DEC },
-    { "exch", ALU, SW_ALU_MOV },
-    { "cas", ALU, COMPARE_AND_SWAP },
-    { "b8", TYPE, 8 },
-    { "b16", TYPE, 16 },
-    { "b32", TYPE, 32 },
-    { "b64", TYPE, 64 },
-    { "b128", TYPE, 128 },
-    { "u8", TYPE, 8 },
-    { "u16", TYPE, 16 },
-    { "u32", TYPE, 32 },
-    { "u64", TYPE, 64 },
-    { "s8", TYPE, 8 },
-    { "s16", TYPE, 16 },
-    { "s32", TYPE, 32 },
-    { "s64", TYPE, 64 },
-    { "f32", TYPE, 32 },
-    { "f64", TYPE, 64 },
-    { "global", SPACE | COPY_HINT, SW_WRITTEN_GLOBAL },
-    { "shared", SPACE | COPY_HINT, SW_WRITTEN_SHARED },
-    { "shared::cta", SPACE | COPY_HINT, SW_WRITTEN_SHARED },
-    { "shared::cluster", SPACE | COPY_HINT, SW_WRITTEN_SHARED_CLUSTER },
-    { "local", SPACE, SW_WRITTEN_LOCAL },
-    { "generic", PROXY, SW_PROXY_GENERIC },
-    { "constant", PROXY, SW_PROXY_CONSTANT },
-    { "surface", PROXY, SW_PROXY_SURFACE },
-    { "texture", PROXY, SW_PROXY_TEXTURE },
-    { "async", PROXY, SW_PROXY_ASYNC },
-    { "alias", PROXY, SW_PROXY_ALIAS },
-    { "read", READ, 0 },
-    { "bulk_group", COPY_HINT, 0 },
-    { "mbarrier::complete_tx::bytes", COPY_HINT, 0 },
-    { "aligned", FLOW_HINT, 0 },
-    { "uni", FLOW_HINT, 0 },
-    { "ca", CACHE_HINT, 0 },
-    { "cg", CACHE_HINT, 0 },
-    { "cs", CACHE_HINT, 0 },
-    { "cv", CACHE_HINT, 0 },
-    { "lu", CACHE_HINT, 0 },
-    { "wb", CACHE_HINT, 0 },
-    { "wt", CACHE_HINT, 0 },
+    { "add", SW_TAKES_ALU, SW_ALU_ADD },
+    { "sub", SW_TAKES_ALU, SW_ALU_SUB },
+    { "mul", SW_TAKES_ALU, SW_ALU_MUL },
+    { "div", SW_TAKES_ALU, SW_ALU_DIV },
+    { "and", SW_TAKES_ALU, SW_ALU_AND },
+    { "or", SW_TAKES_ALU, SW_ALU_OR },
+    { "xor", SW_TAKES_ALU, SW_ALU_XOR },
+    { "min", SW_TAKES_ALU, SW_ALU_MIN },
+    { "max", SW_TAKES_ALU, SW_ALU_MAX },
+    { "inc", SW_TAKES_ALU, SW_ALU_INC },
+    { "dec", SW_TAKES_ALU, SW_ALU_DEC },
+    { "exch", SW_TAKES_ALU, SW_ALU_MOV },
+    { "cas", SW_TAKES_ALU, COMPARE_AND_SWAP },
+    { "b8", SW_TAKES_TYPE, 8 },
+    { "b16", SW_TAKES_TYPE, 16 },
+    { "b32", SW_TAKES_TYPE, 32 },
+    { "b64", SW_TAKES_TYPE, 64 },
+    { "b128", SW_TAKES_TYPE, 128 },
+    { "u8", SW_TAKES_TYPE, 8 },
+    { "u16", SW_TAKES_TYPE, 16 },
+    { "u32", SW_TAKES_TYPE, 32 },
+    { "u64", SW_TAKES_TYPE, 64 },
+    { "s8", SW_TAKES_TYPE, 8 },
+    { "s16", SW_TAKES_TYPE, 16 },
+    { "s32", SW_TAKES_TYPE, 32 },
+    { "s64", SW_TAKES_TYPE, 64 },
+    { "f32", SW_TAKES_TYPE, 32 },
+    { "f64", SW_TAKES_TYPE, 64 },
+    { "global", SW_TAKES_SPACE | SW_TAKES_COPY_HINT, SW_WRITTEN_GLOBAL },
+    { "shared", SW_TAKES_SPACE | SW_TAKES_COPY_HINT, SW_WRITTEN_SHARED },
+    { "shared::cta", SW_TAKES_SPACE | SW_TAKES_COPY_HINT, SW_WRITTEN_SHARED },
+    { "shared::cluster", SW_TAKES_SPACE | SW_TAKES_COPY_HINT, SW_WRITTEN_SHARED_CLUSTER },
+    { "local", SW_TAKES_SPACE, SW_WRITTEN_LOCAL },
+    { "generic", SW_TAKES_PROXY, SW_PROXY_GENERIC },
+    { "constant", SW_TAKES_PROXY, SW_PROXY_CONSTANT },
+    { "surface", SW_TAKES_PROXY, SW_PROXY_SURFACE },
+    { "texture", SW_TAKES_PROXY, SW_PROXY_TEXTURE },
+    { "async", SW_TAKES_PROXY, SW_PROXY_ASYNC },
+    { "alias", SW_TAKES_PROXY, SW_PROXY_ALIAS },
+    { "read", SW_TAKES_READ, 0 },
+    { "bulk_group", SW_TAKES_COPY_HINT, 0 },
+    { "mbarrier::complete_tx::bytes", SW_TAKES_COPY_HINT, 0 },
+    { "aligned", SW_TAKES_FLOW_HINT, 0 },
+    { "uni", SW_TAKES_FLOW_HINT, 0 },
+    { "ca", SW_TAKES_CACHE_HINT, 0 },
+    { "cg", SW_TAKES_CACHE_HINT, 0 },
+    { "cs", SW_TAKES_CACHE_HINT, 0 },
+    { "cv", SW_TAKES_CACHE_HINT, 0 },
+    { "lu", SW_TAKES_CACHE_HINT, 0 },
+    { "wb", SW_TAKES_CACHE_HINT, 0 },
+    { "wt", SW_TAKES_CACHE_HINT, 0 },
 };
 
 /* What people write that the language lacks. A qualifier starts with its dot. */
@@ -191,12 +113,14 @@ static const struct {
 /* A mnemonic being read. */
 typedef struct {
     sw_scanner *scan;
-    const mnemonic *row;
+    const char *name;
+    const char *operands;
+    unsigned takes;
     sw_instruction *instruction;
     sw_instruction_note *note;
     unsigned given; /* kinds of qualifier */
     char type;      /* the letter of the type: b, u, s or f */
-} reading;
+} mnemonic;
 
 static bool starts_with_name(sw_word word, const char *name)
 {
@@ -244,8 +168,9 @@ static sw_status refuse_mnemonic(sw_scanner *scan, sw_word word)
     for (int end = 0; end < word.length; end++) {
         end += part_length(word, end);
         guess.word.length = end;
-        for (size_t i = 0; i < SW_COUNT(mnemonics); i++)
-            sw_guess_consider(&guess, mnemonics[i].name);
+        for (size_t op = 0; op < sw_op_count; op++)
+            for (const sw_spelling *spelling = sw_ops[op].spellings; spelling->name; spelling++)
+                sw_guess_consider(&guess, spelling->name);
     }
     const char *advice = advice_for(word);
     if (advice)
@@ -256,24 +181,24 @@ static sw_status refuse_mnemonic(sw_scanner *scan, sw_word word)
     return sw_scan_fail(scan, word.text, "unknown instruction '%.*s'%s", SW_WORD(word), guess.hint);
 }
 
-static sw_status refuse_qualifier(const reading *in, sw_word word)
+static sw_status refuse_qualifier(const mnemonic *in, sw_word word)
 {
     const char *advice = advice_for((sw_word){ word.text - 1, word.length + 1 });
     if (advice)
         return sw_scan_fail(in->scan, word.text, "'.%.*s' is not supported: %s", SW_WORD(word), advice);
     sw_guess guess = { .word = word };
-    bool lacks_scope = in->row->takes & ~in->given & SCOPE;
+    bool lacks_scope = in->takes & ~in->given & SW_TAKES_SCOPE;
     for (const sw_scope_spelling *scope = sw_scope_spellings; lacks_scope && scope->name; scope++)
         sw_guess_consider(&guess, scope->name);
     for (size_t i = 0; i < SW_COUNT(qualifiers); i++)
-        if (qualifiers[i].kind & in->row->takes & ~in->given)
+        if (qualifiers[i].kind & in->takes & ~in->given)
             sw_guess_consider(&guess, qualifiers[i].name);
     sw_test_scope scope;
     bool is_scope = guess.hint[0] && sw_test_scope_find(strchr(guess.hint, '\'') + 1,
                                                         strcspn(strchr(guess.hint, '\'') + 1, "'"), &scope);
     bool may_be_scope = is_scope || (lacks_scope && !guess.hint[0]);
     return sw_scan_fail(in->scan, word.text, "unknown %s '%.*s' in %s%s%s",
-                        may_be_scope ? "scope" : "qualifier", SW_WORD(word), in->row->name, guess.hint,
+                        may_be_scope ? "scope" : "qualifier", SW_WORD(word), in->name, guess.hint,
                         may_be_scope ? " (the scopes are cta, cluster, gpu and sys)" : "");
 }
 
@@ -281,7 +206,7 @@ static bool find_qualifier(sw_word word, qualifier *out)
 {
     sw_test_scope scope;
     if (sw_test_scope_find(word.text, (size_t)word.length, &scope)) {
-        *out = (qualifier){ "", SCOPE, (int)scope };
+        *out = (qualifier){ "", SW_TAKES_SCOPE, (int)scope };
         return true;
     }
     for (size_t i = 0; i < SW_COUNT(qualifiers); i++) {
@@ -290,42 +215,42 @@ static bool find_qualifier(sw_word word, qualifier *out)
             return true;
         }
     }
-    *out = (qualifier){ "", CACHE_HINT, 0 };
+    *out = (qualifier){ "", SW_TAKES_CACHE_HINT, 0 };
     return strncasecmp(word.text, "L1::", 4) == 0 || strncasecmp(word.text, "L2::", 4) == 0;
 }
 
-static void apply_qualifier(reading *in, unsigned kind, qualifier found)
+static void apply_qualifier(mnemonic *in, unsigned kind, qualifier found)
 {
     sw_instruction *instruction = in->instruction;
-    if (kind == ORDER) {
+    if (kind == SW_TAKES_ORDER) {
         instruction->is_volatile = found.value == VOLATILE;
         instruction->order = instruction->is_volatile ? SW_ORDER_RELAXED : (sw_test_order)found.value;
-    } else if (kind == SCOPE) {
+    } else if (kind == SW_TAKES_SCOPE) {
         instruction->scope = (sw_test_scope)found.value;
-    } else if (kind == TYPE) {
+    } else if (kind == SW_TAKES_TYPE) {
         instruction->width = (unsigned)found.value;
         in->type = found.name[0];
-    } else if (kind == SPACE) {
+    } else if (kind == SW_TAKES_SPACE) {
         in->note->space = (sw_written_space)found.value;
-    } else if (kind == ALU && found.value == COMPARE_AND_SWAP) {
+    } else if (kind == SW_TAKES_ALU && found.value == COMPARE_AND_SWAP) {
         instruction->op = SW_OP_CAS;
-    } else if (kind == ALU) {
+    } else if (kind == SW_TAKES_ALU) {
         instruction->alu = (sw_alu)found.value;
-    } else if (kind == PROXY) {
+    } else if (kind == SW_TAKES_PROXY) {
         instruction->proxy = (sw_proxy)found.value;
-    } else if (kind == READ) {
+    } else if (kind == SW_TAKES_READ) {
         instruction->reads_only = true;
     }
 }
 
-static sw_status parse_qualifier(reading *in, sw_word word)
+static sw_status parse_qualifier(mnemonic *in, sw_word word)
 {
     qualifier found;
-    if (!find_qualifier(word, &found) || (found.kind == LEVEL && !(in->row->takes & LEVEL)))
+    if (!find_qualifier(word, &found) || (found.kind == LEVEL && !(in->takes & LEVEL)))
         return refuse_qualifier(in, word);
-    unsigned kind = (found.kind == LEVEL ? SCOPE : found.kind) & in->row->takes;
+    unsigned kind = (found.kind == LEVEL ? SW_TAKES_SCOPE : found.kind) & in->takes;
     if (!kind)
-        return sw_scan_fail(in->scan, word.text, "%s does not take '.%.*s'", in->row->name, SW_WORD(word));
+        return sw_scan_fail(in->scan, word.text, "%s does not take '.%.*s'", in->name, SW_WORD(word));
     if (kind & in->given & ~(unsigned)HINTS)
         return sw_scan_fail(in->scan, word.text, "'.%.*s' conflicts with an earlier qualifier",
                             SW_WORD(word));
@@ -334,47 +259,36 @@ static sw_status parse_qualifier(reading *in, sw_word word)
     return SW_OK;
 }
 
-static sw_test_order default_order(const mnemonic *row)
-{
-    if (row->op == SW_OP_FENCE)
-        return row->takes & LEVEL ? SW_ORDER_SC : SW_ORDER_ACQ_REL;
-    if (row->takes & ALU)
-        return SW_ORDER_RELAXED;
-    if (row->op == SW_OP_SEM_ACQUIRE || row->op == SW_OP_LOCK || row->op == SW_OP_MBARRIER_WAIT)
-        return SW_ORDER_ACQUIRE;
-    return row->op == SW_OP_SEM_RELEASE || row->op == SW_OP_UNLOCK ? SW_ORDER_RELEASE : SW_ORDER_WEAK;
-}
-
-static sw_status settle_order(const reading *in)
+static sw_status settle_order(const mnemonic *in)
 {
     sw_instruction *instruction = in->instruction;
-    const char *where = in->note->where, *name = in->row->name;
-    bool is_plain_access = instruction->op == SW_OP_LOAD || instruction->op == SW_OP_STORE;
-    if (instruction->is_volatile && (!is_plain_access || in->given & SCOPE))
+    const char *where = in->note->where, *name = in->name;
+    bool is_plain_access = sw_op_takes_order(instruction->op, SW_ORDER_WEAK);
+    if (instruction->is_volatile && (!is_plain_access || in->given & SW_TAKES_SCOPE))
         return sw_scan_fail(in->scan, where,
                             "only a load or store can be volatile, and it then takes no scope");
-    if (instruction->order == SW_ORDER_SC && instruction->op != SW_OP_FENCE)
+    if (instruction->order == SW_ORDER_SC && !sw_op_is(instruction->op, SW_IS_MEMORY_FENCE))
         return sw_scan_fail(in->scan, where,
                             "only a fence can be sc: write a seq_cst access as fence.sc, then "
                             "ld.acquire, st.relaxed or atom.acquire");
     if (!sw_op_takes_order(instruction->op, instruction->order))
         return sw_scan_fail(in->scan, where, "%s cannot be %s", name, sw_test_order_name(instruction->order));
-    if (instruction->order == SW_ORDER_WEAK && in->given & SCOPE)
+    if (instruction->order == SW_ORDER_WEAK && in->given & SW_TAKES_SCOPE)
         return sw_scan_fail(in->scan, where, "a weak access has no scope: add an order, as in %s.relaxed.%s",
                             name, sw_test_scope_name(instruction->scope));
-    if (in->given & SCOPE || instruction->order == SW_ORDER_WEAK)
+    if (in->given & SW_TAKES_SCOPE || instruction->order == SW_ORDER_WEAK)
         return SW_OK;
     instruction->scope = instruction->is_volatile ? SW_SCOPE_SYS : SW_SCOPE_GPU;
-    if (instruction->is_volatile || in->row->takes & ALU)
+    if (instruction->is_volatile || in->takes & SW_TAKES_ALU)
         return SW_OK;
     return sw_scan_fail(in->scan, where, "%s needs a scope here: .cta, .cluster, .gpu or .sys", name);
 }
 
-static sw_status settle_type(const reading *in)
+static sw_status settle_type(const mnemonic *in)
 {
     sw_instruction *instruction = in->instruction;
     sw_op op = instruction->op;
-    bool only_moves = op != SW_OP_BRANCH && instruction->alu == SW_ALU_MOV;
+    bool only_moves = !sw_op_is(op, SW_BRANCHES) && instruction->alu == SW_ALU_MOV;
     bool has_sign = instruction->alu == SW_ALU_DIV || instruction->alu == SW_ALU_MIN ||
                     instruction->alu == SW_ALU_MAX || instruction->compare >= SW_CMP_LT;
     if (in->type == 'f' && !only_moves)
@@ -382,62 +296,68 @@ static sw_status settle_type(const reading *in)
     if (in->type == 's' && instruction->width < 32 && op != SW_OP_STORE)
         return sw_scan_fail(in->scan, in->note->where,
                             "values of 8 and 16 bits are unsigned here: write .u%u", instruction->width);
-    if (instruction->width == 128 && (!only_moves || op == SW_OP_COMPUTE))
+    if (instruction->width == 128 && (!only_moves || sw_op_is(op, SW_COMPUTES)))
         return sw_scan_fail(in->scan, in->note->where,
                             "only ld, st, atom.exch and atom.cas can be 128 bits wide");
     instruction->is_unsigned = has_sign && in->type == 'u';
-    in->note->has_width = in->given & TYPE;
+    in->note->has_width = in->given & SW_TAKES_TYPE;
+    if (sw_op_is(op, SW_IS_LOCAL) && !in->note->has_width)
+        instruction->width = 0;
     return SW_OK;
 }
 
-static sw_status settle(const reading *in)
+static sw_status settle(const mnemonic *in)
 {
     const sw_instruction *instruction = in->instruction;
     const char *where = in->note->where;
-    unsigned missing = in->row->takes & ~in->given;
-    if (missing & ALU)
-        return sw_scan_fail(in->scan, where, "%s needs an operation, such as .add", in->row->name);
-    if (in->row->op == SW_OP_RED && instruction->alu == SW_ALU_MOV)
+    unsigned missing = in->takes & ~in->given;
+    if (missing & SW_TAKES_ALU)
+        return sw_scan_fail(in->scan, where, "%s needs an operation, such as .add", in->name);
+    if (in->takes & SW_TAKES_ALU && *in->operands != 'r' && instruction->alu == SW_ALU_MOV)
         return sw_scan_fail(in->scan, where, "%s returns nothing, so it has no exch or cas: write atom",
-                            in->row->name);
-    if (missing & PROXY)
+                            in->name);
+    if (missing & SW_TAKES_PROXY)
         return sw_scan_fail(in->scan, where, "%s needs .alias, .async, .constant, .surface or .texture",
-                            in->row->name);
-    if (in->given & PROXY && in->given & SPACE && instruction->proxy != SW_PROXY_ASYNC)
+                            in->name);
+    if (in->given & SW_TAKES_PROXY && in->given & SW_TAKES_SPACE && instruction->proxy != SW_PROXY_ASYNC)
         return sw_scan_fail(in->scan, where,
                             "of the proxy fences, only fence.proxy.async takes a state space");
     SW_TRY(settle_type(in));
-    return in->row->takes & SCOPE ? settle_order(in) : SW_OK;
+    return in->takes & SW_TAKES_SCOPE ? settle_order(in) : SW_OK;
 }
 
-static sw_instruction start_instruction(const mnemonic *row)
+/* Start the instruction whose spelling is the longest that the word begins with. */
+static bool find_spelling(mnemonic *in, sw_word word)
 {
-    sw_instruction instruction = sw_instruction_make(row->op);
-    instruction.order = default_order(row);
-    if (row->op == SW_OP_COMPUTE)
-        instruction.alu = (sw_alu)row->variant;
-    else if (row->op == SW_OP_BRANCH)
-        instruction.compare = (sw_compare)row->variant;
-    else
-        instruction.proxy = (sw_proxy)row->variant;
-    return instruction;
+    for (sw_op op = 0; op < sw_op_count; op++) {
+        for (const sw_spelling *spelling = sw_ops[op].spellings; spelling->name; spelling++) {
+            if (!starts_with_name(word, spelling->name) ||
+                (in->name && strlen(in->name) >= strlen(spelling->name)))
+                continue;
+            *in->instruction = sw_instruction_spelt(op, spelling);
+            in->name = spelling->name;
+            in->operands = sw_spelling_operands(op, spelling);
+            in->takes = sw_ops[op].qualifiers;
+        }
+    }
+    if (in->name && in->instruction->order == SW_ORDER_SC)
+        in->takes = SW_TAKES_SCOPE | LEVEL;
+    if (in->name && strcmp(in->operands, "l") == 0) /* it compares nothing */
+        in->takes &= ~(unsigned)SW_TAKES_TYPE;
+    return in->name != NULL;
 }
 
 sw_status sw_parse_mnemonic(sw_scanner *scan, sw_instruction *instruction, sw_instruction_note *note,
                             const char **operands)
 {
     sw_word word = peek_dotted(scan);
-    reading in = { .scan = scan, .instruction = instruction, .note = note };
-    for (size_t i = 0; !in.row && i < SW_COUNT(mnemonics); i++)
-        if (starts_with_name(word, mnemonics[i].name))
-            in.row = &mnemonics[i];
-    if (!in.row)
+    mnemonic in = { .scan = scan, .instruction = instruction, .note = note };
+    if (!find_spelling(&in, word))
         return refuse_mnemonic(scan, word);
-    *instruction = start_instruction(in.row);
-    for (int at = (int)strlen(in.row->name) + 1; at <= word.length; at += part_length(word, at) + 1)
+    for (int at = (int)strlen(in.name) + 1; at <= word.length; at += part_length(word, at) + 1)
         SW_TRY(parse_qualifier(&in, (sw_word){ word.text + at, part_length(word, at) }));
     SW_TRY(settle(&in));
-    *operands = instruction->op == SW_OP_CAS ? "rxab" : in.row->operands;
+    *operands = sw_spelling_operands(instruction->op, sw_instruction_spelling(instruction));
     sw_scan_move(scan, word.text + word.length);
     return SW_OK;
 }

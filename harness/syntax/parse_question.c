@@ -5,30 +5,24 @@
 typedef struct {
     sw_parser *parser;
     sw_scanner *scan;
-    sw_column columns[SW_MAX_COLUMNS];
-    int column_count, node_count, depth;
-    bool listed[SW_MAX_COLUMNS]; /* by `locations` */
-    sw_prop *nodes[SW_MAX_QUESTION];
-} asking;
+    int depth;
+} question_parser;
 
-static sw_status add_column(asking *in, int thread, int index, const char *where, int *out)
+static sw_status add_column(question_parser *in, int thread, int index, const char *where, int *out)
 {
-    for (*out = 0; *out < in->column_count; ++*out)
-        if (in->columns[*out].thread == thread && in->columns[*out].index == index)
-            return SW_OK;
-    if (in->column_count == SW_MAX_COLUMNS)
-        return sw_scan_too_many(in->scan, where, SW_MAX_COLUMNS, "registers and locations in the question");
-    const sw_parser *parser = in->parser;
-    const char *name = thread == SW_NONE ? parser->locations[index].name
-                                         : sw_arena_format(parser->arena, "P%d:%s", thread,
-                                                           parser->threads[thread].registers[index].name);
-    in->columns[in->column_count++] = (sw_column){ name, thread, index };
-    return name ? SW_OK : sw_fail_nomem(in->scan->diag);
+    *out = sw_builder_column(&in->parser->ir, thread, index);
+    return sw_parser_status(in->parser, where);
 }
 
-static sw_status parse_register_column(asking *in, int thread, const char *where, int *out)
+static sw_status add_node(question_parser *in, sw_prop node, const sw_prop **out)
 {
-    if (thread >= in->parser->test.thread_count)
+    *out = sw_builder_prop(&in->parser->ir, node);
+    return sw_parser_status(in->parser, in->scan->last_end);
+}
+
+static sw_status parse_register_column(question_parser *in, int thread, const char *where, int *out)
+{
+    if (thread >= in->parser->ir.test.thread_count)
         return sw_scan_fail(in->scan, where, "there is no thread P%d", thread);
     sw_word name;
     sw_scan_symbol(in->scan, "%");
@@ -37,15 +31,15 @@ static sw_status parse_register_column(asking *in, int thread, const char *where
     if (index != SW_NONE)
         return add_column(in, thread, index, where, out);
     sw_guess guess = { .word = name };
-    for (int i = 0; i < in->parser->threads[thread].register_count; i++)
-        sw_guess_consider(&guess, in->parser->threads[thread].registers[i].name);
+    for (int i = 0; i < in->parser->ir.threads[thread].register_count; i++)
+        sw_guess_consider(&guess, in->parser->ir.threads[thread].registers[i].name);
     return sw_scan_fail(in->scan, name.text, "P%d has no register '%.*s'%s", thread, SW_WORD(name),
                         guess.hint);
 }
 
-static sw_status parse_column(asking *in, int *out)
+static sw_status parse_column(question_parser *in, int *out)
 {
-    const sw_test *test = &in->parser->test;
+    const sw_test *test = &in->parser->ir.test;
     const char *where = in->scan->at;
     int index;
     if (sw_scan_thread(in->scan, ":", &index))
@@ -54,18 +48,15 @@ static sw_status parse_column(asking *in, int *out)
     sw_word name;
     SW_TRY(sw_scan_name(in->scan, "a register such as P0:r0, a location or a number", &name));
     SW_TRY(sw_parser_known_location(in->parser, name, &index));
-    for (int t = 1; t < test->thread_count; t++)
-        if (sw_location_copy(test, index, t) != sw_location_copy(test, index, 0))
-            return sw_scan_fail(in->scan, name.text,
-                                "%.*s has several copies, one for each %s, so it has no single final value: "
-                                "load it into a register, and ask about that",
-                                SW_WORD(name),
-                                test->locations[index].place == SW_PLACE_LOCAL ? "thread" : "block");
+    if (sw_test_verify_shown(test, index, in->scan->diag) != SW_OK) {
+        sw_scan_locate(in->scan, name.text);
+        return SW_ERR_INPUT;
+    }
     SW_TRY(add_column(in, SW_NONE, index, where, out));
     return bracketed ? sw_scan_require(in->scan, "]", "']'") : SW_OK;
 }
 
-static sw_status parse_term(asking *in, sw_term *out)
+static sw_status parse_term(question_parser *in, sw_term *out)
 {
     sw_scanner ahead = *in->scan;
     int thread;
@@ -75,31 +66,20 @@ static sw_status parse_term(asking *in, sw_term *out)
     return parse_column(in, &out->column);
 }
 
-static sw_status add_node(asking *in, sw_prop node, const sw_prop **out)
-{
-    if (in->node_count == SW_MAX_QUESTION)
-        return sw_scan_too_many(in->scan, in->scan->last_end, SW_MAX_QUESTION,
-                                "comparisons and operators in the question");
-    if (node.kind != SW_PROP_COMPARE)
-        node.a.column = node.b.column = SW_NONE;
-    *out = in->nodes[in->node_count++] = sw_arena_copy(in->parser->arena, &node, 1, sizeof node);
-    return *out ? SW_OK : sw_fail_nomem(in->scan->diag);
-}
-
 /* A 32-bit word equals 0xffffffff exactly if it equals -1. */
-static void match_width(const asking *in, sw_term *constant, sw_term other)
+static void match_width(const question_parser *in, sw_term *constant, sw_term other)
 {
     if (constant->column != SW_NONE || other.column == SW_NONE)
         return;
-    const sw_column *column = &in->columns[other.column];
+    const sw_column *column = &in->parser->ir.columns[other.column];
     unsigned width = column->thread == SW_NONE
-                         ? in->parser->locations[column->index].width
-                         : in->parser->threads[column->thread].registers[column->index].width;
+                         ? in->parser->ir.locations[column->index].width
+                         : in->parser->ir.threads[column->thread].registers[column->index].width;
     if (sw_value_fits(constant->constant, width))
         constant->constant = sw_value_wrap(constant->constant, width);
 }
 
-static sw_status parse_comparison(asking *in, const sw_prop **out)
+static sw_status parse_comparison(question_parser *in, const sw_prop **out)
 {
     static const struct {
         const char *symbol;
@@ -121,23 +101,23 @@ static sw_status parse_comparison(asking *in, const sw_prop **out)
     return add_node(in, node, out);
 }
 
-static sw_status add_truth(asking *in, bool truth, const sw_prop **out)
+static sw_status add_truth(question_parser *in, bool truth, const sw_prop **out)
 {
     sw_prop node = { .compare = truth ? SW_CMP_EQ : SW_CMP_NE, .a = { SW_NONE, 0 }, .b = { SW_NONE, 0 } };
     return add_node(in, node, out);
 }
 
 /* A location of the same name hides these words. */
-static bool scan_unless_location(asking *in, const char *keyword)
+static bool scan_unless_location(question_parser *in, const char *keyword)
 {
     return sw_word_is_keyword(sw_scan_peek(in->scan), keyword) &&
            sw_parser_find_location(in->parser, sw_scan_peek(in->scan)) == SW_NONE &&
            sw_scan_keyword(in->scan, keyword);
 }
 
-static sw_status parse_chain(asking *in, sw_prop_kind kind, const sw_prop **out);
+static sw_status parse_chain(question_parser *in, sw_prop_kind kind, const sw_prop **out);
 
-static sw_status parse_primary(asking *in, const sw_prop **out)
+static sw_status parse_primary(question_parser *in, const sw_prop **out)
 {
     if (scan_unless_location(in, "true"))
         return add_truth(in, true, out);
@@ -153,7 +133,7 @@ static sw_status parse_primary(asking *in, const sw_prop **out)
     return sw_scan_require(in->scan, ")", "')', '/\\' or '\\/'");
 }
 
-static sw_status parse_negation(asking *in, const sw_prop **out)
+static sw_status parse_negation(question_parser *in, const sw_prop **out)
 {
     int count = 0;
     while (sw_scan_symbol(in->scan, "~") || sw_scan_symbol(in->scan, "!") || scan_unless_location(in, "not"))
@@ -172,7 +152,7 @@ static bool scan_connective(sw_scanner *scan, sw_prop_kind kind)
 }
 
 /* A disjunction of conjunctions, or one conjunction. */
-static sw_status parse_chain(asking *in, sw_prop_kind kind, const sw_prop **out)
+static sw_status parse_chain(question_parser *in, sw_prop_kind kind, const sw_prop **out)
 {
     *out = NULL;
     do {
@@ -185,23 +165,23 @@ static sw_status parse_chain(asking *in, sw_prop_kind kind, const sw_prop **out)
     return SW_OK;
 }
 
-static sw_status parse_locations(asking *in)
+static sw_status parse_locations(question_parser *in)
 {
     SW_TRY(sw_scan_require(in->scan, "[", "'[' and a list, such as [x; P0:r0]"));
     while (!sw_scan_symbol(in->scan, "]")) {
         int column;
         SW_TRY(parse_column(in, &column));
-        in->listed[column] = true;
+        in->parser->ir.is_listed[column] = true;
         if (!sw_scan_symbol(in->scan, ";") && !sw_scan_symbol(in->scan, ",") && *in->scan->at != ']')
             return sw_scan_expected(in->scan, "';' or ']'");
     }
     return SW_OK;
 }
 
-static sw_status parse_clause(asking *in)
+static sw_status parse_clause(question_parser *in)
 {
     sw_scanner *scan = in->scan;
-    sw_test *test = &in->parser->test;
+    sw_test *test = &in->parser->ir.test;
     const char *where = scan->at;
     if (sw_scan_keyword(scan, "locations"))
         return parse_locations(in);
@@ -219,74 +199,21 @@ static sw_status parse_clause(asking *in)
                           : parse_chain(in, SW_PROP_OR, &test->question);
 }
 
-typedef struct {
-    int place[SW_MAX_COLUMNS]; /* from 1; 0 until placed */
-    int count;
-} column_order;
-
-static void place_column(column_order *order, int column)
-{
-    if (column != SW_NONE && !order->place[column])
-        order->place[column] = ++order->count;
-}
-
-static void place_columns_of(column_order *order, const sw_prop *prop)
-{
-    if (!prop)
-        return;
-    place_column(order, prop->a.column);
-    place_column(order, prop->b.column);
-    place_columns_of(order, prop->left);
-    place_columns_of(order, prop->right);
-}
-
-static void renumber(const column_order *order, sw_term *term)
-{
-    if (term->column != SW_NONE)
-        term->column = order->place[term->column] - 1;
-}
-
-/* Those of the question, then those of `locations`, then those of the filter alone. */
-static sw_status order_columns(const asking *in)
-{
-    sw_test *test = &in->parser->test;
-    column_order order = { { 0 }, 0 };
-    place_columns_of(&order, test->question);
-    for (int i = 0; i < in->column_count; i++)
-        if (in->listed[i])
-            place_column(&order, i);
-    test->state_width = order.count;
-    place_columns_of(&order, test->filter);
-
-    sw_column *columns = sw_arena_alloc(in->parser->arena, (size_t)in->column_count, sizeof *columns);
-    if (!columns)
-        return sw_fail_nomem(in->scan->diag);
-    for (int i = 0; i < in->column_count; i++)
-        columns[order.place[i] - 1] = in->columns[i];
-    for (int i = 0; i < in->node_count; i++) {
-        renumber(&order, &in->nodes[i]->a);
-        renumber(&order, &in->nodes[i]->b);
-    }
-    test->columns = columns;
-    test->column_count = in->column_count;
-    return SW_OK;
-}
-
 sw_status sw_parse_question(sw_parser *parser)
 {
-    asking in = { .parser = parser, .scan = &parser->scan };
+    question_parser in = { .parser = parser, .scan = &parser->scan };
     while (*in.scan->at) {
         SW_TRY(parse_clause(&in));
         sw_scan_symbol(in.scan, ";");
     }
-    if (!parser->test.question) {
+    if (!parser->ir.test.question) {
         bool lists_any = false;
-        for (int i = 0; i < in.column_count; i++)
-            lists_any |= in.listed[i];
+        for (int i = 0; i < parser->ir.test.column_count; i++)
+            lists_any |= parser->ir.is_listed[i];
         if (!lists_any)
             return sw_scan_expected(in.scan, "a question: exists, ~exists or forall");
-        parser->test.quantifier = SW_FORALL;
-        SW_TRY(add_truth(&in, true, &parser->test.question));
+        parser->ir.test.quantifier = SW_FORALL;
+        SW_TRY(add_truth(&in, true, &parser->ir.test.question));
     }
-    return order_columns(&in);
+    return SW_OK;
 }

@@ -1,5 +1,6 @@
 #include "base/encoding.h"
 #include "base/expect.h"
+#include "ir/test_hash.h"
 #include "syntax/test_equal.h"
 
 static sw_arena arena;

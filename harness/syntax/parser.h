@@ -4,6 +4,7 @@
 /* Internal to syntax/: what the parts of the parser share. Each `where` points into the text, so that a check
  * made after the whole file is read can still show a caret. */
 
+#include "ir/builder.h"
 #include "syntax/scan.h"
 
 /* A state-space qualifier, as real PTX has them. */
@@ -20,6 +21,7 @@ typedef struct {
     const char *where;
     sw_written_space space;
     bool has_width;
+
     sw_value instance; /* of Dartagnan's `bar.cta.sync instance, id`; else SW_NONE */
 } sw_instruction_note;
 
@@ -36,32 +38,28 @@ typedef struct {
 
 typedef struct {
     const char *where;
-    sw_value warp, cta, cluster, gpu; /* as written, or SW_NONE */
+
     int initial_count;
     sw_register_note initials[SW_MAX_REGISTERS];
-    sw_instruction code[SW_MAX_INSTRUCTIONS];
+
     sw_instruction_note notes[SW_MAX_INSTRUCTIONS];
-    sw_register registers[SW_MAX_REGISTERS];
-    const char *labels[SW_MAX_INSTRUCTIONS];
 } sw_thread_draft;
 
-/* While parsing, `test` points at the arrays here; they are copied to the arena at the end. */
 typedef struct {
     sw_scanner scan;
-    sw_arena *arena;
-    sw_test test;
-    sw_thread threads[SW_MAX_THREADS];
-    sw_location locations[SW_MAX_LOCATIONS];
     sw_location_note location_notes[SW_MAX_LOCATIONS];
-    sw_thread_draft drafts[SW_MAX_THREADS]; /* last, because it is large and is not zeroed */
+    sw_thread_draft drafts[SW_MAX_THREADS]; /* from here on it is large, and is not zeroed */
+    sw_builder ir;
 } sw_parser;
 
-/* parse_names.c. The index of a name, or SW_NONE; and the same, adding the name if it is new. */
+/* The builder's status. If that is an error, its caret is put at `where`. */
+sw_status sw_parser_status(sw_parser *parser, const char *where);
+
+/* The index of a name, or SW_NONE; and the same, adding the name if it is new. */
 int sw_parser_find_location(const sw_parser *parser, sw_word name);
 int sw_parser_find_register(const sw_parser *parser, int thread, sw_word name);
 sw_status sw_parser_location(sw_parser *parser, sw_word name, int *out);
 sw_status sw_parser_register(sw_parser *parser, int thread, sw_word name, int *out);
-sw_status sw_parser_label(sw_parser *parser, int thread, sw_word name, int *out);
 sw_status sw_parser_known_location(sw_parser *parser, sw_word name, int *out);
 
 /* The parts of a file, in order. */
@@ -76,18 +74,19 @@ sw_status sw_parse_question(sw_parser *parser);
 sw_status sw_parse_mnemonic(sw_scanner *scan, sw_instruction *instruction, sw_instruction_note *note,
                             const char **operands);
 
-/* Checks and defaults that need the whole program. They come before the question, in this order. */
-sw_status sw_resolve_code(sw_parser *parser);
-sw_status sw_resolve_locations(sw_parser *parser);
-sw_status sw_resolve_copies(sw_parser *parser);
+/* What the text leaves open until the whole program is read. These come before the question, in this order.
+ */
+sw_status sw_resolve_barriers(sw_parser *parser);
+sw_status sw_resolve_places(sw_parser *parser);
+sw_status sw_resolve_values(sw_parser *parser); /* which also verifies the program */
+sw_status sw_resolve_spaces(sw_parser *parser);
+
+/* Put the caret of the builder's error at its site. */
+sw_status sw_parser_locate(sw_parser *parser, sw_status status);
 
 /* Call `visit` on every instruction, until one fails. */
 typedef sw_status sw_instruction_visitor(sw_parser *parser, int thread, sw_instruction *instruction,
                                          const sw_instruction_note *note);
 sw_status sw_parser_visit(sw_parser *parser, sw_instruction_visitor *visit);
-
-/* Refuse a constant that `width` bits hold neither signed nor unsigned, and wrap any other. */
-sw_status sw_parser_fit(sw_parser *parser, const char *where, unsigned width, sw_value *value);
-bool sw_value_fits(sw_value value, unsigned width);
 
 #endif

@@ -1,5 +1,7 @@
 #include "syntax/print.h"
 
+#include "syntax/scan.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -17,66 +19,19 @@ static void put_qualifier(sw_text *out, const char *name)
     sw_text_put(out, name);
 }
 
-static const char *access_stem(const sw_instruction *instruction)
+static void put_qualifiers(const sw_instruction *instruction, sw_text *out)
 {
-    bool is_surface = instruction->proxy == SW_PROXY_SURFACE;
-    if (instruction->op == SW_OP_STORE)
-        return is_surface ? "sust" : "st";
-    if (instruction->op == SW_OP_RED)
-        return is_surface ? "sured" : "red";
-    if (instruction->op != SW_OP_LOAD)
-        return is_surface ? "suatom" : "atom";
-    if (instruction->proxy == SW_PROXY_CONSTANT)
-        return "cold";
-    return is_surface ? "suld" : instruction->proxy == SW_PROXY_TEXTURE ? "tld" : "ld";
-}
-
-static void put_access(const sw_instruction *instruction, sw_text *out)
-{
-    sw_text_put(out, access_stem(instruction));
-    put_qualifier(out, instruction->is_volatile ? "volatile" : sw_test_order_name(instruction->order));
-    if (!instruction->is_volatile && instruction->order != SW_ORDER_WEAK)
-        put_qualifier(out, sw_test_scope_name(instruction->scope));
-    if (instruction->op == SW_OP_CAS)
-        put_qualifier(out, "cas");
-    else if (instruction->op == SW_OP_ATOM || instruction->op == SW_OP_RED)
-        put_qualifier(out, instruction->alu == SW_ALU_MOV ? "exch" : sw_alu_name(instruction->alu));
-}
-
-static void put_mnemonic(const sw_instruction *instruction, sw_text *out)
-{
-    static const char *const stems[] = {
-        [SW_OP_FENCE] = "fence",
-        [SW_OP_PROXY_FENCE] = "fence.proxy",
-        [SW_OP_SEM_ACQUIRE] = "sem.acquire",
-        [SW_OP_SEM_RELEASE] = "sem.release",
-        [SW_OP_LOCK] = "lock",
-        [SW_OP_UNLOCK] = "unlock",
-        [SW_OP_BAR_SYNC] = "bar.cta.sync",
-        [SW_OP_BAR_ARRIVE] = "bar.cta.arrive",
-        [SW_OP_BAR_WARP] = "bar.warp.sync",
-        [SW_OP_BAR_CLUSTER] = "bar.cluster.sync",
-        [SW_OP_BULK_COPY] = "cp.async.bulk",
-        [SW_OP_BULK_COMMIT] = "cp.async.bulk.commit_group",
-        [SW_OP_BULK_WAIT] = "cp.async.bulk.wait_group",
-        [SW_OP_MBARRIER_WAIT] = "mbarrier.wait",
-    };
-    static const char *const branches[] = { "goto", "beq", "bne", "blt", "ble", "bgt", "bge" };
     sw_op op = instruction->op;
-    if (op == SW_OP_COMPUTE)
-        sw_text_put(out, sw_alu_name(instruction->alu));
-    else if (op == SW_OP_BRANCH)
-        sw_text_put(out, branches[instruction->compare]);
-    else if (sw_op_is_access(op))
-        put_access(instruction, out);
-    else
-        sw_text_put(out, stems[op]);
-
-    if (op == SW_OP_FENCE || (sw_op_is_primitive(op) && instruction->order == SW_ORDER_RELAXED))
-        put_qualifier(out, sw_test_order_name(instruction->order));
-    if (op == SW_OP_FENCE || sw_op_is_primitive(op))
+    bool is_implied = sw_op_is(op, SW_IS_PRIMITIVE) && instruction->order == sw_ops[op].default_order;
+    if (sw_op_takes(op, SW_TAKES_ORDER) && !is_implied)
+        put_qualifier(out, instruction->is_volatile ? "volatile" : sw_test_order_name(instruction->order));
+    if (sw_op_takes(op, SW_TAKES_SCOPE) && !instruction->is_volatile && instruction->order != SW_ORDER_WEAK)
         put_qualifier(out, sw_test_scope_name(instruction->scope));
-    if (op == SW_OP_PROXY_FENCE)
+    if (sw_ops[op].suffix)
+        put_qualifier(out, sw_ops[op].suffix);
+    if (sw_op_takes(op, SW_TAKES_ALU))
+        put_qualifier(out, instruction->alu == SW_ALU_MOV ? "exch" : sw_alu_name(instruction->alu));
+    if (sw_op_takes(op, SW_TAKES_PROXY))
         put_qualifier(out, sw_proxy_name(instruction->proxy));
     if (instruction->reads_only)
         put_qualifier(out, "read");
@@ -106,39 +61,41 @@ static void put_value(line *in, sw_operand operand)
     sw_text_format(in->out, "%" PRId64, operand.constant);
 }
 
-static void put_operands(line *in, const sw_instruction *instruction)
+static void put_address(line *in, sw_address address)
 {
-    const int locations[] = { instruction->location, instruction->source, instruction->mbarrier };
-    if (instruction->result != SW_NONE)
-        put_register(in, instruction->result);
-    for (size_t i = 0; i < SW_COUNT(locations); i++)
-        if (locations[i] != SW_NONE)
-            put_operand_text(in, in->test->locations[locations[i]].name);
+    if (address.base != SW_NONE)
+        put_operand_text(in, in->test->locations[address.base].name);
+}
 
-    sw_op op = instruction->op;
-    bool compares = op == SW_OP_BRANCH && instruction->compare != SW_CMP_ALWAYS;
-    if (compares || (sw_op_is_access(op) && op != SW_OP_LOAD) || op == SW_OP_BAR_SYNC ||
-        op == SW_OP_BAR_ARRIVE || op == SW_OP_BULK_WAIT ||
-        (op == SW_OP_COMPUTE && instruction->alu != SW_ALU_MOV))
-        put_value(in, instruction->a);
-    if (compares || op == SW_OP_CAS || op == SW_OP_COMPUTE)
-        put_value(in, instruction->b);
-    if (op == SW_OP_BRANCH)
+static void put_operand(line *in, const sw_instruction *instruction, char letter)
+{
+    if (letter == 'r')
+        put_register(in, instruction->result);
+    if (letter == 'x' || letter == 's')
+        put_address(in, letter == 'x' ? instruction->address : instruction->source);
+    if (letter == 'm' || letter == 's')
+        put_address(in, instruction->mbarrier);
+    if (strchr("abin", letter))
+        put_value(in, letter == 'b' ? instruction->b : instruction->a);
+    if (letter == 'l')
         put_operand_text(in, in->thread->labels[instruction->label]);
 }
 
 void sw_instruction_print(const sw_test *test, int thread, const sw_instruction *instruction, sw_text *out)
 {
     line in = { test, &test->threads[thread], out, " " };
-    if (instruction->op == SW_OP_LABEL) {
+    const sw_spelling *spelling = sw_instruction_spelling(instruction);
+    if (!spelling) {
         sw_text_format(out, "%s:", in.thread->labels[instruction->label]);
         return;
     }
-    put_mnemonic(instruction, out);
+    sw_text_put(out, spelling->name);
+    put_qualifiers(instruction, out);
     bool is_default = instruction->width == 32 && sw_instruction_default_width(in.thread, instruction) == 32;
-    if (instruction->op != SW_OP_BULK_COPY && (instruction->is_unsigned || !is_default))
+    if (sw_op_takes(instruction->op, SW_TAKES_TYPE) && (instruction->is_unsigned || !is_default))
         sw_text_format(out, ".%c%u", instruction->is_unsigned ? 'u' : 'b', instruction->width);
-    put_operands(&in, instruction);
+    for (const char *letter = sw_spelling_operands(instruction->op, spelling); *letter; letter++)
+        put_operand(&in, instruction, *letter);
 }
 
 void sw_state_print(const sw_test *test, const sw_value *state, sw_text *out)
@@ -196,7 +153,7 @@ static void put_declarations(const sw_test *test, sw_text *out)
 void sw_thread_print(const sw_test *test, int thread, sw_text *out)
 {
     const sw_thread *own = &test->threads[thread];
-    if (own->is_host) {
+    if (sw_thread_is_host(own)) {
         sw_text_format(out, "P%d@host", thread);
         return;
     }
@@ -320,4 +277,22 @@ void sw_test_print(const sw_test *test, sw_text *out)
     put_declarations(test, out);
     put_program(test, out);
     put_question(test, out);
+}
+void sw_edit_print(const sw_test *test, const sw_edit *edit, sw_text *out)
+{
+    const sw_thread *thread = &test->threads[edit->thread];
+    sw_text_format(out, "P%d: ", edit->thread);
+    if (edit->kind == SW_EDIT_ORDER || edit->kind == SW_EDIT_SCOPE) {
+        sw_instruction_print(test, edit->thread, &thread->code[edit->at], out);
+        sw_text_put(out, " becomes ");
+    } else {
+        sw_text_put(out, edit->kind == SW_EDIT_INSERT ? "add " : "remove ");
+    }
+    sw_instruction_print(test, edit->thread, &edit->instruction, out);
+    if (edit->kind == SW_EDIT_INSERT) {
+        bool is_last = edit->at == thread->code_count;
+        sw_text_put(out, is_last ? " at the end" : " before ");
+        if (!is_last)
+            sw_instruction_print(test, edit->thread, &thread->code[edit->at], out);
+    }
 }

@@ -1,9 +1,10 @@
 #ifndef SW_PRINT_H
 #define SW_PRINT_H
 
-#include "base/hash.h"
+#include "ir/test_hash.h"
+
 #include "base/text.h"
-#include "ir/test.h"
+#include "ir/weaken.h"
 
 /* Append the test as text that parses back to the same test. */
 void sw_test_print(const sw_test *test, sw_text *out);
@@ -20,8 +21,7 @@ void sw_prop_print(const sw_test *test, const sw_prop *prop, sw_text *out);
 /* Append a state, such as "P1:r0=1 P1:r1=0". */
 void sw_state_print(const sw_test *test, const sw_value *state, sw_text *out);
 
-/* The identity of what the test does and asks. Its name, description, layout on the page and choice among
- * spellings do not count. Results files store it, so it never changes for an existing test. */
-sw_hash sw_test_hash(const sw_test *test);
+/* Append what the edit does to `test`: "P1: ld.acquire.gpu r0, flag becomes ld.relaxed.gpu r0, flag". */
+void sw_edit_print(const sw_test *test, const sw_edit *edit, sw_text *out);
 
 #endif

@@ -4,122 +4,21 @@
 
 #include <inttypes.h>
 
-enum { BARRIER_COUNT = 16 }; /* PTX ISA, "bar, barrier" */
-
 sw_status sw_parser_visit(sw_parser *parser, sw_instruction_visitor *visit)
 {
-    for (int t = 0; t < parser->test.thread_count; t++)
-        for (int i = 0; i < parser->threads[t].code_count; i++)
-            SW_TRY(visit(parser, t, &parser->threads[t].code[i], &parser->drafts[t].notes[i]));
-    return SW_OK;
-}
-
-bool sw_value_fits(sw_value value, unsigned width)
-{
-    return width >= 64 || (value >= -((sw_value)1 << (width - 1)) && value < (sw_value)1 << width);
-}
-
-sw_status sw_parser_fit(sw_parser *parser, const char *where, unsigned width, sw_value *value)
-{
-    if (!sw_value_fits(*value, width))
-        return sw_scan_fail(&parser->scan, where,
-                            "%" PRId64 " does not fit in %u bits; a suffix such as .b64 "
-                            "widens an instruction",
-                            *value, width);
-    *value = sw_value_wrap(*value, width);
+    for (int t = 0; t < parser->ir.test.thread_count; t++)
+        for (int i = 0; i < parser->ir.threads[t].code_count; i++)
+            SW_TRY(visit(parser, t, &parser->ir.threads[t].code[i], &parser->drafts[t].notes[i]));
     return SW_OK;
 }
 
 static bool is_block_barrier(const sw_instruction *instruction)
 {
-    return instruction->op == SW_OP_BAR_SYNC || instruction->op == SW_OP_BAR_ARRIVE;
-}
-
-static sw_status check_label(sw_parser *parser, int t, sw_instruction *instruction,
-                             const sw_instruction_note *note)
-{
-    const sw_thread *thread = &parser->threads[t];
-    if (instruction->label == SW_NONE)
-        return SW_OK;
-    const char *name = thread->labels[instruction->label];
-    for (const sw_instruction *other = thread->code; other < thread->code + thread->code_count; other++) {
-        if (other->op != SW_OP_LABEL || other->label != instruction->label)
-            continue;
-        if (instruction->op == SW_OP_LABEL && other != instruction)
-            return sw_scan_fail(&parser->scan, note->where, "P%d already has the label %s", t, name);
-        return SW_OK;
-    }
-    return sw_scan_fail(&parser->scan, note->where, "P%d has no label %s", t, name);
-}
-
-static sw_status check_host(sw_parser *parser, int t, sw_instruction *instruction,
-                            const sw_instruction_note *note)
-{
-    sw_op op = instruction->op;
-    bool needs_device = instruction->proxy != SW_PROXY_GENERIC || sw_op_is_barrier(op) ||
-                        op == SW_OP_PROXY_FENCE || op == SW_OP_BULK_COMMIT || op == SW_OP_BULK_WAIT ||
-                        op == SW_OP_MBARRIER_WAIT;
-    if (needs_device && parser->threads[t].is_host)
-        return sw_scan_fail(&parser->scan, note->where,
-                            "P%d is a host thread, and only a GPU has this instruction", t);
-    return SW_OK;
-}
-
-/* Arithmetic and branches without a suffix are as wide as their registers. Says whether anything grew. */
-static bool widen_once(sw_thread *thread, const sw_instruction_note *notes)
-{
-    bool grew = false;
-    for (int i = 0; i < thread->code_count; i++) {
-        sw_instruction *instruction = &thread->code[i];
-        if (!notes[i].has_width && (instruction->op == SW_OP_COMPUTE || instruction->op == SW_OP_BRANCH))
-            instruction->width = sw_instruction_default_width(thread, instruction);
-        if (instruction->result == SW_NONE || instruction->width <= 32)
-            continue;
-        grew |= thread->registers[instruction->result].width != 64;
-        thread->registers[instruction->result].width = 64;
-    }
-    return grew;
-}
-
-static sw_status settle_registers(sw_parser *parser, int t)
-{
-    const sw_thread_draft *draft = &parser->drafts[t];
-    sw_thread *thread = &parser->threads[t];
-    int indexes[SW_MAX_REGISTERS] = { 0 };
-    for (int i = 0; i < draft->initial_count; i++) {
-        SW_TRY(sw_parser_register(parser, t, draft->initials[i].name, &indexes[i]));
-        if (!sw_value_fits(draft->initials[i].value, 32))
-            thread->registers[indexes[i]].width = 64;
-    }
-    while (widen_once(thread, draft->notes))
-        continue;
-    bool is_set[SW_MAX_REGISTERS] = { false };
-    for (int i = 0; i < draft->initial_count; i++) {
-        sw_register *reg = &thread->registers[indexes[i]];
-        sw_value value = sw_value_wrap(draft->initials[i].value, reg->width);
-        if (is_set[indexes[i]] && reg->initial != value)
-            return sw_scan_fail(&parser->scan, draft->initials[i].name.text,
-                                "P%d:%s already has the initial value %" PRId64, t, reg->name, reg->initial);
-        is_set[indexes[i]] = true;
-        reg->initial = value;
-    }
-    return SW_OK;
-}
-
-static sw_status fit_constants(sw_parser *parser, int t, sw_instruction *instruction,
-                               const sw_instruction_note *note)
-{
-    (void)t;
-    if (is_block_barrier(instruction) &&
-        (instruction->a.constant < 0 || instruction->a.constant >= BARRIER_COUNT))
-        return sw_scan_fail(&parser->scan, note->where, "a block's barriers are numbered from 0 to %d",
-                            BARRIER_COUNT - 1);
-    SW_TRY(sw_parser_fit(parser, note->where, instruction->width, &instruction->a.constant));
-    return sw_parser_fit(parser, note->where, instruction->width, &instruction->b.constant);
+    return sw_ops[instruction->op].barrier == SW_BARRIER_BLOCK;
 }
 
 typedef struct {
-    sw_value instance[BARRIER_COUNT], id[BARRIER_COUNT];
+    sw_value instance[SW_BLOCK_BARRIERS], id[SW_BLOCK_BARRIERS];
     int count;
 } barrier_pairs;
 
@@ -132,8 +31,8 @@ static sw_status number_pair(sw_parser *parser, barrier_pairs *pairs, sw_operand
     int at = 0;
     while (at < pairs->count && (pairs->instance[at] != note->instance || pairs->id[at] != id->constant))
         at++;
-    if (at == BARRIER_COUNT)
-        return sw_scan_too_many(&parser->scan, note->where, BARRIER_COUNT, "barriers");
+    if (at == SW_BLOCK_BARRIERS)
+        return sw_scan_too_many(&parser->scan, note->where, SW_BLOCK_BARRIERS, "barriers");
     pairs->count += at == pairs->count;
     pairs->instance[at] = note->instance;
     pairs->id[at] = id->constant;
@@ -144,9 +43,9 @@ static sw_status number_pair(sw_parser *parser, barrier_pairs *pairs, sw_operand
 static bool has_several_instances(const sw_parser *parser)
 {
     const sw_instruction_note *first = NULL;
-    for (int t = 0; t < parser->test.thread_count; t++) {
-        for (int i = 0; i < parser->threads[t].code_count; i++) {
-            if (!is_block_barrier(&parser->threads[t].code[i]))
+    for (int t = 0; t < parser->ir.test.thread_count; t++) {
+        for (int i = 0; i < parser->ir.threads[t].code_count; i++) {
+            if (!is_block_barrier(&parser->ir.threads[t].code[i]))
                 continue;
             first = first ? first : &parser->drafts[t].notes[i];
             if (first->instance != parser->drafts[t].notes[i].instance)
@@ -157,25 +56,61 @@ static bool has_several_instances(const sw_parser *parser)
 }
 
 /* Dartagnan's barriers meet when both instance and id agree, so each such pair becomes one barrier. */
-static sw_status number_barriers(sw_parser *parser)
+sw_status sw_resolve_barriers(sw_parser *parser)
 {
     if (!has_several_instances(parser))
         return SW_OK;
     barrier_pairs pairs = { .count = 0 };
-    for (int t = 0; t < parser->test.thread_count; t++)
-        for (int i = 0; i < parser->threads[t].code_count; i++)
-            if (is_block_barrier(&parser->threads[t].code[i]))
-                SW_TRY(
-                    number_pair(parser, &pairs, &parser->threads[t].code[i].a, &parser->drafts[t].notes[i]));
+    for (int t = 0; t < parser->ir.test.thread_count; t++)
+        for (int i = 0; i < parser->ir.threads[t].code_count; i++)
+            if (is_block_barrier(&parser->ir.threads[t].code[i]))
+                SW_TRY(number_pair(parser, &pairs, &parser->ir.threads[t].code[i].a,
+                                   &parser->drafts[t].notes[i]));
     return SW_OK;
 }
 
-sw_status sw_resolve_code(sw_parser *parser)
+sw_status sw_parser_locate(sw_parser *parser, sw_status status)
 {
-    SW_TRY(sw_parser_visit(parser, check_label));
-    SW_TRY(sw_parser_visit(parser, check_host));
-    for (int t = 0; t < parser->test.thread_count; t++)
-        SW_TRY(settle_registers(parser, t));
-    SW_TRY(number_barriers(parser));
-    return sw_parser_visit(parser, fit_constants);
+    sw_site site = parser->ir.site;
+    if (status == SW_OK)
+        return status;
+    const char *where = parser->scan.text;
+    if (site.kind == SW_SITE_INSTRUCTION)
+        where = parser->drafts[site.thread].notes[site.index].where;
+    else if (site.kind != SW_SITE_TEST)
+        where = site.kind == SW_SITE_LOCATION ? parser->location_notes[site.index].where
+                                              : parser->location_notes[site.index].value_where;
+    sw_scan_locate(&parser->scan, where);
+    return status;
+}
+
+/* Set each register's initial value from its first declaration, or else check the later ones against it. */
+static sw_status visit_initials(sw_parser *parser, bool set)
+{
+    for (int t = 0; t < parser->ir.test.thread_count; t++) {
+        const sw_register_note *notes = parser->drafts[t].initials;
+        for (int i = 0; i < parser->drafts[t].initial_count; i++) {
+            int index;
+            SW_TRY(sw_parser_register(parser, t, notes[i].name, &index));
+            sw_register *reg = &parser->ir.threads[t].registers[index];
+            bool is_first = true;
+            for (int earlier = 0; earlier < i; earlier++)
+                is_first &= !sw_word_is(notes[earlier].name, reg->name);
+            if (set && is_first)
+                reg->initial = notes[i].value;
+            if (!set && (!sw_value_fits(notes[i].value, reg->width) ||
+                         reg->initial != sw_value_wrap(notes[i].value, reg->width)))
+                return sw_scan_fail(&parser->scan, notes[i].name.text,
+                                    "P%d:%s already has the initial value %" PRId64, t, reg->name,
+                                    reg->initial);
+        }
+    }
+    return SW_OK;
+}
+
+sw_status sw_resolve_values(sw_parser *parser)
+{
+    SW_TRY(visit_initials(parser, true));
+    SW_TRY(sw_parser_locate(parser, sw_builder_settle(&parser->ir)));
+    return visit_initials(parser, false);
 }

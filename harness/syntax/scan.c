@@ -225,3 +225,10 @@ void sw_guess_consider(sw_guess *guess, const char *name)
         snprintf(guess->hint, sizeof guess->hint, "; did you mean '%s'?", name);
     }
 }
+bool sw_name_is_register(const char *name, size_t length)
+{
+    size_t end = 1;
+    while (end < length && name[end] >= '0' && name[end] <= '9')
+        end++;
+    return length > 1 && name[0] == 'r' && end == length;
+}

@@ -55,6 +55,9 @@ bool sw_scan_at_number(const sw_scanner *scan);
 /* Take "P1" or "1" if `follower` comes after it, and that too. */
 bool sw_scan_thread(sw_scanner *scan, const char *follower, int *thread);
 
+/* Whether the name is a register's even without a %: r and digits. */
+bool sw_name_is_register(const char *name, size_t length);
+
 bool sw_word_is(sw_word word, const char *name);
 bool sw_word_is_keyword(sw_word word, const char *keyword);
 

@@ -3,25 +3,31 @@
 
 /* For tests and fuzzing: whether a test comes back from its printed form the same, field by field. */
 
+#include "ir/test_hash.h"
 #include "syntax/parse.h"
 #include "syntax/print.h"
 
 #include <string.h>
+
+static inline bool sw_address_equal(sw_address a, sw_address b)
+{
+    return a.base == b.base && a.index == b.index && a.offset == b.offset && a.size == b.size;
+}
 
 static inline bool sw_instruction_equal(const sw_instruction *a, const sw_instruction *b)
 {
     return a->op == b->op && a->order == b->order && a->scope == b->scope && a->proxy == b->proxy &&
            a->alu == b->alu && a->compare == b->compare && a->width == b->width &&
            a->is_volatile == b->is_volatile && a->is_unsigned == b->is_unsigned &&
-           a->reads_only == b->reads_only && a->location == b->location && a->source == b->source &&
-           a->mbarrier == b->mbarrier && a->result == b->result && a->a.reg == b->a.reg &&
-           a->a.constant == b->a.constant && a->b.reg == b->b.reg && a->b.constant == b->b.constant &&
-           a->label == b->label;
+           a->reads_only == b->reads_only && sw_address_equal(a->address, b->address) &&
+           sw_address_equal(a->source, b->source) && sw_address_equal(a->mbarrier, b->mbarrier) &&
+           a->result == b->result && a->a.reg == b->a.reg && a->a.constant == b->a.constant &&
+           a->b.reg == b->b.reg && a->b.constant == b->b.constant && a->label == b->label;
 }
 
 static inline bool sw_thread_equal(const sw_thread *a, const sw_thread *b)
 {
-    bool same = a->is_host == b->is_host && a->warp == b->warp && a->cta == b->cta &&
+    bool same = sw_thread_is_host(a) == sw_thread_is_host(b) && a->warp == b->warp && a->cta == b->cta &&
                 a->cluster == b->cluster && a->gpu == b->gpu && a->code_count == b->code_count &&
                 a->register_count == b->register_count && a->label_count == b->label_count;
     for (int i = 0; same && i < a->code_count; i++)

@@ -56,7 +56,7 @@ struct sw_model {
     const sw_axiom *axioms;
     int axiom_count;
 
-    /* Every model has this axiom, and values.c enforces it. It has no function. */
+    /* Every model has this axiom, and thin_air.c enforces it. It has no function. */
     sw_axiom thin_air;
 };
 
@@ -81,7 +81,7 @@ static inline bool sw_witness_cycle(sw_witness *witness, const sw_set *relation,
  * SW_PROXY_GENERIC if it lacks none. */
 sw_proxy sw_missing_proxy_fence(const sw_execution *x, int from, int to);
 
-/* Pieces that several models share, in orders.c. */
+/* Pieces that several models share, in common.c. */
 
 /* Make coherence order total on each cell. */
 void sw_pair_all_writes(sw_execution *x);

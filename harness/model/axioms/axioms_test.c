@@ -248,7 +248,7 @@ static bool is_simple(const sw_test *test, const sw_instruction *op)
 {
     if (op->op == SW_OP_FENCE)
         return true;
-    return sw_op_is_access(op->op) && op->alu <= SW_ALU_ADD && op->width == 32 &&
+    return sw_op_is(op->op, SW_IS_ACCESS) && op->alu <= SW_ALU_ADD && op->width == 32 &&
            test->locations[op->location].place == SW_PLACE_GLOBAL && !test->locations[op->location].initial;
 }
 

@@ -6,12 +6,12 @@
 static const char *inexpressible(const sw_test *test, const sw_instruction *instruction)
 {
     sw_op op = instruction->op;
-    if (op == SW_OP_BULK_COPY || op == SW_OP_BULK_COMMIT || op == SW_OP_BULK_WAIT ||
-        op == SW_OP_MBARRIER_WAIT)
+    if (sw_op_is(op, SW_IS_BULK))
         return "bulk copies";
-    if (op == SW_OP_PROXY_FENCE || instruction->proxy != SW_PROXY_GENERIC)
+    if (sw_op_is(op, SW_IS_PROXY_FENCE) || instruction->proxy != SW_PROXY_GENERIC)
         return "proxies";
-    if (instruction->location != SW_NONE && test->locations[instruction->location].alias_of != SW_NONE)
+    if (instruction->address.base != SW_NONE &&
+        test->locations[instruction->address.base].alias_of != SW_NONE)
         return "aliases";
     return NULL;
 }

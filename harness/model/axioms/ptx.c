@@ -45,7 +45,7 @@ static sw_set proxy_fences(const sw_execution *x, sw_proxy proxy, int access)
 {
     sw_set fences = 0;
     SW_EACH(e, sw_below(x->count) & ~x->accesses)
-        if (x->events[e].instruction->op == SW_OP_PROXY_FENCE && x->events[e].proxy == proxy &&
+        if (sw_op_is(x->events[e].instruction->op, SW_IS_PROXY_FENCE) && x->events[e].proxy == proxy &&
             (proxy == SW_PROXY_ALIAS || same_block(x, e, access)))
             fences |= sw_only(e);
     return fences;

@@ -2,8 +2,8 @@
  * to find that a store does not depend on a load). It runs the thread alone many times, with other values for
  * the reads in doubt, and sees whether the event ever changes. To miss a change can only allow more. */
 
+#include "model/enumerate/dependencies.h"
 #include "base/random.h"
-#include "model/enumerate/values.h"
 
 enum { MAX_PROBES = 256, MIXED_TRIALS = 400, SPARE_STEPS = 256 };
 
@@ -70,8 +70,8 @@ static sw_value draw(prober *p)
 /* Whether one could stand for the other, as when both arms of a branch make the same store. */
 static bool alike(const sw_instruction *a, const sw_instruction *b)
 {
-    return a->op == b->op && a->location == b->location && a->source == b->source && a->order == b->order &&
-           a->scope == b->scope && a->proxy == b->proxy &&
+    return a->op == b->op && a->address.base == b->address.base && a->source.base == b->source.base &&
+           a->order == b->order && a->scope == b->scope && a->proxy == b->proxy &&
            (!sw_op_is_barrier(a->op) || a->a.constant == b->a.constant);
 }
 
@@ -125,7 +125,7 @@ static bool happens(prober *p, sw_value *value)
          left--) {
         const sw_instruction *instruction = &thread->code[pc];
         x->program->work -= 20;
-        bool reads = instruction->location != SW_NONE && instruction->op != SW_OP_STORE;
+        bool reads = instruction->address.base != SW_NONE && instruction->op != SW_OP_STORE;
         sw_step_result effect = sw_instruction_run(instruction, registers, reads ? load(p, &so_far, pc) : 0);
         if (effect.waits)
             break;

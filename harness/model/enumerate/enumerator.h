@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 #include "model/enumerate/state_set.h"
-#include "model/enumerate/values.h"
+#include "model/enumerate/thin_air.h"
 
 /* Work is counted, not timed, so that a test gets the same answer on every machine. */
 enum { SW_ENUMERATOR_WORK = 2000000000 };

@@ -36,25 +36,16 @@ static void place(const sw_test *test, sw_event *event, int location)
 sw_event sw_event_make(const sw_model *model, const sw_test *test, int thread,
                        const sw_instruction *instruction)
 {
-    static const struct {
-        bool reads, writes;
-    } accesses[SW_OP_BRANCH + 1] = {
-        [SW_OP_LOAD] = { true, false },       [SW_OP_STORE] = { false, true },
-        [SW_OP_ATOM] = { true, true },        [SW_OP_CAS] = { true, true },
-        [SW_OP_RED] = { true, true },         [SW_OP_SEM_ACQUIRE] = { true, true },
-        [SW_OP_SEM_RELEASE] = { true, true }, [SW_OP_LOCK] = { true, true },
-        [SW_OP_UNLOCK] = { false, true },     [SW_OP_BULK_COPY] = { false, true },
-    };
     sw_event event = { .instruction = instruction,
                        .thread = thread,
                        .location = SW_NONE,
                        .cell = SW_NONE,
                        .address = SW_NONE,
-                       .proxy = instruction->op == SW_OP_BULK_COPY ? SW_PROXY_ASYNC : instruction->proxy,
-                       .reads = accesses[instruction->op].reads,
-                       .writes = accesses[instruction->op].writes };
+                       .proxy = instruction->proxy,
+                       .reads = sw_op_is(instruction->op, SW_READS),
+                       .writes = sw_op_is(instruction->op, SW_WRITES) };
     if (event.reads || event.writes)
-        place(test, &event, instruction->location);
+        place(test, &event, instruction->address.base);
     bool has_order = event.cell != SW_NONE ? !sw_event_is_async(&event) : sw_event_is_fence(&event);
     if (has_order && (!instruction->is_volatile || model->volatile_is_atomic))
         event.order = instruction->order;
@@ -66,7 +57,7 @@ sw_event sw_event_copy_source(const sw_test *test, const sw_event *write)
     sw_event read = *write;
     read.reads = true;
     read.writes = false;
-    place(test, &read, write->instruction->source);
+    place(test, &read, write->instruction->source.base);
     return read;
 }
 
@@ -121,9 +112,21 @@ static sw_step_result effect_of(const sw_instruction *instruction, sw_value a, s
         return store(loaded, 64);
     case SW_OP_BRANCH:
         return (sw_step_result){ .jumps = sw_branch_taken(instruction, a, b) };
-    default:
-        return nothing;
+    case SW_OP_LOAD:
+    case SW_OP_FENCE:
+    case SW_OP_PROXY_FENCE:
+    case SW_OP_BAR_SYNC:
+    case SW_OP_BAR_ARRIVE:
+    case SW_OP_BAR_WARP:
+    case SW_OP_BAR_CLUSTER:
+    case SW_OP_BULK_COMMIT:
+    case SW_OP_BULK_WAIT:
+    case SW_OP_MBARRIER_WAIT:
+    case SW_OP_COMPUTE:
+    case SW_OP_LABEL:
+        break;
     }
+    return nothing;
 }
 
 sw_step_result sw_instruction_run(const sw_instruction *instruction, sw_value *registers, sw_value loaded)
@@ -131,6 +134,6 @@ sw_step_result sw_instruction_run(const sw_instruction *instruction, sw_value *r
     sw_value a = operand(instruction->a, registers), b = operand(instruction->b, registers);
     if (instruction->result != SW_NONE)
         registers[instruction->result] =
-            instruction->op == SW_OP_COMPUTE ? sw_alu_apply(instruction, a, b) : loaded;
+            sw_op_is(instruction->op, SW_COMPUTES) ? sw_alu_apply(instruction, a, b) : loaded;
     return effect_of(instruction, a, b, loaded);
 }

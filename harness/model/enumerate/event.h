@@ -60,24 +60,18 @@ bool sw_morally_strong(const sw_test *test, const sw_event *a, const sw_event *b
 
 static inline bool sw_event_is_async(const sw_event *event)
 {
-    return event->instruction->op == SW_OP_BULK_COPY;
+    return sw_op_is(event->instruction->op, SW_IS_ASYNC);
 }
 
 static inline bool sw_event_is_fence(const sw_event *event)
 {
-    return event->instruction->op == SW_OP_FENCE;
-}
-
-/* The instruction retries until the location has a value that lets it through. */
-static inline bool sw_op_retries(sw_op op)
-{
-    return op == SW_OP_SEM_ACQUIRE || op == SW_OP_LOCK;
+    return sw_op_is(event->instruction->op, SW_IS_MEMORY_FENCE);
 }
 
 /* It reads, but gives its thread nothing to acquire (PTX ISA 8.11.1). */
 static inline bool sw_event_is_reduction(const sw_event *event)
 {
-    return event->instruction->op == SW_OP_RED || event->instruction->op == SW_OP_SEM_RELEASE;
+    return sw_op_is(event->instruction->op, SW_IS_REDUCTION);
 }
 
 static inline bool sw_event_releases(const sw_event *event)

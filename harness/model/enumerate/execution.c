@@ -23,10 +23,10 @@ static int matching_arrival(const sw_execution *x, int t, int e, int u)
 
 static bool signals(const sw_test *test, const sw_event *copy, const sw_event *wait)
 {
-    int mbarrier = copy->instruction->mbarrier;
+    int mbarrier = copy->instruction->mbarrier.base;
     return sw_event_is_async(copy) && mbarrier != SW_NONE &&
            sw_cell_of(test, mbarrier, copy->thread) ==
-               sw_cell_of(test, wait->instruction->mbarrier, wait->thread);
+               sw_cell_of(test, wait->instruction->mbarrier.base, wait->thread);
 }
 
 /* The threads that event `e` of thread t waits for, when each thread u has run reached[u] events. A wait for
@@ -42,7 +42,7 @@ static unsigned awaited(const sw_execution *x, const int *reached, int t, int e)
                     return 0;
         return 1U << t;
     }
-    if (!sw_op_is_barrier(op) || op == SW_OP_BAR_ARRIVE)
+    if (!sw_op_is_barrier(op) || !sw_op_is(op, SW_WAITS))
         return 0;
     unsigned named = sw_barrier_threads(x->program, event), missing = 0;
     for (int u = 0; u < x->test->thread_count; u++) {
@@ -150,9 +150,9 @@ static void meet_at_group_wait(sw_execution *x, int wait)
     int commits = 0;
     for (int e = wait - 1; e >= x->first[waiter->thread]; e--) {
         const sw_event *event = &x->events[e];
-        commits += event->instruction->op == SW_OP_BULK_COMMIT;
-        if (sw_event_is_async(event) && event->instruction->mbarrier == SW_NONE && commits > waiter->number &&
-            (event->reads || !waiter->instruction->reads_only))
+        commits += sw_op_is(event->instruction->op, SW_COMMITS);
+        if (sw_event_is_async(event) && event->instruction->mbarrier.base == SW_NONE &&
+            commits > waiter->number && (event->reads || !waiter->instruction->reads_only))
             x->awaited_by[e] |= sw_only(wait);
     }
 }
@@ -179,7 +179,7 @@ static void find_meetings(sw_execution *x)
             meet_at_group_wait(x, e);
         else if (op == SW_OP_MBARRIER_WAIT)
             meet_at_mbarrier(x, e);
-        else if (sw_op_is_barrier(op) && op != SW_OP_BAR_ARRIVE)
+        else if (sw_op_is_barrier(op) && sw_op_is(op, SW_WAITS))
             meet_at_barrier(x, e);
     }
 }

@@ -12,7 +12,7 @@ static uint64_t register_bit(int index)
 static uint64_t live_before(const sw_instruction *instruction, uint64_t after)
 {
     uint64_t result = register_bit(instruction->result);
-    if (instruction->op == SW_OP_COMPUTE && !(after & result))
+    if (sw_op_is(instruction->op, SW_COMPUTES) && !(after & result))
         return after;
     return (after & ~result) | register_bit(instruction->a.reg) | register_bit(instruction->b.reg);
 }
@@ -30,7 +30,7 @@ void sw_program_find_live(sw_program *program, int t, bool for_results)
         changed = false;
         for (int pc = thread->code_count - 1; pc >= 0; pc--) {
             const sw_instruction *instruction = &thread->code[pc];
-            bool branches = instruction->op == SW_OP_BRANCH;
+            bool branches = sw_op_is(instruction->op, SW_BRANCHES);
             uint64_t after = branches ? flow->live[flow->target[pc]] : 0;
             if (!branches || instruction->compare != SW_CMP_ALWAYS)
                 after |= flow->live[pc + 1];
@@ -45,12 +45,10 @@ static void find_loops(const sw_thread *thread, sw_thread_paths *flow)
 {
     for (int pc = 0; pc < thread->code_count; pc++) {
         const sw_instruction *instruction = &thread->code[pc];
-        flow->waits[pc] = sw_op_retries(instruction->op);
-        if (instruction->op != SW_OP_BRANCH)
+        flow->waits[pc] = sw_op_is(instruction->op, SW_RETRIES);
+        if (!sw_op_is(instruction->op, SW_BRANCHES))
             continue;
-        int to = 0;
-        while (thread->code[to].op != SW_OP_LABEL || thread->code[to].label != instruction->label)
-            to++;
+        int to = sw_label_position(thread, instruction->label);
         flow->target[pc] = to;
         if (to < pc)
             flow->is_head[to] = flow->has_loops = true;
@@ -81,8 +79,8 @@ static void list_accesses(sw_program *program, int t)
     for (int pc = 0; pc < thread->code_count; pc++) {
         sw_op op = thread->code[pc].op;
         sw_event event = sw_event_make(program->model, program->test, t, &thread->code[pc]);
-        program->has_waits |= sw_op_is_barrier(op) || op == SW_OP_BULK_COPY || op == SW_OP_MBARRIER_WAIT;
-        if (op == SW_OP_BULK_COPY)
+        program->has_waits |= sw_op_is(op, SW_ARRIVES | SW_IS_ASYNC);
+        if (sw_op_is(op, SW_IS_ASYNC))
             program->accesses[program->access_count++] = sw_event_copy_source(program->test, &event);
         if (event.cell != SW_NONE)
             program->accesses[program->access_count++] = event;
@@ -95,7 +93,7 @@ sw_status sw_program_open(sw_program *program, const sw_model *model, const sw_t
     size_t accesses = 0;
     for (int t = 0; t < test->thread_count; t++)
         for (int pc = 0; pc < test->threads[t].code_count; pc++)
-            accesses += test->threads[t].code[pc].op == SW_OP_BULK_COPY ? 2 : 1;
+            accesses += sw_op_is(test->threads[t].code[pc].op, SW_IS_ASYNC) ? 2 : 1;
     program->accesses = sw_arena_alloc(&program->arena, accesses, sizeof(sw_event));
     if (!program->accesses)
         return sw_fail_nomem(diag);
@@ -158,19 +156,10 @@ bool sw_writes_unobserved(const sw_program *program, const sw_event *write)
     return true;
 }
 
-static sw_op barrier_kind(const sw_event *event)
-{
-    return event->instruction->op == SW_OP_BAR_ARRIVE ? SW_OP_BAR_SYNC : event->instruction->op;
-}
-
 bool sw_same_barrier(const sw_test *test, const sw_event *a, const sw_event *b)
 {
-    const sw_thread *one = &test->threads[a->thread], *other = &test->threads[b->thread];
-    if (barrier_kind(a) != barrier_kind(b))
-        return false;
-    if (barrier_kind(a) == SW_OP_BAR_SYNC)
-        return one->cta == other->cta && a->number == b->number;
-    return barrier_kind(a) == SW_OP_BAR_WARP ? one->warp == other->warp : one->cluster == other->cluster;
+    return sw_same_barrier_group(test, a->thread, a->instruction, b->thread, b->instruction) &&
+           a->number == b->number;
 }
 
 unsigned sw_barrier_threads(const sw_program *program, const sw_event *arrival)

@@ -5,7 +5,7 @@
 
 #include "model/enumerate/event.h"
 
-enum { SW_MAX_PATHS = 4096 /* a thread */, SW_BLOCK_BARRIERS = 16 };
+enum { SW_MAX_PATHS = 4096 /* a thread */ };
 
 /* Something that the values read must satisfy for a thread to take its path. */
 typedef struct {

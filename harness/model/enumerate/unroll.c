@@ -236,7 +236,7 @@ static sw_expr *idle_since(walker *w, cursor *at, const visit *then, bool *must_
     for (int e = then->event_count; e < at->event_count; e++) {
         const sw_event *event = &w->events[e];
         sw_op op = event->instruction->op;
-        if (event->cell == SW_NONE && op != SW_OP_FENCE && op != SW_OP_PROXY_FENCE)
+        if (event->cell == SW_NONE && !sw_op_is(op, SW_IS_FENCE))
             return NULL;
         if (!event->writes)
             continue;
@@ -345,7 +345,7 @@ static void run_cas(walker *w, cursor *at, sw_event *event)
 /* sem.acquire and lock: attempts that fail only read. */
 static void run_retry(walker *w, cursor *at, sw_event *event)
 {
-    bool is_lock = event->instruction->op == SW_OP_LOCK;
+    bool is_lock = sw_op_is(event->instruction->op, SW_IS_LOCK);
     sw_expr *passes = compare(w, at, is_lock ? SW_CMP_EQ : SW_CMP_GT, event->loaded, constant(w, 0));
     at->control |= passes->reads;
 
@@ -392,7 +392,7 @@ static void run_event(walker *w, cursor *at, const sw_instruction *instruction)
 {
     sw_event made = sw_event_make(w->program->model, w->program->test, w->t, instruction);
     sw_expr *copied = NULL;
-    if (instruction->op == SW_OP_BULK_COPY)
+    if (sw_op_is(instruction->op, SW_IS_ASYNC))
         copied = emit(w, at, sw_event_copy_source(w->program->test, &made))->loaded;
     sw_event *event = emit(w, at, made);
     switch (instruction->op) {
@@ -422,7 +422,16 @@ static void run_event(walker *w, cursor *at, const sw_instruction *instruction)
     case SW_OP_BULK_WAIT:
         run_numbered(w, at, event);
         break;
-    default:
+    case SW_OP_LOAD:
+    case SW_OP_FENCE:
+    case SW_OP_PROXY_FENCE:
+    case SW_OP_BAR_WARP:
+    case SW_OP_BAR_CLUSTER:
+    case SW_OP_BULK_COMMIT:
+    case SW_OP_MBARRIER_WAIT:
+    case SW_OP_COMPUTE:
+    case SW_OP_LABEL:
+    case SW_OP_BRANCH:
         break;
     }
     if (instruction->result != SW_NONE && event->loaded)
@@ -431,12 +440,12 @@ static void run_event(walker *w, cursor *at, const sw_instruction *instruction)
 
 static bool is_event(sw_op op)
 {
-    return op != SW_OP_COMPUTE && op != SW_OP_LABEL && op != SW_OP_BRANCH;
+    return !sw_op_is(op, SW_IS_LOCAL);
 }
 
 static bool has_room(const cursor *at, sw_op op)
 {
-    return at->event_count + is_event(op) + (op == SW_OP_BULK_COPY) <= SW_MAX_EVENTS &&
+    return at->event_count + is_event(op) + (sw_op_is(op, SW_IS_ASYNC)) <= SW_MAX_EVENTS &&
            at->guard_count + LOOK_BACK + 2 < MAX_GUARDS && at->steps < MAX_STEPS &&
            at->operations < MAX_OPERATIONS;
 }
@@ -463,9 +472,9 @@ static void walk(walker *w, cursor *at)
             return;
         at->pc++;
         at->steps++;
-        if (instruction->op == SW_OP_BRANCH)
+        if (sw_op_is(instruction->op, SW_BRANCHES))
             run_branch(w, at, instruction);
-        else if (instruction->op == SW_OP_COMPUTE)
+        else if (sw_op_is(instruction->op, SW_COMPUTES))
             at->registers[instruction->result] =
                 compute(w, at, instruction, instruction->alu, operand(w, at, instruction->a),
                         operand(w, at, instruction->b));

@@ -1,6 +1,6 @@
 #include "model/explain/cycle.h"
 
-#include "model/enumerate/values.h"
+#include "model/enumerate/thin_air.h"
 
 static const struct {
     const char *name, *words;
@@ -57,9 +57,11 @@ sw_set sw_edge_targets(const sw_execution *x, sw_edge edge, int e)
         return x->fr[e];
     case SW_EDGE_LAST:
         return sw_has(x->writes, e) ? x->same_cell[e] & x->last : 0;
-    default:
-        return dependants(x, e);
+    case SW_EDGE_DEPENDS:
+    case SW_EDGE_COUNT:
+        break;
     }
+    return dependants(x, e);
 }
 
 /* Append a shortest way of at least one step, if there is one. */

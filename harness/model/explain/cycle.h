@@ -30,10 +30,10 @@ void sw_cycle_shortest(const sw_execution *x, sw_set starts, unsigned via, sw_cy
 const sw_axiom *sw_cycle_of_violation(const sw_execution *x, sw_cycle *out);
 
 /* Append a line for each thing that keeps an allowed execution from being forbidden, and give the cycle that
- * they would close. In links.c. */
+ * they would close. In missing_sync.c. */
 void sw_describe_missing_sync(const sw_execution *x, sw_cycle *cycle, sw_text *out);
 
-/* Append the execution as a Graphviz graph, or only the captions if `x` is NULL. In graph.c. */
+/* Append the execution as a Graphviz graph, or only the captions if `x` is NULL. In graphviz.c. */
 void sw_graph_draw(sw_execution *x, const sw_cycle *cycle, const char *title, const char *caption,
                    sw_text *out);
 

@@ -14,28 +14,14 @@ void sw_describe_event(const sw_test *test, const sw_event *event, sw_text *out)
 
 const char *sw_event_noun(const sw_event *event)
 {
-    static const char *const nouns[SW_OP_BRANCH + 1] = {
-        [SW_OP_LOAD] = "load",
-        [SW_OP_STORE] = "store",
-        [SW_OP_ATOM] = "atomic",
-        [SW_OP_CAS] = "compare-and-swap",
-        [SW_OP_RED] = "reduction",
-        [SW_OP_FENCE] = "fence",
-        [SW_OP_SEM_ACQUIRE] = "sem.acquire",
-        [SW_OP_SEM_RELEASE] = "sem.release",
-        [SW_OP_LOCK] = "lock",
-        [SW_OP_UNLOCK] = "unlock",
-        [SW_OP_BULK_COPY] = "bulk copy",
-    };
-    return nouns[event->instruction->op] ? nouns[event->instruction->op] : "barrier";
+    return sw_ops[event->instruction->op].noun;
 }
 
 const char *sw_event_preposition(const sw_event *event)
 {
     if (sw_event_is_async(event))
         return event->reads ? "from" : "to";
-    sw_op op = event->instruction->op;
-    return op == SW_OP_ATOM || op == SW_OP_CAS || op == SW_OP_RED ? "on" : "of";
+    return sw_op_is_atomic(event->instruction->op) ? "on" : "of";
 }
 
 bool sw_describe_out_of_reach(const sw_test *test, const sw_event *event, const char *role, int thread,
@@ -57,9 +43,9 @@ bool sw_describe_out_of_reach(const sw_test *test, const sw_event *event, const 
         return true;
     }
     const char *outside = scopes[event->instruction->scope].outside;
-    if (test->threads[thread].is_host != test->threads[event->thread].is_host)
-        outside = test->threads[thread].is_host ? "on the host" : "on a GPU";
-    else if (test->threads[thread].is_host)
+    if (sw_thread_is_host(&test->threads[thread]) != sw_thread_is_host(&test->threads[event->thread]))
+        outside = sw_thread_is_host(&test->threads[thread]) ? "on the host" : "on a GPU";
+    else if (sw_thread_is_host(&test->threads[thread]))
         outside = "another host thread";
     sw_text_format(out, "has %s scope, and P%d is %s", scopes[event->instruction->scope].scope, thread,
                    outside);

@@ -87,13 +87,13 @@ static void draw_thread(sw_execution *x, const sw_cycle *cycle, int t, sw_text *
     bool has_gpus = false;
     for (int u = 0; u < x->test->thread_count; u++)
         has_gpus |= x->test->threads[u].gpu > 0;
-    if (thread->is_host)
+    if (sw_thread_is_host(thread))
         sw_text_put(out, "host");
     else
         sw_text_format(out, "block %d", thread->cta);
-    if (!thread->is_host && sw_test_has_cluster(x->test))
+    if (!sw_thread_is_host(thread) && sw_test_has_cluster(x->test))
         sw_text_format(out, ", cluster %d", thread->cluster);
-    if (!thread->is_host && has_gpus)
+    if (!sw_thread_is_host(thread) && has_gpus)
         sw_text_format(out, ", GPU %d", thread->gpu);
     sw_text_put(out,
                 "\"; labelloc=t; labeljust=l; style=\"rounded,filled\"; color=gray70; fillcolor=gray96;\n");

@@ -19,8 +19,9 @@ static bool is_plain(const sw_test *test, const sw_instruction *instruction)
     if (op == SW_OP_BAR_ARRIVE || op == SW_OP_MBARRIER_WAIT ||
         (sw_op_is_barrier(op) && instruction->a.reg != SW_NONE))
         return false;
-    return instruction->location == SW_NONE || (instruction->proxy == SW_PROXY_GENERIC &&
-                                                test->locations[instruction->location].alias_of == SW_NONE);
+    return instruction->address.base == SW_NONE ||
+           (instruction->proxy == SW_PROXY_GENERIC &&
+            test->locations[instruction->address.base].alias_of == SW_NONE);
 }
 
 static int find_cell(const sw_interleavings *graph, int id)
@@ -138,7 +139,7 @@ static void run_on(const sw_interleavings *graph, sw_value *state, int t, int pc
     sw_value *registers = state + graph->thread_at[t] + 1;
     for (bool went_back = false; pc < thread->code_count && !went_back;) {
         const sw_instruction *instruction = &thread->code[pc];
-        if (instruction->location != SW_NONE || sw_op_is_barrier(instruction->op))
+        if (instruction->address.base != SW_NONE || sw_op_is_barrier(instruction->op))
             break;
         int next = sw_instruction_run(instruction, registers, 0).jumps ? flow->target[pc] : pc + 1;
         went_back = next < pc;

@@ -119,7 +119,8 @@ static void describe_livelock(const analyser *a, uint32_t component, sw_text *ou
         for (size_t i = 0; i < graph->transition_count; i++) {
             const sw_transition *turn = &graph->transitions[i];
             if (turn->threads == 1U << t && home_of(a, turn) == component &&
-                !graph->program->threads[t].waits[pc] && test->threads[t].code[turn->pc].location != SW_NONE)
+                !graph->program->threads[t].waits[pc] &&
+                test->threads[t].code[turn->pc].address.base != SW_NONE)
                 pc = turn->pc;
         }
         sw_text_format(out, "%sP%d %s for ever at `", separator, t,

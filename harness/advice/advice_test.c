@@ -175,7 +175,7 @@ static void test_code(void)
         const sw_test *test =
             parse(&arena, sw_arena_format(&arena, "PTX t\n{} P0@cta 0; %s; exists true", rows[i].line));
         if (test)
-            sw_code_statement(test, 0, test->threads[0].code, rows[i].dialect, &code);
+            sw_code_statement(test, 0, test->threads[0].code, rows[i].via, &code);
         EXPECT_STRING(sw_text_string(&code), rows[i].code);
         sw_text_close(&code);
         sw_arena_close(&arena);

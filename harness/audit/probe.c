@@ -70,10 +70,8 @@ void sw_probes_add(sw_probes *probes, sw_probe probe)
 
 void sw_probes_source(const sw_probe *const *first, size_t count, sw_lowering via, sw_text *out)
 {
-    const sw_dialect *dialect = sw_lowering_dialect(via);
-    if (dialect)
-        sw_text_format(out, "#include %s\n",
-                       dialect->semaphore_header ? dialect->semaphore_header : dialect->header);
+    if (via != SW_THROUGH_PRIMITIVES)
+        sw_text_format(out, "#include %s\n", sw_lowering_header(via, true));
     sw_text_put(out, "#include \"audit/kernel/frame.h\"\n\n#if !SW_BACKEND_HOST\n");
     for (size_t i = 0; i < count; i++)
         sw_text_format(out, "\nSW_PROBE(sw_probe_%zu)\n{\n    SW_PROBE_START;\n%s    SW_PROBE_END;\n}\n", i,

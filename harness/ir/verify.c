@@ -115,11 +115,13 @@ static sw_status check_mbarrier(const sw_test *test, sw_address mbarrier, sw_dia
     return SW_OK;
 }
 
-static sw_status check_instruction(const sw_test *test, int t, int at, sw_diag *diag)
+static sw_status check_form(const sw_test *test, int t, int at, sw_diag *diag)
 {
     const sw_thread *thread = &test->threads[t];
     const sw_instruction *instruction = &thread->code[at];
     sw_op op = instruction->op;
+    if (at == SW_MAX_INSTRUCTIONS)
+        return sw_fail(diag, SW_ERR_LIMIT, "too many instructions in a thread: the limit is %d", at);
     if (sw_op_takes(op, SW_TAKES_ORDER) && !sw_op_takes_order(op, instruction->order))
         return refuse(diag, "a %s cannot be %s", sw_ops[op].noun, sw_test_order_name(instruction->order));
     SW_TRY(check_label(thread, t, at, diag));
@@ -128,12 +130,34 @@ static sw_status check_instruction(const sw_test *test, int t, int at, sw_diag *
     if (sw_ops[op].barrier == SW_BARRIER_BLOCK &&
         (instruction->a.constant < 0 || instruction->a.constant >= SW_BLOCK_BARRIERS))
         return refuse(diag, "a block's barriers are numbered from 0 to %d", SW_BLOCK_BARRIERS - 1);
+    return SW_OK;
+}
+
+static sw_status check_addresses(const sw_test *test, int t, int at, sw_diag *diag)
+{
+    const sw_instruction *instruction = &test->threads[t].code[at];
     SW_TRY(check_reach(test, t, instruction->address, diag));
     SW_TRY(check_reach(test, t, instruction->source, diag));
     SW_TRY(check_reach(test, t, instruction->mbarrier, diag));
-    if (instruction->address.base != SW_NONE)
-        SW_TRY((sw_op_is(op, SW_IS_ASYNC) ? check_copy : check_access)(test, instruction, diag));
+    return sw_op_is(instruction->op, SW_IS_ACCESS | SW_IS_PRIMITIVE) ? check_access(test, instruction, diag)
+                                                                     : SW_OK;
+}
+
+static sw_status check_async(const sw_test *test, int t, int at, sw_diag *diag)
+{
+    const sw_instruction *instruction = &test->threads[t].code[at];
+    if (sw_op_is(instruction->op, SW_IS_ASYNC))
+        SW_TRY(check_copy(test, instruction, diag));
     return instruction->mbarrier.base == SW_NONE ? SW_OK : check_mbarrier(test, instruction->mbarrier, diag);
+}
+
+static sw_status check_code(const sw_test *test, sw_status (*check)(const sw_test *, int, int, sw_diag *),
+                            sw_site *site, sw_diag *diag)
+{
+    for (*site = (sw_site){ .kind = SW_SITE_INSTRUCTION }; site->thread < test->thread_count; site->thread++)
+        for (site->index = 0; site->index < test->threads[site->thread].code_count; site->index++)
+            SW_TRY(check(test, site->thread, site->index, diag));
+    return SW_OK;
 }
 
 sw_status sw_test_verify_links(const sw_test *test, sw_site *site, sw_diag *diag)
@@ -156,15 +180,10 @@ sw_status sw_test_verify_shown(const sw_test *test, int location, sw_diag *diag)
 sw_status sw_test_verify(const sw_test *test, sw_site *site, sw_diag *diag)
 {
     SW_TRY(sw_test_verify_links(test, site, diag));
-    for (*site = (sw_site){ .kind = SW_SITE_INSTRUCTION }; site->thread < test->thread_count;
-         site->thread++) {
-        if (test->threads[site->thread].code_count > SW_MAX_INSTRUCTIONS)
-            return sw_fail(diag, SW_ERR_LIMIT, "too many instructions in a thread: the limit is %d",
-                           SW_MAX_INSTRUCTIONS);
-        for (site->index = 0; site->index < test->threads[site->thread].code_count; site->index++)
-            SW_TRY(check_instruction(test, site->thread, site->index, diag));
-    }
+    SW_TRY(check_code(test, check_form, site, diag));
+    SW_TRY(check_code(test, check_addresses, site, diag));
     SW_TRY(check_locations(test, check_alignment, site, diag));
+    SW_TRY(check_code(test, check_async, site, diag));
     *site = (sw_site){ .kind = SW_SITE_TEST };
     for (int c = 0; c < test->column_count; c++)
         if (test->columns[c].thread == SW_NONE)

@@ -43,19 +43,15 @@ static bool pass_barrier(const sw_test *test, machine *m, int t, sw_value number
 
 static sw_value new_value(const sw_instruction *op, sw_value old, sw_value a)
 {
-    switch (op->op) {
-    case SW_OP_LOAD:
+    if (op->op == SW_OP_LOAD)
         return old;
-    case SW_OP_CAS:
+    if (op->op == SW_OP_CAS)
         return old == a ? op->b.constant : old;
-    case SW_OP_SEM_ACQUIRE:
+    if (op->op == SW_OP_SEM_ACQUIRE)
         return old - 1;
-    case SW_OP_SEM_RELEASE:
-    case SW_OP_LOCK:
+    if (op->op == SW_OP_SEM_RELEASE || op->op == SW_OP_LOCK)
         return old + 1;
-    default:
-        return op->alu == SW_ALU_ADD ? old + a : a;
-    }
+    return op->alu == SW_ALU_ADD ? old + a : a;
 }
 
 /* False if the thread has ended or is at a barrier that stays shut. A failed attempt is a step. */
@@ -65,11 +61,11 @@ static bool step(const sw_test *test, machine *m, int t)
     if (!op || op->op == SW_OP_BAR_SYNC)
         return op && pass_barrier(test, m, t, op->a.constant);
     sw_value a = op->a.reg == SW_NONE ? op->a.constant : m->registers[t][op->a.reg];
-    if (op->location != SW_NONE) {
-        sw_value old = m->memory[op->location];
+    if (op->address.base != SW_NONE) {
+        sw_value old = m->memory[op->address.base];
         if ((op->op == SW_OP_SEM_ACQUIRE && old == 0) || (op->op == SW_OP_LOCK && old != 0))
             return true;
-        m->memory[op->location] = new_value(op, old, a);
+        m->memory[op->address.base] = new_value(op, old, a);
         if (op->result != SW_NONE)
             m->registers[t][op->result] = old;
     }

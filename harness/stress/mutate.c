@@ -31,9 +31,11 @@ static uint32_t draw(sw_random *random, const sw_knob *knob, const sw_layout *la
         return (uint32_t)sw_random_next(random);
     case SW_KNOB_ONE_CELL:
         return 1U << sw_random_below(random, layout->cell_count);
-    default:
-        return knob->min + sw_random_below(random, knob->max - knob->min + 1);
+    case SW_KNOB_CHOICE:
+    case SW_KNOB_LINEAR:
+        break;
     }
+    return knob->min + sw_random_below(random, knob->max - knob->min + 1);
 }
 
 static uint32_t nudge(sw_random *random, const sw_knob *knob, const sw_layout *layout, uint32_t value)
@@ -49,9 +51,11 @@ static uint32_t nudge(sw_random *random, const sw_knob *knob, const sw_layout *l
         return up || !value ? value + 1 : value - 1;
     case SW_KNOB_CELL_SET:
         return value ^ 1U << sw_random_below(random, layout->cell_count);
-    default:
-        return knob->max == 1 ? !value : draw(random, knob, layout);
+    case SW_KNOB_CHOICE:
+    case SW_KNOB_ONE_CELL:
+        break;
     }
+    return knob->max == 1 ? !value : draw(random, knob, layout);
 }
 
 /* Changes that pay only when made together, and that single steps would not reach. */

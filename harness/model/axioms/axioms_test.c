@@ -39,7 +39,7 @@ static bool po(const oracle *o, int a, int b)
 
 static bool overlap(const oracle *o, int a, int b)
 {
-    return !is_fence(o, a) && o->op[a]->location == o->op[b]->location;
+    return !is_fence(o, a) && o->op[a]->address.base == o->op[b]->address.base;
 }
 
 static bool includes(const oracle *o, int a, int b)
@@ -191,7 +191,7 @@ static void add_states(oracle *o, sw_value *state, int column)
     const sw_column *shown = &o->test->columns[column];
     bool is_written = false;
     EACH(e)
-        if (shown->thread == SW_NONE && o->writes[e] && o->op[e]->location == shown->index) {
+        if (shown->thread == SW_NONE && o->writes[e] && o->op[e]->address.base == shown->index) {
             bool is_last = is_written = true;
             EACH(later)
                 is_last &= !o->co[e][later];
@@ -249,7 +249,8 @@ static bool is_simple(const sw_test *test, const sw_instruction *op)
     if (op->op == SW_OP_FENCE)
         return true;
     return sw_op_is(op->op, SW_IS_ACCESS) && op->alu <= SW_ALU_ADD && op->width == 32 &&
-           test->locations[op->location].place == SW_PLACE_GLOBAL && !test->locations[op->location].initial;
+           test->locations[op->address.base].place == SW_PLACE_GLOBAL &&
+           !test->locations[op->address.base].initial;
 }
 
 /* False if the test is beyond brute force. */
@@ -263,7 +264,7 @@ static bool run_oracle(oracle *o)
                 return false;
             o->thread[o->count] = t;
             o->op[o->count++] = op;
-            if (op->location != SW_NONE && op->op != SW_OP_LOAD && ++writes[op->location] > 3)
+            if (op->address.base != SW_NONE && op->op != SW_OP_LOAD && ++writes[op->address.base] > 3)
                 return false;
         }
     EACH(a)

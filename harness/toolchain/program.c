@@ -6,11 +6,11 @@
 #include <limits.h>
 #include <string.h>
 
-enum { SECONDS = 300, LARGEST_OUTPUT = 256 << 20 };
+enum { SECONDS = 300, MOST_WORDS = 16, LARGEST_OUTPUT = 256 << 20 };
 
-/* Run `argv`, in which `input` and `output` are the names of files in a new folder. The first holds `bytes`.
+/* Run `words`, in which `input` and `output` are the names of files in a new folder. The first holds `bytes`.
  * The second is appended to `out`; with no `output`, what the program prints is. */
-static sw_status run_on(const char **argv, const char *input, const char *bytes, size_t size,
+static sw_status run_on(const char *const *words, const char *input, const char *bytes, size_t size,
                         const char *output, sw_text *out, sw_diag *diag)
 {
     sw_text folder = { 0 }, log = { 0 };
@@ -19,8 +19,9 @@ static sw_status run_on(const char **argv, const char *input, const char *bytes,
     if (status == SW_OK) {
         snprintf(from, sizeof from, "%s/%s", folder.data, input);
         snprintf(to, sizeof to, "%s/%s", folder.data, output ? output : "");
-        for (const char **at = argv; *at; at++)
-            *at = *at == input ? from : *at == output ? to : *at;
+        const char *argv[MOST_WORDS] = { NULL };
+        for (size_t i = 0; words[i]; i++)
+            argv[i] = words[i] == input ? from : words[i] == output ? to : words[i];
         status = sw_file_write(from, bytes, size, diag);
         if (status == SW_OK && sw_process_run(argv, NULL, SECONDS, output ? &log : out, diag) != SW_OK)
             status = SW_ERR_SYSTEM; /* it ran when it was found, so this is its own fault */
@@ -42,7 +43,7 @@ sw_status sw_program_compile(const sw_compiler *compiler, const char *source, sw
     const char *program = compiler->toolkit.program, *in = files[backend][0], *out = files[backend][1];
     char arch[96];
     snprintf(arch, sizeof arch, "%s=%s", backend == SW_CUDA ? "-arch" : "--offload-arch", compiler->arch);
-    const char *argv[][16] = {
+    const char *argv[][MOST_WORDS] = {
         [SW_CPU] = { program, "-std=gnu11", "-O2", "-pipe", "-shared", "-fPIC", "-o", out, in },
         [SW_CUDA] = { program, arch, "-w", "-ptx", "-o", out, in },
         [SW_HIP] = { program, "-x", "hip", "--cuda-device-only", "-nogpuinc", "-nogpulib", arch, "-O3", "-w",

@@ -64,6 +64,8 @@ static sw_status compile(const sw_text *request, sw_text *image, sw_diag *diag)
 /* False when the worker should end. */
 static bool serve(worker_state *self, sw_message_kind kind, sw_text *message)
 {
+    if (!self->device && kind != SW_MESSAGE_OPEN && kind != SW_MESSAGE_COMPILE)
+        return false;
     if (kind == SW_MESSAGE_PROGRAM)
         return keep_program(self, message);
     if (kind == SW_MESSAGE_FORGET) {

@@ -11,7 +11,7 @@ typedef struct {
     const sw_instruction *instruction;
     sw_lowering via;
     sw_text *out;
-} statement;
+} advised_line;
 
 static bool has_no_call(const sw_instruction *instruction, sw_lowering via)
 {
@@ -26,7 +26,7 @@ static bool has_no_call(const sw_instruction *instruction, sw_lowering via)
             (instruction->alu != SW_ALU_SUB && !sw_lowering_update(via, instruction->alu)));
 }
 
-static void put_operand(const statement *s, sw_operand operand)
+static void put_operand(const advised_line *s, sw_operand operand)
 {
     if (operand.reg == SW_NONE)
         sw_text_format(s->out, "%" PRId64, operand.constant);
@@ -36,7 +36,7 @@ static void put_operand(const statement *s, sw_operand operand)
 
 static void put_field(const void *context, const char *field)
 {
-    const statement *s = context;
+    const advised_line *s = context;
     const sw_instruction *at = s->instruction;
     bool is_signed = sw_lowering_is_signed(at);
     if (strchr("xlpfm", *field))
@@ -78,7 +78,7 @@ void sw_code_statement(const sw_test *test, int thread, const sw_instruction *in
         sw_instruction_print(test, thread, instruction, out);
         return;
     }
-    const statement s = { test, &test->threads[thread], instruction, via, out };
+    const advised_line s = { test, &test->threads[thread], instruction, via, out };
     bool is_expression = !strchr(form, ';');
     if (is_expression && instruction->result != SW_NONE)
         put_field(&s, "r");

@@ -20,7 +20,7 @@ static void add_arrangement(arrangement_list *list, sw_arrangement arrangement, 
 /* Every partition of the threads from `thread` on, given that `blocks` blocks are in use. */
 static void add_groupings(arrangement_list *list, sw_arrangement arrangement, int thread, int blocks)
 {
-    if (thread < arrangement.thread_count) {
+    if (thread < arrangement.thread_count && thread < SW_GENERATED_THREADS) {
         for (arrangement.cta[thread] = 0; arrangement.cta[thread] <= blocks; arrangement.cta[thread]++)
             add_groupings(list, arrangement, thread + 1, blocks + (arrangement.cta[thread] == blocks));
         return;

@@ -39,7 +39,7 @@ sw_primitives_test(outside_launch bash "${here}/host_test.sh" outside $<TARGET_F
 sw_primitives_test(races bash "${here}/host_test.sh" races)
 sw_primitives_test(instructions bash "${here}/instructions_test.sh")
 sw_primitives_test(package bash "${here}/package_test.sh")
-foreach(compiler c nvcc nvrtc hip old_ptx)
+foreach(compiler c nvcc nvrtc hip amd_code old_ptx)
     sw_primitives_test(compile.${compiler} bash "${here}/compile_test.sh" ${compiler})
 endforeach()
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# compile_test.sh c|nvcc|nvrtc|hip|old_ptx: a copy of the headers compiles there with no warning, and refuses
-# impossible orders.
+# compile_test.sh c|nvcc|nvrtc|hip|amd_code|old_ptx: a copy of the headers compiles there with no warning, and
+# refuses impossible orders.
 # shellcheck source=primitives/tests/testing.sh
 source "$(dirname "$0")/testing.sh"
 cp -r "$root/include" "$root/tests/user_file.c" "$work"
@@ -70,6 +70,33 @@ hip)
         fail "no wait between the stores in CU mode"
     accepts "${release[@]}" -DSW_AMD_CU_MODE_WORKAROUND=0
     if [ "$clang" = clang-19 ] && grep -q s_waitcnt_vscnt output; then fail "the workaround cannot be turned off"; fi
+    ;;
+amd_code) # What the vendor's documents ask for. None of it has run on AMD hardware.
+    find_clang
+    # code ARCH STATEMENTS [OPTION]
+    code() {
+        printf '%s\n' 'extern "C" __attribute__((device)) int printf(const char *, ...);' '#include <scopewise/sync.h>' \
+            "__attribute__((global)) void k(void *p, sw_u32 n) { (void)n; $2; }" >code.c
+        accepts "$clang" -x hip -nogpuinc -nogpulib --cuda-device-only -O1 -S -Iinclude -o - --offload-arch="$1" "${@:3}" code.c
+    }
+    updates() { grep -oP '^\s*(global|flat)_atomic_\K[a-z]+' output | sort -u | xargs; }
+    calls=''
+    for call in {atomic,reduce}_{{and,or,xor,min,max}_u{32,64},{min,max}_i{32,64},add_f{32,64}} atomic_{inc,dec}_u32; do
+        type=sw_${call##*_} type=${type/sw_f32/float} type=${type/sw_f64/double}
+        calls+="sw_$call(($type *)p, ($type)n, SW_RELAXED, SCOPE);"
+    done
+    for arch in gfx90a gfx942 gfx1030 gfx1100 gfx1201; do
+        code $arch "$calls" -DSCOPE=SW_SYSTEM
+        [ "$(updates)" = cmpswap ] || fail "$arch: PCIe does not carry all of: $(updates)"
+        code $arch "$calls" -DSCOPE=SW_DEVICE
+        [[ $(updates) == *and*dec*inc*or*xor ]] || fail "$arch: device scope has only: $(updates)"
+        code $arch '*(sw_u64 *)p = sw_clock_cycles()'
+        if grep 'SHADER_CYCLES, 0, 20' output; then fail "$arch: the cycle counter has 20 bits"; fi
+    done
+    code gfx1100 'sw_grid_sync((sw_grid_barrier *)p)' -DSW_DEBUG=1 -DHIP_INCLUDE_HIP_HIP_RUNTIME_H -emit-llvm
+    grep -q 'llvm\.trap' output || fail "a misuse does not stop the kernel"
+    if grep -E -m 1 '@[a-z_]*printf' output; then fail "a kernel can reach printf"; fi
+    if grep -m 1 'amdgcn\.icmp' output || grep -r uicmp include; then fail "a deprecated builtin is used"; fi
     ;;
 old_ptx) # CUDA 13 has dropped the architectures below sm_70, and clang has not.
     find_clang

@@ -10,7 +10,8 @@ SW_FUNCTION sw_u64 sw_clock_ns(void)
     return sw_impl_clock_ns();
 }
 
-/* The cycle counter of the caller's processor: compare only readings of one thread. */
+/* The cycle counter of the caller's processor: compare only readings of one thread. It has 64 bits on every
+ * target. On gfx11 it is made from sw_clock_ns(), at two cycles a nanosecond. */
 SW_FUNCTION sw_u64 sw_clock_cycles(void)
 {
     return sw_impl_clock_cycles();

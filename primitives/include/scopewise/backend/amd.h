@@ -84,8 +84,21 @@ SW_FUNCTION void *sw_impl_dynamic_shared(void)
     SW_IMPL_AMD_SCOPES(result, builtin, p, value); } while (0)
 #define SW_IMPL_AMD_WRAPPING(builtin) do {                                                            \
     if (scope <= SW_BLOCK) old = builtin(p, value, __ATOMIC_RELAXED, "workgroup");                    \
-    else if (scope <= SW_DEVICE) old = builtin(p, value, __ATOMIC_RELAXED, "agent");                  \
-    else old = builtin(p, value, __ATOMIC_RELAXED, ""); } while (0)
+    else old = builtin(p, value, __ATOMIC_RELAXED, "agent"); } while (0)
+
+/* PCIe carries only integer add, swap and compare-and-swap. On host memory any other update is lost, or is not
+ * atomic against the CPU (ROCm, "Hardware atomics operation support"). So at system scope it is a loop of
+ * compare-and-swap, from `seen` to `update`. The first try guesses 0, which costs no more than a load. The
+ * builtin compares bits, so a NaN does not loop for ever. */
+#define SW_IMPL_AMD_OVER_PCIE(result, T, update, otherwise) do {                                      \
+    if (scope <= SW_DEVICE) { otherwise; break; }                                                     \
+    T seen = 0;                                                                                       \
+    asm("" : "+v"(seen)); /* so that the first try is not peeled off */                               \
+    while (!__hip_atomic_compare_exchange_strong(p, &seen, (T)(update), __ATOMIC_RELAXED,             \
+                                                 __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_SYSTEM)) {}     \
+    result seen; } while (0)
+#define SW_IMPL_AMD_FETCH(result, T, update, builtin, may_be_idle) \
+    SW_IMPL_AMD_OVER_PCIE(result, T, update, SW_IMPL_AMD_UPDATE(result, builtin, may_be_idle))
 
 /* An atomic of one thread's scope is a plain access that the optimiser keeps. */
 #define SW_IMPL_WEAK_LOAD(T)    old = __hip_atomic_load(p, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_SINGLETHREAD)
@@ -96,21 +109,23 @@ SW_FUNCTION void *sw_impl_dynamic_shared(void)
                                 SW_IMPL_AMD_SCOPES(, __hip_atomic_compare_exchange_strong, p, &old, value, __ATOMIC_RELAXED)
 #define SW_IMPL_RMW_EXCHANGE(T) SW_IMPL_AMD_SCOPES(old =, __hip_atomic_exchange, p, value)
 #define SW_IMPL_RMW_ADD(T)      SW_IMPL_AMD_UPDATE(old =, __hip_atomic_fetch_add, value == 0)
-#define SW_IMPL_RMW_FADD(T)     SW_IMPL_AMD_SCOPES(old =, __hip_atomic_fetch_add, p, value)
-#define SW_IMPL_RMW_AND(T)      SW_IMPL_AMD_UPDATE(old =, __hip_atomic_fetch_and, ~value == 0)
-#define SW_IMPL_RMW_OR(T)       SW_IMPL_AMD_UPDATE(old =, __hip_atomic_fetch_or, value == 0)
-#define SW_IMPL_RMW_XOR(T)      SW_IMPL_AMD_UPDATE(old =, __hip_atomic_fetch_xor, value == 0)
-#define SW_IMPL_RMW_MIN(T)      SW_IMPL_AMD_UPDATE(old =, __hip_atomic_fetch_min, true)
-#define SW_IMPL_RMW_MAX(T)      SW_IMPL_AMD_UPDATE(old =, __hip_atomic_fetch_max, true)
-#define SW_IMPL_RMW_INC(T)      SW_IMPL_AMD_WRAPPING(__builtin_amdgcn_atomic_inc32)
-#define SW_IMPL_RMW_DEC(T)      SW_IMPL_AMD_WRAPPING(__builtin_amdgcn_atomic_dec32)
+#define SW_IMPL_RMW_FADD(T)     SW_IMPL_AMD_FETCH(old =, T, seen + value, __hip_atomic_fetch_add, false)
+#define SW_IMPL_RMW_AND(T)      SW_IMPL_AMD_FETCH(old =, T, seen & value, __hip_atomic_fetch_and, ~value == 0)
+#define SW_IMPL_RMW_OR(T)       SW_IMPL_AMD_FETCH(old =, T, seen | value, __hip_atomic_fetch_or, value == 0)
+#define SW_IMPL_RMW_XOR(T)      SW_IMPL_AMD_FETCH(old =, T, seen ^ value, __hip_atomic_fetch_xor, value == 0)
+#define SW_IMPL_RMW_MIN(T)      SW_IMPL_AMD_FETCH(old =, T, SW_IMPL_MIN(seen, value), __hip_atomic_fetch_min, true)
+#define SW_IMPL_RMW_MAX(T)      SW_IMPL_AMD_FETCH(old =, T, SW_IMPL_MAX(seen, value), __hip_atomic_fetch_max, true)
+#define SW_IMPL_RMW_INC(T)      SW_IMPL_AMD_OVER_PCIE(old =, T, SW_IMPL_INC(seen, value), \
+                                                      SW_IMPL_AMD_WRAPPING(__builtin_amdgcn_atomic_inc32))
+#define SW_IMPL_RMW_DEC(T)      SW_IMPL_AMD_OVER_PCIE(old =, T, SW_IMPL_DEC(seen, value), \
+                                                      SW_IMPL_AMD_WRAPPING(__builtin_amdgcn_atomic_dec32))
 #define SW_IMPL_REDUCE_ADD(T)   SW_IMPL_AMD_UPDATE(, __hip_atomic_fetch_add, value == 0)
-#define SW_IMPL_REDUCE_FADD(T)  SW_IMPL_AMD_SCOPES(, __hip_atomic_fetch_add, p, value)
-#define SW_IMPL_REDUCE_AND(T)   SW_IMPL_AMD_UPDATE(, __hip_atomic_fetch_and, ~value == 0)
-#define SW_IMPL_REDUCE_OR(T)    SW_IMPL_AMD_UPDATE(, __hip_atomic_fetch_or, value == 0)
-#define SW_IMPL_REDUCE_XOR(T)   SW_IMPL_AMD_UPDATE(, __hip_atomic_fetch_xor, value == 0)
-#define SW_IMPL_REDUCE_MIN(T)   SW_IMPL_AMD_UPDATE(, __hip_atomic_fetch_min, true)
-#define SW_IMPL_REDUCE_MAX(T)   SW_IMPL_AMD_UPDATE(, __hip_atomic_fetch_max, true)
+#define SW_IMPL_REDUCE_FADD(T)  SW_IMPL_AMD_FETCH((void), T, seen + value, __hip_atomic_fetch_add, false)
+#define SW_IMPL_REDUCE_AND(T)   SW_IMPL_AMD_FETCH((void), T, seen & value, __hip_atomic_fetch_and, ~value == 0)
+#define SW_IMPL_REDUCE_OR(T)    SW_IMPL_AMD_FETCH((void), T, seen | value, __hip_atomic_fetch_or, value == 0)
+#define SW_IMPL_REDUCE_XOR(T)   SW_IMPL_AMD_FETCH((void), T, seen ^ value, __hip_atomic_fetch_xor, value == 0)
+#define SW_IMPL_REDUCE_MIN(T)   SW_IMPL_AMD_FETCH((void), T, SW_IMPL_MIN(seen, value), __hip_atomic_fetch_min, true)
+#define SW_IMPL_REDUCE_MAX(T)   SW_IMPL_AMD_FETCH((void), T, SW_IMPL_MAX(seen, value), __hip_atomic_fetch_max, true)
 
 /* ---- Fences. The builtin takes only a constant order. */
 
@@ -231,7 +246,15 @@ SW_FUNCTION sw_u64 sw_impl_clock_ns(void)
 #endif
 }
 
+/* The cycle register of gfx10.3 and gfx11, which a compiler may choose for __builtin_readcyclecounter(), has
+ * 20 bits: it wraps in under a millisecond. gfx11 has no other, so there a cycle is half a nanosecond. */
+#if defined(__GFX11__)
+#define sw_impl_clock_cycles() (2 * sw_impl_clock_ns())
+#elif defined(__GFX10__)
+#define sw_impl_clock_cycles() ((sw_u64)__builtin_amdgcn_s_memtime())
+#else
 #define sw_impl_clock_cycles() ((sw_u64)__builtin_readcyclecounter())
+#endif
 
 /* s_sleep N lasts about 64 N cycles. */
 SW_FUNCTION void sw_impl_sleep_ns(sw_u32 ns)
@@ -244,12 +267,10 @@ SW_FUNCTION void sw_impl_sleep_ns(sw_u32 ns)
 #define sw_impl_in_kernel() true
 #define sw_impl_loses_updates(p) ((void)(p), false) /* only the host can ask the runtime */
 
-/* Device printf exists only with HIP's runtime header. */
+/* It prints nothing. printf is a call to the host, and on a machine without PCIe atomics HIP may refuse to
+ * launch any kernel that can reach one. */
 SW_FUNCTION void sw_impl_stop(const char *function, const char *message)
 {
-#if defined(__HIPCC_RTC__) || defined(HIP_INCLUDE_HIP_HIP_RUNTIME_H)
-    printf("scopewise: %s: %s\n", function, message);
-#endif
     (void)function;
     (void)message;
     __builtin_trap();
@@ -260,9 +281,19 @@ SW_FUNCTION void sw_impl_stop(const char *function, const char *message)
 #define sw_impl_count_lanes(lanes) ((sw_u32)__builtin_popcountll(lanes))
 #define sw_impl_first_lane(lanes) ((sw_u32)__builtin_ctzll(lanes))
 
+/* Before clang 19 only the builtin of the wave's own width compiles. Later ones drop the macro that gives it.
+ */
+#if __clang_major__ >= 19
+#define SW_IMPL_AMD_BALLOT __builtin_amdgcn_ballot_w64
+#elif __AMDGCN_WAVEFRONT_SIZE == 64
+#define SW_IMPL_AMD_BALLOT __builtin_amdgcn_ballot_w64
+#else
+#define SW_IMPL_AMD_BALLOT __builtin_amdgcn_ballot_w32
+#endif
+
 SW_FUNCTION sw_lanes sw_impl_ballot(sw_lanes lanes, bool vote)
 {
-    return __builtin_amdgcn_uicmp((sw_u32)vote, 0, 33) & lanes; /* 33 is LLVM's ICMP_NE */
+    return SW_IMPL_AMD_BALLOT(vote) & lanes;
 }
 
 #define sw_impl_active_lanes() sw_impl_ballot(~0ull, true)

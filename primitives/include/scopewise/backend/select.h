@@ -22,8 +22,8 @@
 #include <scopewise/backend/host.h>
 #endif
 
-/* What a misuse does. By default it prints both strings and stops the kernel, the host launch or the process.
- * If a replacement returns, so does the call at fault, without its guarantees. */
+/* What a misuse does. By default it stops the kernel, the host launch or the process and, except on AMD,
+ * prints both strings. If a replacement returns, so does the call at fault, without its guarantees. */
 #ifndef SW_ON_ERROR
 #define SW_ON_ERROR(function, message) sw_impl_stop(function, message)
 #endif

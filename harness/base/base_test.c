@@ -1,10 +1,16 @@
 #include "base/arena.h"
+#include "base/encoding.h"
 #include "base/expect.h"
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/process.h"
 
+#include <fcntl.h>
+#include <signal.h>
 #include <stdint.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static void test_arena(void)
 {
@@ -61,6 +67,46 @@ static void test_files(void)
     sw_text_close(&contents);
 }
 
+/* A size limit kills the child in the middle of its write, as SIGKILL might. */
+static void test_death_in_a_write_leaves_nothing(void)
+{
+    sw_text folder = { 0 };
+    sw_diag diag = { 0 };
+    EXPECT_INT(sw_folder_temporary(&folder, &diag), SW_OK);
+    int unnamed = open(folder.data, O_TMPFILE | O_WRONLY, 0600), status = 0;
+    pid_t child = fork();
+    if (child == 0) {
+        signal(SIGXFSZ, SIG_DFL);
+        setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
+        setrlimit(RLIMIT_FSIZE, &(struct rlimit){ 2, 2 });
+        _exit(chdir(folder.data) == 0 && sw_file_write("file", "four", 4, &diag) == SW_OK);
+    }
+    EXPECT(waitpid(child, &status, 0) == child && WIFSIGNALED(status) == (unnamed >= 0));
+    close(unnamed);
+    EXPECT_INT(rmdir(folder.data), 0);
+    sw_text_close(&folder);
+}
+
+static void test_plain_text(void)
+{
+    static const struct {
+        const char *text, *printed;
+    } rows[] = {
+        { "a\tb\r\n\x1b[m\x7f", "a?b?\n?[m?" },
+        { "\xc2\x80\xc2\x9f\xc2\xa0\xc4\x9b", "??\xc2\xa0\xc4\x9b" },
+        { "\xd8\x9c\xe2\x80\x8f\xe2\x80\xa8\xe2\x80\xac\xe2\x81\xa9", "?????" },
+        { "\xe2\x80\x9c\xe2\x80\xaf\xd7\x90", "\xe2\x80\x9c\xe2\x80\xaf\xd7\x90" },
+        { "a\x9b-\xe2\x80", "a" SW_REPLACEMENT "-" SW_REPLACEMENT SW_REPLACEMENT },
+    };
+    for (size_t i = 0; i < SW_COUNT(rows); i++) {
+        char printed[64] = "";
+        FILE *stream = fmemopen(printed, sizeof printed, "w");
+        sw_print_plain(rows[i].text, stream);
+        fclose(stream);
+        EXPECT_STRING(printed, rows[i].printed);
+    }
+}
+
 static void test_processes(void)
 {
     sw_text output = { 0 };
@@ -81,6 +127,8 @@ int main(void)
     test_caret_counts_characters();
     test_hash_matches_published_vector();
     test_files();
+    test_death_in_a_write_leaves_nothing();
+    test_plain_text();
     test_processes();
     return sw_expect_status();
 }

@@ -50,8 +50,9 @@ void sw_diag_locate(sw_diag *diag, const char *file, const char *text, size_t si
 /* "file:line:column: error: message", then the line and a caret. */
 void sw_diag_print(const sw_diag *diag, FILE *stream);
 
-/* Write a user's text with each control character, other than a newline, as '?': it cannot drive a
- * terminal. */
+/* Write a user's text so that it cannot drive a terminal or reorder a line. Each control character other than
+ * a newline, and each control of direction, becomes '?', and bytes that are not UTF-8 become U+FFFD. */
 void sw_print_plain(const char *text, FILE *stream);
+void sw_printf_plain(FILE *stream, const char *format, ...) SW_PRINTF(2, 3);
 
 #endif

@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <libgen.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -47,26 +49,48 @@ sw_status sw_file_read(const char *path, size_t limit, sw_text *out, sw_diag *di
     return status;
 }
 
-/* Returns 0 or an errno value. */
+/* These return 0 or an errno value. */
+static int write_all(int fd, const char *bytes, size_t size)
+{
+    while (size) {
+        ssize_t done = write(fd, bytes, size);
+        if (done < 0 && errno != EINTR)
+            return errno;
+        bytes += done > 0 ? done : 0;
+        size -= done > 0 ? (size_t)done : 0;
+    }
+    return 0;
+}
+
 static int write_whole(const char *path, int flags, const char *bytes, size_t size)
 {
     int fd = open(path, O_WRONLY | O_CLOEXEC | flags, 0666);
     if (fd < 0)
         return errno;
-    int error = 0;
-    while (size && !error) {
-        ssize_t done = write(fd, bytes, size);
-        if (done >= 0) {
-            bytes += done;
-            size -= (size_t)done;
-        } else if (errno != EINTR) {
-            error = errno;
-        }
-    }
+    int error = write_all(fd, bytes, size);
     return close(fd) != 0 && !error ? errno : error;
 }
 
-static int write_and_rename(const char *path, const char *bytes, size_t size)
+/* A file with no name in the folder of `path`, which vanishes if the process dies. -1 where the file system
+ * has none. */
+static int open_unnamed(const char *path)
+{
+    char *copy = strdup(path);
+    int fd = copy ? open(dirname(copy), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666) : -1;
+    free(copy);
+    return fd;
+}
+
+static bool give_name(int unnamed, const char *name)
+{
+    char own[48];
+    snprintf(own, sizeof own, "/proc/self/fd/%d", unnamed);
+    return unnamed >= 0 && linkat(AT_FDCWD, own, AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
+}
+
+/* Only a rename replaces a file atomically, so the contents need a temporary name. If `unnamed` holds them,
+ * they have it for two system calls. */
+static int name_and_rename(int unnamed, const char *path, const char *bytes, size_t size)
 {
     static atomic_uint serial;
     sw_text temporary = { 0 };
@@ -74,13 +98,31 @@ static int write_and_rename(const char *path, const char *bytes, size_t size)
     while (error == EEXIST) { /* another machine may share the folder and the process number */
         sw_text_clear(&temporary);
         sw_text_format(&temporary, "%s.%ld-%u.tmp", path, (long)getpid(), atomic_fetch_add(&serial, 1));
-        error = temporary.failed ? ENOMEM : write_whole(temporary.data, O_CREAT | O_EXCL, bytes, size);
+        error = temporary.failed ? ENOMEM
+                : give_name(unnamed, temporary.data)
+                    ? 0
+                    : write_whole(temporary.data, O_CREAT | O_EXCL, bytes, size);
     }
     if (!error && rename(temporary.data, path) != 0)
         error = errno;
     if (error && !temporary.failed)
         unlink(temporary.data);
     sw_text_close(&temporary);
+    return error;
+}
+
+static int write_and_rename(const char *path, const char *bytes, size_t size)
+{
+    int unnamed = open_unnamed(path);
+    int error = unnamed < 0 ? 0 : write_all(unnamed, bytes, size);
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before); /* Ctrl-C can wait until the temporary name is gone */
+    if (!error)
+        error = name_and_rename(unnamed, path, bytes, size);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (unnamed >= 0)
+        close(unnamed);
     return error;
 }
 

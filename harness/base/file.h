@@ -8,7 +8,8 @@
  * whole; one that cannot be read gives SW_ERR_INPUT. */
 sw_status sw_file_read(const char *path, size_t limit, sw_text *out, sw_diag *diag);
 
-/* Replace `path` atomically: a reader, or a kill at any moment, finds the old contents or the new. A link is
+/* Replace `path` atomically: a reader, or a kill at any moment, finds the old contents or the new. A failure
+ * or a signal leaves no temporary file; SIGKILL can, mostly on file systems without O_TMPFILE. A link is
  * followed, and a device or pipe is written in place. The folder must exist. */
 sw_status sw_file_write(const char *path, const void *bytes, size_t size, sw_diag *diag);
 

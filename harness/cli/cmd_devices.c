@@ -86,6 +86,7 @@ const sw_command sw_command_devices = {
     .name = "devices",
     .operands = "[FILE]",
     .max_operands = 1,
+    .operand_use = SW_OPERANDS_WRITTEN,
     .summary = "List the devices, and say why a back end has none",
     .options = options,
     .run = run,

@@ -59,6 +59,7 @@ const sw_command sw_command_merge = {
     .operands = "FILE...",
     .min_operands = 1,
     .max_operands = SIZE_MAX,
+    .operand_use = SW_OPERANDS_REPLACEABLE,
     .summary = "Join the results of shards and devices into one file",
     .details =
         "Refuses a missing shard, mismatched suites and the same test twice on one device, with exit 2.\n"

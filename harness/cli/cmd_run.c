@@ -36,7 +36,6 @@ static void catch_signals(void)
     struct sigaction action = { .sa_handler = interrupt, .sa_flags = (int)(SA_RESETHAND | SA_RESTART) };
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
-    signal(SIGXFSZ, SIG_IGN); /* a file size limit is then a failed write, as a full disk is */
 }
 
 static sw_status parse_shard(run_state *s, sw_diag *diag)

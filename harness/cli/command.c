@@ -8,6 +8,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static int find_option(const sw_command *command, const char *name)
 {
@@ -168,7 +169,10 @@ sw_status sw_output_text(const char *path, const sw_text *text, sw_diag *diag)
     SW_TRY(sw_text_status(text, diag));
     if (strcmp(path, "-") != 0)
         return sw_file_write(path, sw_text_string(text), text->size, diag);
-    fwrite(sw_text_string(text), 1, text->size, stdout); /* main checks the stream */
+    if (isatty(STDOUT_FILENO))
+        sw_print_plain(sw_text_string(text), stdout);
+    else
+        fwrite(sw_text_string(text), 1, text->size, stdout); /* main checks the stream */
     return SW_OK;
 }
 

@@ -31,10 +31,14 @@ typedef struct {
     size_t operand_count;
 } sw_args;
 
+/* What an output may do to the files that the operands name: see cli/output_guard.h. */
+typedef enum { SW_OPERANDS_READ, SW_OPERANDS_REPLACEABLE, SW_OPERANDS_WRITTEN } sw_operand_use;
+
 typedef struct sw_command {
     const char *name;
     const char *operands; /* for --help: "[FILE|DIR...]" */
     size_t min_operands, max_operands;
+    sw_operand_use operand_use;
     const char *summary;             /* one line */
     const char *details;             /* for --help, or NULL */
     const sw_option *options;        /* ended by a row whose name is NULL */
@@ -64,7 +68,8 @@ int sw_exit_for(sw_status status, const sw_diag *diag);
 /* Of two exit statuses, the one that applies first. */
 int sw_exit_first(int a, int b);
 
-/* Replace the file at `path`, or write to standard output if `path` is "-". */
+/* Replace the file at `path`, or write to standard output if `path` is "-". Only a terminal gets the text as
+ * sw_print_plain changes it. */
 sw_status sw_output_text(const char *path, const sw_text *text, sw_diag *diag);
 sw_status sw_output_json(const char *path, const json_t *json, sw_diag *diag);
 

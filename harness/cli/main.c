@@ -1,8 +1,10 @@
 #include "base/version.h"
 #include "cli/command.h"
+#include "cli/output_guard.h"
 #include "device/device.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <string.h>
 
 static void print_overview(FILE *stream)
@@ -44,6 +46,8 @@ static int run_command(const char *name, int argc, char **argv, bool help_only)
         sw_args args;
         bool help = help_only;
         sw_status status = help ? SW_OK : sw_args_parse(*command, argc, argv, &args, &help, &diag);
+        if (status == SW_OK && !help)
+            status = sw_outputs_guard(&args, &diag);
         if (status != SW_OK)
             return sw_exit_for(status, &diag);
         if (!help)
@@ -75,8 +79,16 @@ static int dispatch(int argc, char **argv)
     return SW_EXIT_OK;
 }
 
+static void do_nothing(int signal_number)
+{
+    (void)signal_number;
+}
+
 int main(int argc, char **argv)
 {
+    /* Going past `ulimit -f` is then a failed write, as on a full disk. Unlike SIG_IGN, a handler is not
+     * passed on to gnuplot, which would leave half a picture and exit 0. */
+    sigaction(SIGXFSZ, &(struct sigaction){ .sa_handler = do_nothing, .sa_flags = SA_RESTART }, NULL);
     int status = dispatch(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         fprintf(stderr, "scopewise: error: cannot write to standard output: %s\n", strerror(errno));

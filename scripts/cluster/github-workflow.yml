@@ -28,7 +28,7 @@ jobs:
       # Commit an accepted results.json as baseline.json to be told what a driver update changes.
       - name: Compare with the baseline
         if: ${{ !cancelled() && hashFiles('baseline.json') != '' }}
-        run: scopewise diff baseline.json results.json
+        run: scopewise diff baseline.json results.json --strict
 
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}

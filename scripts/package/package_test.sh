@@ -67,21 +67,35 @@ cp "$source/scripts/package/testdata"/* user
 
 quietly cmake -S user -B found "-DCMAKE_PREFIX_PATH=$prefix"
 quietly cmake --build found
-fails ctest --test-dir found
-for result in 'library.*Passed' 'good.*Passed' 'bad (Failed)' 'device (Skipped)'; do grep -q "$result" out || fail "no $result"; done
-quietly cmake found -DSCOPEWISE_REQUIRE_GPU=ON
-fails ctest --test-dir found -L gpu
+expect_results() {
+    fails ctest --test-dir "$1"
+    for result in {library,good}'.*Passed' '- '{bad,unsafe,missing,option}' (Failed)' '- '{device,safe,sequential}' (Skipped)'; do
+        grep -q -- "$result" out || fail "no $result"
+    done
+    has out 'out of 9'
+}
+expect_results found
+for word in EXPECT_SAVE EXPECTSAFE EXPECT expect-safe CHECK_OLNY SECOND ARG; do
+    fails cmake found -DEXTRA=$word
+    has err "does not know $word"
+done
+quietly cmake found -DEXTRA= -DSCOPEWISE_REQUIRE_GPU=ON
+fails ctest --test-dir found -R device
 
 read -ra flags < <(PKG_CONFIG_PATH=$work/deb/usr/share/pkgconfig pkg-config --cflags --libs scopewise)
 quietly cc -std=c11 user/main.c "${flags[@]}" -o by-pkg-config
 quietly ./by-pkg-config
 
 mkdir repository
-cp -r "$source"/{CMakeLists.txt,primitives} repository
+cp -r "$source"/{CMakeLists.txt,harness,litmus,primitives,reports,scripts} repository
 git -C repository init -q -b main
 git -C repository add .
 git -C repository -c user.name=test -c user.email=test -c commit.gpgsign=false commit -qm test
-quietly cmake -S user -B fetched "-DURL=file://$work/repository"
-rm -rf repository
+quietly cmake -S user -B fetched "-DURL=file://$work/repository" -DLIBRARY_ONLY=ON
 quietly cmake --build fetched
 quietly ctest --test-dir fetched --no-tests=error
+[ -z "$(find fetched -name 'libsw_*')" ] || fail 'a project that wants only the headers built the command'
+quietly cmake fetched -DLIBRARY_ONLY=OFF
+rm -rf repository
+quietly cmake --build fetched
+expect_results fetched

@@ -1,5 +1,6 @@
 /* libFuzzer target: the reader, and everything that takes what it accepts. */
 
+#include "reports/audit/audit_results.h"
 #include "reports/compare/diff.h"
 #include "reports/html/html.h"
 #include "reports/plot/gnuplot.h"
@@ -30,6 +31,8 @@ static void render(const json_t *results, sw_text *text)
     sw_html_format(results, text);
     sw_markdown_format(results, text);
     sw_junit_format(results, text);
+    sw_audit_html(results, text);
+    sw_audit_markdown(results, text);
     sw_gnuplot_overview(results, text);
     for (size_t i = 0; i < sw_field_size(results, "tests"); i++)
         sw_gnuplot_test(results, json_array_get(json_object_get(results, "tests"), i), "stem", text);
@@ -45,7 +48,8 @@ static void compare(const json_t *before, const json_t *after, sw_text *text)
     sw_known known = { 0 };
     sw_diag diag;
     json_t *diff;
-    if (sw_diff_compare(before, after, &known, SW_DIFF_NOISE, &diff, &diag) != SW_OK)
+    if (sw_diff_compare(before, after, &known, (sw_diff_options){ SW_DIFF_NOISE, true }, &diff, &diag) !=
+        SW_OK)
         abort();
     sw_diff_format(diff, false, text);
     json_decref(diff);

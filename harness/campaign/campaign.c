@@ -4,6 +4,7 @@
 #include "campaign/judge.h"
 #include "campaign/schedule.h"
 #include "codegen/emit.h"
+#include "reports/results/fields.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -20,6 +21,8 @@ typedef struct {
     sw_text outcomes;
     sw_progress progress;
     enum { UNWRITTEN, AS_OTHER, AS_VIOLATION } written[SW_BATCH_TESTS]; /* for each job */
+    bool control_written[SW_BATCH_TESTS * (1 + SW_CONTROLS)];           /* by program */
+    double written_at; /* the batch's device time when all its settled entries were last handed over */
 } runner;
 
 static bool is_stopped(const runner *run)
@@ -84,22 +87,75 @@ static sw_status run_trials(runner *run, sw_diag *diag)
     return SW_OK;
 }
 
-/* Hand over the entries that are settled. Once the batch is done, that is all of them, updated. */
+/* Takes the reference to `more`, the fields that are not the test's own. */
+static sw_status hand_over(runner *run, const sw_job *job, const sw_test_state *test_state, json_t *more,
+                           sw_diag *diag)
+{
+    json_t *entry;
+    sw_status status = sw_entry_make(run->campaign, job, test_state, &entry, diag);
+    if (status != SW_OK) {
+        json_decref(more);
+        return status;
+    }
+    if (!test_state->is_test)
+        json_object_del(entry, "index");
+    status = sw_record_add(entry, SW_JSON_TEST, more, diag);
+    if (status == SW_OK)
+        return run->campaign->finish(run->campaign->context, entry, diag);
+    json_decref(entry);
+    return status;
+}
+
+static sw_status write_violated_controls(runner *run, size_t job, bool again, sw_diag *diag)
+{
+    const sw_test_state *guarded = run->schedule.test_batch->of_job[job];
+    for (size_t i = 0; i < guarded->control_count; i++) {
+        const sw_test_state *control = guarded->controls[i].test_state;
+        if (control->is_test || !sw_test_state_violated(control) ||
+            (run->control_written[control->program.id] && !again))
+            continue;
+        run->control_written[control->program.id] = true;
+        sw_suite_entry entry = *run->schedule.test_batch->jobs[job].entry;
+        json_t *more = json_pack("{ss}", "control_of", entry.test->name);
+        entry.test = control->test;
+        SW_TRY(hand_over(run, &(sw_job){ &entry, 0 }, control, more, diag));
+    }
+    return SW_OK;
+}
+
+/* What --resume needs to know. More time changes nothing for a test that failed, cannot run or never ends. */
+static json_t *describe_progress(const runner *run, const sw_test_state *test_state, bool is_last)
+{
+    sw_verdict verdict = sw_judge(test_state, NULL);
+    bool provisional = !is_last && (verdict >= SW_VERDICT_SEEN || verdict == SW_VERDICT_UNDEFINED);
+    return json_pack("{sf so* so*}", "spent",
+                     run->schedule.spent / (double)run->schedule.test_batch->job_count, "provisional",
+                     provisional ? json_true() : NULL, "self_checked",
+                     run->campaign->self_check ? json_true() : NULL);
+}
+
+/* Hand over the entries that are settled, and now and then again, so that a kill loses little. When the batch
+ * is done, that is all of them, brought up to date. */
 static sw_status write_entries(runner *run, bool done, sw_diag *diag)
 {
+    enum { REFRESH_SECONDS = 60 };
     const sw_test_batch *test_batch = run->schedule.test_batch;
+    bool is_last = done && !is_stopped(run),
+         again = done || run->schedule.spent > run->written_at + REFRESH_SECONDS;
+    if (again)
+        run->written_at = run->schedule.spent;
     for (size_t i = 0; i < test_batch->job_count; i++) {
-        const sw_test_state *state = test_batch->of_job[i];
+        const sw_test_state *test_state = test_batch->of_job[i];
+        SW_TRY(write_violated_controls(run, i, again, diag));
         bool unwritten =
-            !run->written[i] || (sw_test_state_violated(state) && run->written[i] != AS_VIOLATION);
-        bool due = unwritten && sw_schedule_settled(&run->schedule, state);
-        if (!due && !(done && (run->written[i] || !is_stopped(run))))
+            !run->written[i] || (sw_test_state_violated(test_state) && run->written[i] != AS_VIOLATION);
+        bool due = unwritten && sw_schedule_settled(&run->schedule, test_state);
+        if (!due && !is_last && !(again && run->written[i]))
             continue;
-        json_t *entry;
-        SW_TRY(sw_entry_make(run->campaign, &test_batch->jobs[i], state, &entry, diag));
         run->progress.finished += !run->written[i];
-        run->written[i] = sw_test_state_violated(state) ? AS_VIOLATION : AS_OTHER;
-        SW_TRY(run->campaign->finish(run->campaign->context, entry, diag));
+        run->written[i] = sw_test_state_violated(test_state) ? AS_VIOLATION : AS_OTHER;
+        SW_TRY(hand_over(run, &test_batch->jobs[i], test_state, describe_progress(run, test_state, is_last),
+                         diag));
     }
     return SW_OK;
 }
@@ -127,6 +183,8 @@ static sw_status run_test_batch(runner *run, const sw_job *following, size_t fol
     *diag = test_batch->diag;
     SW_TRY(test_batch->status);
     memset(run->written, 0, sizeof run->written);
+    memset(run->control_written, 0, sizeof run->control_written);
+    run->written_at = 0;
     bool overlaps = following_count && run->campaign->device->info.backend != SW_CPU;
     for (bool over = false; !over && !is_stopped(run);) {
         if (overlaps && !*next && atomic_load(&test_batch->built) == test_batch->test_count)
@@ -207,8 +265,9 @@ static sw_status keep_latest(void *context, json_t *test, sw_diag *diag)
 {
     json_t **entry = context;
     (void)diag;
-    json_decref(*entry);
-    *entry = test;
+    bool hides_violation = sw_test_is_control(*entry) && sw_results_verdict(test) != SW_VERDICT_VIOLATION;
+    json_decref(hides_violation ? test : *entry);
+    *entry = hides_violation ? *entry : test;
     return SW_OK;
 }
 

@@ -35,7 +35,8 @@ typedef struct {
     const sw_stress *settings; /* use only these, or NULL to search */
 
     /* Takes the reference to an entry of "tests", which lacks "device". It is called when a test's verdict is
-     * settled, and again if the test ran more after that. A failure ends the run. */
+     * settled, and again if the test ran more after that. It is also called for a derived control that shows
+     * a forbidden state, whose entry has "control_of" and no "index". A failure ends the run. */
     sw_status (*finish)(void *context, json_t *test, sw_diag *diag);
     void (*progress)(void *context, const sw_progress *progress); /* or NULL */
     void *context;
@@ -45,7 +46,8 @@ typedef struct {
 /* Device faults and compiler failures are verdicts, not failures of this call. */
 sw_status sw_campaign_run(const sw_campaign *campaign, const sw_job *jobs, size_t count, sw_diag *diag);
 
-/* Run one test, and hand back its entry in place of calling `finish`. The caller releases *entry. */
+/* Run one test, and hand back its entry, or that of a control with a violation, in place of calling `finish`.
+ * The caller releases *entry. */
 sw_status sw_campaign_run_one(const sw_campaign *campaign, const sw_suite_entry *test, json_t **entry,
                               sw_diag *diag);
 

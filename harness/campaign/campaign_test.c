@@ -95,17 +95,17 @@ static scripted script(behaviour how)
 static sw_status keep(void *context, json_t *test, sw_diag *diag)
 {
     (void)diag;
-    json_array_set_new(context, (size_t)sw_field_number(test, "index"), test);
+    json_array_set_new(context, sw_test_is_control(test) ? 2 : (size_t)sw_field_number(test, "index"), test);
     return SW_OK;
 }
 
-/* The entries of `first`, and of `second` unless that is NULL. */
+/* The entries of `first`, and of `second` unless that is NULL; then of a control with a violation. */
 static json_t *run(scripted *device, const char *model, double confidence, const char *first,
                    const char *second)
 {
     sw_arena arena = { 0 };
     sw_diag diag = { 0 };
-    json_t *entries = json_pack("[nn]");
+    json_t *entries = json_pack("[nnn]");
     sw_campaign campaign = { .device = &device->device,
                              .seconds = 1,
                              .seed = 3,
@@ -142,7 +142,7 @@ static void test_verdicts(void)
         { ordered, "ptx", WEAK_CONTROLS, "held", "" },
         { ordered, "ptx", QUIET, "unexercised", "no control was observed" },
         { ordered, "ptx", WEAK, "violation", "does not allow" },
-        { ordered, "ptx", BAD_CONTROLS, "error", "its control" },
+        { ordered, "ptx", BAD_CONTROLS, "unexercised", "no control was observed" },
         { MP("st.weak", "ld.weak"), "cxx", GARBAGE, "undefined", "race" },
         { MP("st.weak", "ld.weak"), "ptx", WEAK, "seen", "" },
         { SEMAPHORE("shared"), "ptx", STUCK, "deadlock", "separate copies" },
@@ -186,6 +186,16 @@ static void test_guarded_test_runs_under_what_exposed_its_control(void)
     json_decref(entries);
 }
 
+static void test_forbidden_state_of_a_control_is_its_own_violation(void)
+{
+    scripted device = script(BAD_CONTROLS);
+    json_t *entries = run(&device, "ptx", 0, ordered, NULL), *control = json_array_get(entries, 2);
+    EXPECT_STRING(sw_field_text(control, "verdict"), "violation");
+    EXPECT_STRING(sw_field_text(control, "control_of"), "mp");
+    EXPECT_CONTAINS(sw_field_text(control, "reason"), "P1:r1=42");
+    json_decref(entries);
+}
+
 static void test_confidence_ends_a_run_early(void)
 {
     scripted device = script(WEAK_CONTROLS);
@@ -209,6 +219,7 @@ int main(void)
     test_verdicts();
     test_guarded_test_runs_under_what_exposed_its_control();
     test_confidence_ends_a_run_early();
+    test_forbidden_state_of_a_control_is_its_own_violation();
     test_fault_costs_one_test();
     return sw_expect_status();
 }

@@ -8,15 +8,10 @@
 #include "reports/results/fields.h"
 #include "syntax/print.h"
 
-/* Takes the text. A compiler's log, cut short or in another encoding, may not be UTF-8. */
+/* Takes the text. */
 static json_t *string_from(sw_text *text)
 {
-    json_t *string = text->failed ? NULL : json_string(sw_text_string(text));
-    if (!string && !text->failed) {
-        for (size_t i = 0; i < text->size; i++)
-            text->data[i] = (char)(text->data[i] & 0x80 ? '?' : text->data[i]);
-        string = json_string(text->data);
-    }
+    json_t *string = text->failed ? NULL : sw_json_text(sw_text_string(text));
     sw_text_close(text);
     return string;
 }
@@ -72,10 +67,9 @@ static json_t *describe_control(const sw_control *control)
 {
     if (!control)
         return json_null();
-    sw_text name = { 0 }, source = { 0 };
-    sw_text_put(&name, control->test_state->test->name);
+    sw_text source = { 0 };
     sw_test_print(control->test_state->test, &source);
-    return json_pack("{so so so}", "name", string_from(&name), "sightings",
+    return json_pack("{so so so}", "name", sw_json_text(control->test_state->test->name), "sightings",
                      count_of(control->test_state->total.sightings), "source", string_from(&source));
 }
 
@@ -124,12 +118,10 @@ sw_status sw_entry_make(const sw_campaign *campaign, const sw_job *job, const sw
                         json_t **out, sw_diag *diag)
 {
     const sw_test *test = job->entry->test;
-    sw_text family = { 0 };
-    sw_text_put(&family, job->entry->family);
     json_t *entry = sw_answer_test_json(test, campaign->model, &test_state->allowed);
-    int failed =
-        json_object_update_new(entry, json_pack("{so ss so}", "index", count_of(job->index), "description",
-                                                test->description, "family", string_from(&family)));
+    int failed = json_object_update_new(entry, json_pack("{so ss so}", "index", count_of(job->index),
+                                                         "description", test->description, "family",
+                                                         sw_json_text(job->entry->family)));
     failed |= json_object_update_new(entry, sw_test_classify(test));
     failed |= add_question(entry, test_state, test, campaign->model);
     failed |= add_run(entry, test_state, test, &campaign->device->info);

@@ -55,17 +55,15 @@ static void name_forbidden(const sw_test_state *test_state, sw_text *reason)
     sw_state_print(test_state->test, most->state, reason);
 }
 
+/* A control that shows a forbidden state is a violation, and gets an entry of its own. */
 static bool blame_control(const sw_test_state *test_state, sw_text *reason)
 {
     for (size_t i = 0; i < test_state->control_count; i++) {
         const sw_test_state *control = test_state->controls[i].test_state;
-        if (control->is_test || !atomic_load(&control->built) ||
-            !(control->failed || sw_test_state_violated(control)))
+        if (control->is_test || !atomic_load(&control->built) || !control->failed ||
+            sw_test_state_violated(control))
             continue;
-        sw_text_format(reason, "its control %s failed: %s", control->test->name,
-                       control->failed ? control->failed : "");
-        name_forbidden(control, reason);
-        sw_text_put(reason, "\n");
+        sw_text_format(reason, "its control %s failed: %s\n", control->test->name, control->failed);
         sw_test_print(control->test, reason);
         return true;
     }

@@ -1,6 +1,7 @@
 #include "base/embedded.h"
 #include "campaign/campaign.h"
 #include "cli/hardware.h"
+#include "cli/results_output.h"
 #include "reports/text/describe.h"
 #include "syntax/parse.h"
 
@@ -113,7 +114,7 @@ static int run(const sw_args *args)
     int status = sw_exit_for(measure_all(&b, args, &suite, &hardware, &diag), &diag);
     json_t *results = json_pack("{so}", "tests", b.rows);
     if (json_array_size(json_object_get(results, "tests")))
-        status = sw_exit_first(status, sw_exit_for_verdicts(results));
+        status = sw_exit_first(status, sw_exit_for_results(results));
     status = sw_exit_first(status, suite.bad_files ? SW_EXIT_USAGE : SW_EXIT_OK);
     json_decref(results);
     sw_hardware_close(&hardware);

@@ -1,6 +1,6 @@
 #include "cli/model_input.h"
+#include "cli/results_output.h"
 #include "model/answer_json.h"
-#include "reports/results/results.h"
 #include "syntax/print.h"
 
 enum { STATES_SHOWN = 64 };
@@ -8,10 +8,10 @@ enum { STATES_SHOWN = 64 };
 typedef struct {
     const sw_model *model;
     FILE *stream;
-    json_t *tests; /* or NULL */
-    bool in_full;  /* list each test's states */
-    size_t checked, allowed, forbidden, undecided, hangs, undefined, unsafe, skipped;
-    int status;
+    json_t *results;
+    bool writes_json; /* else an entry holds only the name, which is enough for the judgement */
+    bool in_full;     /* list each test's states */
+    size_t checked, allowed, forbidden, undecided, hangs, undefined, skipped;
 } checker;
 
 static const char *answer_word(const sw_allowed *allowed)
@@ -76,7 +76,6 @@ static void count(checker *c, const sw_allowed *allowed)
     c->forbidden += !allowed->target_allowed && !allowed->target_unknown;
     c->hangs += allowed->hang != NULL;
     c->undefined += allowed->undefined != NULL;
-    c->unsafe += !sw_allowed_is_safe(allowed);
 }
 
 static sw_status check_test(checker *c, const sw_test *test, sw_arena *arena, sw_text *text, sw_diag *diag)
@@ -87,30 +86,33 @@ static sw_status check_test(checker *c, const sw_test *test, sw_arena *arena, sw
     describe(c, test, &allowed, text);
     SW_TRY(sw_text_status(text, diag));
     sw_print_plain(sw_text_string(text), c->stream);
-    if (c->tests && json_array_append_new(c->tests, sw_answer_test_json(test, c->model, &allowed)) != 0)
+    json_t *entry = c->writes_json ? sw_answer_test_json(test, c->model, &allowed)
+                                   : json_pack("{ss}", "name", test->name);
+    if (json_array_append_new(json_object_get(c->results, "tests"), entry) != 0)
         return sw_fail_nomem(diag);
-    return SW_OK;
+    return sw_results_add_expectation(c->results, test, &allowed, diag);
 }
 
 /* A test that cannot be checked is reported, and the rest still are. */
-static void check_entry(checker *c, const sw_suite_entry *entry)
+static sw_status check_entry(checker *c, const sw_suite_entry *entry, sw_diag *diag)
 {
     sw_arena arena = { 0 };
     sw_text text = { 0 };
     sw_diag cause = { 0 };
     sw_status status = check_test(c, entry->test, &arena, &text, &cause);
     if (status != SW_OK) {
-        sw_diag diag = { 0 };
-        sw_diag_set(&diag, "%.200s was not checked: %.800s", entry->test->name, cause.message);
-        sw_diag_file(&diag, entry->origin);
-        int exit_status = sw_exit_for(status, &diag);
-        if (status == SW_ERR_UNSUPPORTED)
-            c->skipped++;
-        else
-            c->status = sw_exit_first(c->status, exit_status);
+        sw_diag_set(&cause, "%.200s was not checked: %.800s", entry->test->name, cause.message);
+        sw_diag_file(&cause, entry->origin);
+        sw_diag_print(&cause, stderr);
+        bool is_skip = status == SW_ERR_UNSUPPORTED;
+        c->skipped += is_skip;
+        status = is_skip ? sw_results_add_problem(c->results, SW_PROBLEM_UNSUPPORTED, entry->origin,
+                                                  cause.message, diag)
+                         : sw_results_add_failure(c->results, status, &cause, diag);
     }
     sw_text_close(&text);
     sw_arena_close(&arena);
+    return status;
 }
 
 static void summarise(const checker *c, size_t total)
@@ -130,49 +132,53 @@ static void summarise(const checker *c, size_t total)
     fputc('\n', c->stream);
 }
 
-static int check_suite(checker *c, const sw_suite *suite, bool expect_safe)
+static sw_status check_suite(checker *c, const sw_suite *suite, sw_diag *diag)
 {
     c->in_full = suite->count == 1;
-    c->status = suite->bad_files ? SW_EXIT_USAGE : SW_EXIT_OK;
     for (size_t i = 0; i < suite->count; i++)
-        check_entry(c, &suite->entries[i]);
+        SW_TRY(check_entry(c, &suite->entries[i], diag));
     if (suite->count + suite->bad_files > 1)
         summarise(c, suite->count + suite->bad_files);
-    if (expect_safe && c->unsafe) {
-        fprintf(c->stream, "--expect safe: %zu of %zu not shown to be safe\n", c->unsafe, c->checked);
-        return SW_EXIT_VIOLATION;
-    }
-    if (c->skipped && !c->checked)
-        return sw_exit_first(c->status, SW_EXIT_SKIP);
+    const char *expect = sw_field_text(c->results, "expect");
+    size_t unmet = sw_results_judge(c->results).problems[SW_PROBLEM_EXPECT];
+    if (unmet)
+        fprintf(c->stream, "--expect %s: %zu of %zu not shown to be %s\n", expect, unmet, c->checked, expect);
     /* A gate does not pass what it could not look at. */
-    return sw_exit_first(c->status, expect_safe && c->skipped ? SW_EXIT_USAGE : SW_EXIT_OK);
+    if (*expect && c->skipped && c->checked)
+        return sw_results_add_problem(c->results, SW_PROBLEM_BAD_INPUT, "--expect",
+                                      "not every test could be checked", diag);
+    return SW_OK;
 }
 
-static int check_and_write(checker *c, const sw_suite *suite, const sw_args *args)
+static sw_status check_all(checker *c, const sw_args *args, sw_suite *suite, sw_diag *diag)
 {
-    sw_diag diag = { 0 };
-    const char *path = sw_args_text(args, "json", NULL);
-    json_t *results = path ? sw_results_new() : NULL;
-    if (path && !results)
-        return sw_exit_for(sw_fail_nomem(&diag), &diag);
-    c->tests = json_object_get(results, "tests");
-    int status = check_suite(c, suite, sw_args_has(args, "expect"));
-    if (path)
-        status = sw_exit_first(status, sw_exit_for(sw_output_json(path, results, &diag), &diag));
-    json_decref(results);
-    return status;
+    sw_diag cause = { 0 };
+    if (!c->results)
+        return sw_fail_nomem(diag);
+    sw_status status = sw_open_model_and_tests(args, &c->model, suite, &cause);
+    SW_TRY(sw_results_add_input(c->results, args, suite, diag));
+    if (status != SW_OK)
+        sw_diag_print(&cause, stderr);
+    SW_TRY(status == SW_OK ? check_suite(c, suite, diag)
+                           : sw_results_add_failure(c->results, status, &cause, diag));
+    if (sw_field_size(c->results, "problems"))
+        SW_TRY(sw_results_conclude(c->results, true, diag));
+    return sw_args_has(args, "json") ? sw_output_results(sw_args_text(args, "json", NULL), c->results, diag)
+                                     : SW_OK;
 }
 
 static int run(const sw_args *args)
 {
     sw_diag diag = { 0 };
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ); /* under --json - it carries a line a test */
-    checker c = { .stream = sw_args_stream(args) };
+    checker c = { .stream = sw_args_stream(args), .results = sw_results_new() };
+    c.writes_json = sw_args_has(args, "json");
     sw_suite suite = { 0 };
-    sw_status status = sw_open_model_and_tests(args, &c.model, &suite, &diag);
-    int exit_status = status == SW_OK ? check_and_write(&c, &suite, args) : sw_exit_for(status, &diag);
+    int status = sw_exit_for(check_all(&c, args, &suite, &diag), &diag);
+    status = sw_exit_first(status, sw_exit_for_results(c.results));
+    json_decref(c.results);
     sw_suite_close(&suite);
-    return exit_status;
+    return status;
 }
 
 static const sw_option options[] = {

@@ -1,6 +1,8 @@
 #include "campaign/reproducer.h"
 #include "cli/hardware.h"
+#include "cli/results_output.h"
 #include "reports/results/fields.h"
+#include "reports/results/store.h"
 #include "reports/text/describe.h"
 #include "syntax/parse.h"
 
@@ -9,9 +11,10 @@
 typedef struct {
     const sw_args *args;
     json_t *recorded, *results;
+    sw_store *store; /* keeps `results` in memory */
+    size_t index;    /* of the test in hand */
     sw_hardware hardware;
     sw_arena arena;
-    double seconds;
 } replay;
 
 /* Of the entries with that name or hash, the one with the most alarming verdict. */
@@ -43,16 +46,24 @@ static sw_status open_device(replay *r, const json_t *entry, bool jit, sw_diag *
         return sw_fail(diag, SW_ERR_INPUT, "the results name no known back end; give --backend");
     SW_TRY(sw_args_count(r->args, "device", 0, 4095, &index, diag));
     SW_TRY(sw_hardware_open(backend, (unsigned)index, jit, &r->hardware, diag));
-    r->results = sw_results_new();
-    json_t *header = json_pack("{si s[O]}", "seed", 0, "devices", r->hardware.description);
-    return sw_record_add(r->results, SW_JSON_FILE, header, diag);
+    return sw_record_add(r->results, SW_JSON_FILE, json_pack("{s[O]}", "devices", r->hardware.description),
+                         diag);
+}
+
+static sw_status keep_entry(void *context, json_t *test, sw_diag *diag)
+{
+    replay *r = context;
+    if (json_object_set_new(test, "device", json_integer(0)) == 0)
+        return sw_store_put(r->store, test, diag);
+    json_decref(test);
+    return sw_fail_nomem(diag);
 }
 
 static sw_status write_reproducer(replay *r, const sw_campaign *campaign, const sw_test *test, json_t *before,
                                   json_t *now, sw_diag *diag)
 {
     const char *folder = sw_args_text(r->args, "out", NULL);
-    if (!folder || r->args->operand_count > 2)
+    if (!folder || r->args->operand_count > 2 || sw_test_is_control(now))
         folder = sw_arena_format(&r->arena, "%s/reproducer-%.12s", folder ? folder : "scopewise-results",
                                  sw_field_text(now, "hash"));
     json_t *facts = json_pack("{sO s{sO? sO} s{sO sO}}", "tool", json_object_get(r->results, "tool"),
@@ -70,69 +81,114 @@ static void print_outcome(const replay *r, const json_t *before, const json_t *n
 {
     sw_text line = { 0 };
     sw_text_format(&line, "%s: %s (recorded: %s); ", sw_field_text(now, "name"),
-                   sw_field_text(now, "verdict"), sw_field_text(before, "verdict"));
+                   sw_field_text(now, "verdict"), before ? sw_field_text(before, "verdict") : "none");
     sw_describe_evidence(now, &line);
     sw_text_put(&line, "\n");
     sw_print_plain(sw_text_string(&line), sw_args_stream(r->args));
     sw_text_close(&line);
 }
 
-static sw_status replay_test(replay *r, const char *name, sw_diag *diag)
+/* Take the program, model and settings from an entry. */
+static sw_status load_entry(replay *r, const json_t *entry, sw_campaign *campaign, sw_stress *settings,
+                            const sw_test **test, sw_diag *diag)
 {
-    json_t *before, *now;
-    SW_TRY(find_entry(r, name, &before, diag));
-    const json_t *run = json_object_get(r->recorded, "run");
-    const char *source = sw_field_text(before, "source");
-    sw_suite_entry entry = { .origin = r->args->operands[0], .family = sw_field_text(before, "family") };
+    const char *source = sw_field_text(entry, "source");
+    SW_TRY(sw_test_parse(&r->arena, "the recorded source", source, strlen(source), test, diag));
+    SW_TRY(sw_model_find(sw_field_text(entry, "model"), &campaign->model, diag));
+    campaign->settings = settings;
+    if (!sw_stress_from_json(json_object_get(entry, "stress"), settings) || !settings->blocks)
+        return sw_fail(diag, SW_ERR_INPUT, "%.200s has no recorded stress settings that can be used",
+                       sw_field_text(entry, "name"));
+    return SW_OK;
+}
+
+/* The entries from `first` on include any control that showed a forbidden state just now. */
+static sw_status report_controls(replay *r, sw_campaign campaign, json_t *before, size_t first, sw_diag *diag)
+{
+    for (size_t i = first; i < sw_field_size(r->results, "tests"); i++) {
+        json_t *now = json_array_get(json_object_get(r->results, "tests"), i);
+        const sw_test *test;
+        sw_stress settings;
+        if (!sw_test_is_control(now))
+            continue;
+        print_outcome(r, NULL, now);
+        SW_TRY(load_entry(r, now, &campaign, &settings, &test, diag));
+        SW_TRY(write_reproducer(r, &campaign, test, before, now, diag));
+    }
+    return SW_OK;
+}
+
+static sw_status replay_test(replay *r, sw_campaign campaign, sw_diag *diag)
+{
+    json_t *before;
     sw_stress settings;
-    sw_campaign campaign = { .seconds = r->seconds,
-                             .jit = json_is_true(json_object_get(run, "jit")),
-                             .fresh = true,
-                             .settings = &settings };
-    campaign.via = sw_lowering_named(sw_field_text(run, "via"));
-    SW_TRY(sw_test_parse(&r->arena, "the recorded source", source, strlen(source), &entry.test, diag));
-    SW_TRY(sw_model_find(sw_field_text(before, "model"), &campaign.model, diag));
-    if (!sw_stress_from_json(json_object_get(before, "stress"), &settings) || !settings.blocks)
-        return sw_fail(diag, SW_ERR_INPUT, "%.200s has no recorded stress settings that can be used", name);
+    SW_TRY(find_entry(r, r->args->operands[r->index + 1], &before, diag));
+    sw_suite_entry entry = { .origin = r->args->operands[0], .family = sw_field_text(before, "family") };
+    SW_TRY(load_entry(r, before, &campaign, &settings, &entry.test, diag));
     if (!r->hardware.device)
         SW_TRY(open_device(r, before, campaign.jit, diag));
     campaign.device = r->hardware.device;
+    size_t first = sw_field_size(r->results, "tests");
+    SW_TRY(sw_campaign_run(&campaign, &(sw_job){ &entry, r->index }, 1, diag));
 
-    json_t *tests = json_object_get(r->results, "tests");
-    sw_status status = sw_campaign_run_one(&campaign, &entry, &now, diag);
-    if (status == SW_OK)
-        status = sw_record_add(now, SW_JSON_TEST,
-                               json_pack("{si sI}", "device", 0, "index", (json_int_t)json_array_size(tests)),
-                               diag);
-    if (json_array_append_new(tests, now) != 0 && status == SW_OK)
-        return sw_fail_nomem(diag);
-    SW_TRY(status);
+    json_t *now = sw_store_find(r->store, 0, r->index);
     print_outcome(r, before, now);
-    bool violation =
-        sw_results_verdict(before) == SW_VERDICT_VIOLATION || sw_results_verdict(now) == SW_VERDICT_VIOLATION;
-    return violation || sw_args_has(r->args, "out")
-               ? write_reproducer(r, &campaign, entry.test, before, now, diag)
-               : SW_OK;
+    if (sw_results_verdict(before) == SW_VERDICT_VIOLATION ||
+        sw_results_verdict(now) == SW_VERDICT_VIOLATION || sw_args_has(r->args, "out"))
+        SW_TRY(write_reproducer(r, &campaign, entry.test, before, now, diag));
+    return report_controls(r, campaign, before, first, diag);
 }
 
 static sw_status replay_all(replay *r, sw_diag *diag)
 {
-    SW_TRY(sw_args_real(r->args, "seconds", 0.001, 1e7, &r->seconds, diag));
-    SW_TRY(sw_results_read_run(r->args->operands[0], &r->recorded, diag));
-    for (size_t i = 1; i < r->args->operand_count; i++)
-        SW_TRY(replay_test(r, r->args->operands[i], diag));
+    sw_campaign campaign = { .seconds = 1, .fresh = true, .finish = keep_entry, .context = r };
+    SW_TRY(sw_args_real(r->args, "seconds", 0.001, 1e7, &campaign.seconds, diag));
+    SW_TRY(sw_results_read_run(r->args->operands[0], false, &r->recorded, diag));
+    const json_t *run = json_object_get(r->recorded, "run");
+    const char *via = json_is_string(json_object_get(run, "via")) ? sw_field_text(run, "via") : "primitives";
+    campaign.jit = json_is_true(json_object_get(run, "jit"));
+    campaign.via = sw_lowering_named(via);
+    if (strcmp(sw_lowering_name(campaign.via), via) != 0) {
+        sw_diag_set(diag, "unknown \"via\" '%.80s': this release has " SW_VIA_CHOICES, via);
+        sw_diag_file(diag, r->args->operands[0]);
+        return SW_ERR_INPUT;
+    }
+    size_t count = r->args->operand_count - 1;
+    json_t *header = json_pack("{s{sI sf ss sb}}", "run", "tests", (json_int_t)count, "seconds",
+                               campaign.seconds * (double)count, "via", via, "jit", campaign.jit);
+    SW_TRY(sw_record_add(r->results, SW_JSON_FILE, header, diag));
+    for (; r->index < count; r->index++)
+        SW_TRY(replay_test(r, campaign, diag));
+    return SW_OK;
+}
+
+/* The JSON is written after a failure too, so that an earlier file cannot pass for this replay's. */
+static sw_status replay_and_record(replay *r, sw_diag *diag)
+{
+    sw_diag cause = { 0 };
+    SW_TRY(sw_record_add(r->results, SW_JSON_FILE, json_pack("{so si}", "date", sw_json_now(), "seed", 0),
+                         diag));
+    SW_TRY(sw_store_open(NULL, r->results, &r->store, diag));
+    sw_status status = replay_all(r, &cause);
+    if (status != SW_OK) {
+        sw_diag_print(&cause, stderr);
+        json_object_del(json_object_get(r->results, "run"),
+                        "tests"); /* the problem says why some are absent */
+        SW_TRY(sw_results_add_failure(r->results, status, &cause, diag));
+    }
+    SW_TRY(sw_store_finish(r->store, true, diag));
     return sw_args_has(r->args, "json")
-               ? sw_output_json(sw_args_text(r->args, "json", NULL), r->results, diag)
+               ? sw_output_results(sw_args_text(r->args, "json", NULL), r->results, diag)
                : SW_OK;
 }
 
 static int run(const sw_args *args)
 {
-    replay r = { .args = args, .seconds = 1 };
+    replay r = { .args = args, .results = sw_results_new() };
     sw_diag diag = { 0 };
-    int status = sw_exit_for(replay_all(&r, &diag), &diag);
-    if (json_array_size(json_object_get(r.results, "tests")))
-        status = sw_exit_first(status, sw_exit_for_verdicts(r.results));
+    int status = sw_exit_for(replay_and_record(&r, &diag), &diag);
+    status = sw_exit_first(status, sw_exit_for_results(r.results));
+    sw_store_close(r.store);
     json_decref(r.recorded);
     json_decref(r.results);
     sw_hardware_close(&r.hardware);

@@ -1,5 +1,6 @@
 #include "base/file.h"
 #include "cli/command.h"
+#include "reports/audit/audit_results.h"
 #include "reports/html/html.h"
 #include "reports/plot/plot.h"
 #include "reports/results/files.h"
@@ -16,11 +17,11 @@ static const sw_option options[] = {
 
 static const struct {
     const char *label, *name;
-    void (*format)(const json_t *results, sw_text *out);
+    void (*format[2])(const json_t *results, sw_text *out); /* of a run, and of an audit */
 } documents[] = {
-    { "Page:    ", "index.html", sw_html_format },
-    { "Markdown:", "report.md", sw_markdown_format },
-    { "JUnit:   ", "junit.xml", sw_junit_format },
+    { "Page:    ", "index.html", { sw_html_format, sw_audit_html } },
+    { "Markdown:", "report.md", { sw_markdown_format, sw_audit_markdown } },
+    { "JUnit:   ", "junit.xml", { sw_junit_format, sw_junit_format } },
 };
 
 static sw_status write_documents(const json_t *results, const char *folder, sw_diag *diag)
@@ -28,7 +29,7 @@ static sw_status write_documents(const json_t *results, const char *folder, sw_d
     sw_text text = { 0 };
     sw_status status = sw_folder_make(folder, diag);
     for (size_t i = 0; status == SW_OK && i < SW_COUNT(documents); i++) {
-        documents[i].format(results, &text);
+        documents[i].format[sw_results_is_audit(results)](results, &text);
         status = sw_text_save(&text, folder, documents[i].name, diag);
         if (status == SW_OK)
             printf("%s %s/%s\n", documents[i].label, folder, documents[i].name);
@@ -53,7 +54,7 @@ static int run(const sw_args *args)
         sw_text_close(&outcome);
         status = write_documents(results, folder, &diag);
     }
-    if (status == SW_OK && !sw_args_has(args, "no-plots"))
+    if (status == SW_OK && !sw_args_has(args, "no-plots") && !sw_results_is_audit(results))
         status = sw_plots_write(results, folder, (size_t)plots, stdout, &diag);
     json_decref(results);
     return sw_exit_for(status, &diag);
@@ -64,10 +65,11 @@ const sw_command sw_command_report = {
     .operands = "RESULTS",
     .min_operands = 1,
     .max_operands = 1,
-    .summary = "Turn a results file into a web page, Markdown, JUnit XML and plots",
+    .summary = "Turn results or an audit into a web page, Markdown, JUnit XML and plots",
     .details =
         "Writes index.html, which needs no other file, report.md, junit.xml, overview.png and plots/.\n"
-        "Exits 0 once they are written, whatever the verdicts.",
+        "The page and the JUnit file show whether the results pass. The command exits 0 once they are "
+        "written.",
     .options = options,
     .run = run,
 };

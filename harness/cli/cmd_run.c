@@ -2,10 +2,13 @@
 #include "cli/progress.h"
 #include "cli/run_output.h"
 #include "ir/test_hash.h"
+#include "reports/results/attempts.h"
+#include "reports/results/fields.h"
 #include "reports/text/describe.h"
 #include "syntax/print.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,6 +18,9 @@ typedef struct {
     uint64_t shard, shards, min_held;
     size_t tests; /* in this shard */
     double seconds;
+    bool extended;    /* --resume gives the run more seconds than it had */
+    bool unmarked;    /* it goes on from an unfinished file, which release 0.1.0 may have written */
+    json_t **earlier; /* by index: the entries from before --resume that this device adds to */
     sw_campaign campaign;
     sw_hardware hardware;
     sw_run_output output;
@@ -88,10 +94,16 @@ static json_t *describe_run(const run_state *s)
 static sw_status finish_test(void *context, json_t *test, sw_diag *diag)
 {
     run_state *s = context;
-    if (json_object_set_new(test, "device", json_integer((json_int_t)s->position)) == 0)
+    const json_t *earlier =
+        sw_test_is_control(test) ? NULL : s->earlier[(size_t)sw_field_number(test, "index")];
+    sw_status status =
+        sw_record_add(test, SW_JSON_TEST, json_pack("{sI}", "device", (json_int_t)s->position), diag);
+    if (status == SW_OK && earlier)
+        status = sw_attempt_add(test, earlier, diag);
+    if (status == SW_OK)
         return sw_store_put(s->output.store, test, diag);
     json_decref(test);
-    return sw_fail_nomem(diag);
+    return status;
 }
 
 static void show_progress(void *context, const sw_progress *progress)
@@ -108,22 +120,60 @@ static void announce(const run_state *s, size_t count)
     sw_text_close(&text);
 }
 
+static bool lacks_self_check(const run_state *s, const json_t *entry)
+{
+    return s->campaign.self_check && !json_is_true(json_object_get(entry, "self_checked"));
+}
+
+/* A failure is final: a second attempt must not replace it. */
+static bool needs_more(const run_state *s, const json_t *entry)
+{
+    if (sw_test_failed(entry) || sw_results_verdict(entry) == SW_VERDICT_SKIPPED)
+        return false;
+    bool needs_time = s->extended || json_is_true(json_object_get(entry, "provisional")) ||
+                      (s->unmarked && !json_object_get(entry, "spent"));
+    return lacks_self_check(s, entry) || (needs_time && sw_results_verdict(entry) != SW_VERDICT_DEADLOCK);
+}
+
+/* Choose this device's jobs, and give them what its entries have left of `seconds`. A test that starts afresh
+ * gets its share however little is left. */
+static size_t plan_jobs(run_state *s, double seconds, sw_job *jobs)
+{
+    size_t count = 0, fresh = 0;
+    double spent = 0;
+    for (size_t i = s->shard; i < s->suite.count; i += s->shards) {
+        json_t *entry = sw_store_find(s->output.store, s->position, i);
+        spent += sw_field_number(entry, json_object_get(entry, "spent") ? "spent" : "seconds");
+        if (entry && !needs_more(s, entry))
+            continue;
+        fresh += !entry || lacks_self_check(s, entry);
+        s->earlier[i] = json_incref(entry);
+        jobs[count++] = (sw_job){ &s->suite.entries[i], i };
+    }
+    s->campaign.seconds =
+        count ? fmax(seconds - spent, seconds * fmax((double)fresh, 0.01) / (double)s->tests) : 0;
+    return count;
+}
+
 static sw_status run_on_device(run_state *s, size_t devices, sw_diag *diag)
 {
     SW_TRY(sw_run_output_begin_device(&s->output, s->position, s->hardware.description, diag));
     sw_job *jobs = calloc(s->tests + 1, sizeof *jobs);
-    if (!jobs)
+    s->earlier = calloc(s->suite.count, sizeof(json_t *));
+    if (!jobs || !s->earlier) {
+        free(jobs);
+        free(s->earlier);
         return sw_fail_nomem(diag);
-    size_t count = 0;
-    for (size_t i = s->shard; i < s->suite.count; i += s->shards)
-        if (!sw_store_has(s->output.store, s->position, i))
-            jobs[count++] = (sw_job){ &s->suite.entries[i], i };
+    }
+    size_t count = plan_jobs(s, s->seconds / (double)devices, jobs);
     s->campaign.device = s->hardware.device;
-    s->campaign.seconds = count ? s->seconds * (double)count / (double)(s->tests * devices) : 0;
     announce(s, count);
     s->progress = sw_progress_line_start(s->campaign.seconds);
     sw_status status = sw_campaign_run(&s->campaign, jobs, count, diag);
     sw_progress_line_clear(&s->progress);
+    for (size_t i = 0; i < count; i++)
+        json_decref(s->earlier[jobs[i].index]);
+    free(s->earlier);
     free(jobs);
     return status;
 }
@@ -144,80 +194,108 @@ static sw_status run_on_devices(run_state *s, sw_diag *diag)
 }
 
 /* --expect rests on the model, so it holds whether or not there is a device. */
-static int check_expectation(const run_state *s)
+static sw_status check_expectation(run_state *s, sw_diag *diag)
 {
-    size_t unsafe = 0;
-    const sw_device_info *facts = s->hardware.device ? &s->hardware.device->info : NULL;
-    sw_machine machine = { facts && !facts->native_host_atomics, facts && !facts->concurrent_managed };
+    const sw_device_info *info = s->hardware.device ? &s->hardware.device->info : NULL;
+    sw_machine machine = { info && !info->native_host_atomics, info && !info->concurrent_managed };
     for (size_t i = s->shard; i < s->suite.count; i += s->shards) {
+        const sw_test *test = s->suite.entries[i].test;
         sw_arena arena = { 0 };
         sw_allowed allowed;
-        sw_diag diag;
-        unsafe += sw_model_check(&arena, s->campaign.model, s->suite.entries[i].test, machine, &allowed,
-                                 &diag) != SW_OK ||
-                  !sw_allowed_is_safe(&allowed);
+        sw_diag cause = { 0 };
+        if (sw_model_check(&arena, s->campaign.model, test, machine, &allowed, &cause) != SW_OK)
+            allowed = (sw_allowed){ .incomplete = cause.message };
+        sw_status status = sw_results_add_expectation(s->output.results, test, &allowed, diag);
         sw_arena_close(&arena);
+        SW_TRY(status);
     }
-    if (unsafe)
-        fprintf(sw_args_stream(s->args), "--expect safe: %zu of %zu not shown to be safe\n", unsafe,
-                s->tests);
-    return unsafe ? SW_EXIT_VIOLATION : SW_EXIT_OK;
+    return SW_OK;
 }
 
-static int status_of_results(const run_state *s)
+/* Without --seconds, a resumed run keeps the time that it was given. */
+static sw_status resume(run_state *s, sw_diag *diag)
 {
-    sw_tally tally = sw_tally_tests(json_object_get(s->output.results, "tests"));
-    bool too_few = tally.of[SW_VERDICT_HELD] < s->min_held;
-    if (too_few)
-        fprintf(sw_args_stream(s->args), "--min-held: %zu held, fewer than %zu\n", tally.of[SW_VERDICT_HELD],
-                (size_t)s->min_held);
-    int status = too_few || interrupted ? SW_EXIT_ERROR : s->suite.bad_files ? SW_EXIT_USAGE : SW_EXIT_OK;
-    return sw_exit_first(status, sw_exit_for_verdicts(s->output.results));
+    json_t *results = s->output.results;
+    SW_TRY(sw_run_output_resume(&s->output, sw_model_name(s->campaign.model), diag));
+    json_t *run = json_object_get(results, "run");
+    double recorded = sw_field_number(run, "seconds");
+    s->campaign.seed = (uint64_t)json_integer_value(json_object_get(results, "seed"));
+    s->unmarked = !sw_results_finished(results);
+    if (recorded > 0 && (!sw_args_has(s->args, "seconds") || (s->seconds < recorded && !s->unmarked)))
+        s->seconds = recorded;
+    s->extended = s->seconds > recorded * 1.000001; /* the file has nine digits */
+    return sw_record_add(run, SW_JSON_RUN, json_pack("{sf}", "seconds", s->seconds), diag);
 }
 
-static int run_and_record(run_state *s)
+static sw_status run_selection(run_state *s, sw_diag *diag)
 {
-    sw_diag diag = { 0 };
-    catch_signals();
-    sw_status status = sw_run_output_open(&s->output, s->args, describe_run(s),
-                                          sw_model_name(s->campaign.model), &s->campaign.seed, &diag);
-    if (status == SW_OK)
-        status = run_on_devices(s, &diag);
-    int exit_status = sw_exit_for(status, &diag);
-    if (!s->output.store)
-        return exit_status;
-    exit_status = sw_exit_first(
-        exit_status,
-        sw_exit_for(sw_run_output_finish(&s->output, status == SW_OK && !interrupted, &diag), &diag));
-    if (interrupted)
-        fputs("Interrupted. The same command with --resume goes on from here.\n", stderr);
-    return sw_exit_first(exit_status, status_of_results(s));
-}
-
-static int run_selection(run_state *s)
-{
-    sw_diag diag = { 0 }, no_device = { 0 };
-    sw_status status = read_options(s, &diag);
-    if (status != SW_OK || !s->suite.count)
-        return sw_exit_first(sw_exit_for(status, &diag), SW_EXIT_USAGE);
-    sw_status found = sw_hardware_choose(s->args, &s->hardware, &no_device);
+    json_t *results = s->output.results;
+    sw_diag other = { 0 };
+    sw_status status = read_options(s, diag);
+    if (sw_results_add_input(results, s->args, &s->suite, &other) != SW_OK)
+        return sw_fail_nomem(diag);
+    SW_TRY(status);
+    SW_TRY(sw_record_add(
+        results, SW_JSON_FILE,
+        json_pack("{sI s[] so}", "seed", (json_int_t)s->campaign.seed, "devices", "run", describe_run(s)),
+        diag));
+    sw_status found = sw_hardware_choose(s->args, &s->hardware, &other);
     sw_backend backend = s->hardware.device ? s->hardware.device->info.backend : SW_CPU;
     sw_backend_find(sw_args_text(s->args, "backend", "auto"), &backend);
-    status = sw_hardware_model(s->args, backend, &s->campaign.model, &diag);
-    if (status != SW_OK || found == SW_ERR_INPUT)
-        return status != SW_OK ? sw_exit_for(status, &diag) : sw_exit_for(found, &no_device);
-    int exit_status = found == SW_OK ? run_and_record(s)
-                                     : sw_exit_first(sw_exit_for(found, &no_device), status_of_results(s));
-    return sw_exit_first(exit_status, sw_args_has(s->args, "expect") ? check_expectation(s) : SW_EXIT_OK);
+    SW_TRY(sw_hardware_model(s->args, backend, &s->campaign.model, diag));
+    if (sw_args_has(s->args, "expect") && found != SW_ERR_INPUT)
+        SW_TRY(check_expectation(s, diag));
+    *diag = other;
+    SW_TRY(found);
+    catch_signals();
+    SW_TRY(resume(s, diag));
+    return run_on_devices(s, diag);
+}
+
+/* Say what the options asked for and did not get. */
+static sw_status check_demands(run_state *s, bool is_over, sw_diag *diag)
+{
+    sw_judgement judgement = sw_results_judge(s->output.results);
+    const char *expect = sw_field_text(s->output.results, "expect");
+    if (judgement.problems[SW_PROBLEM_EXPECT])
+        fprintf(sw_args_stream(s->args), "--expect %s: %zu of %zu not shown to be %s\n", expect,
+                judgement.problems[SW_PROBLEM_EXPECT], s->tests, expect);
+    if (judgement.held >= s->min_held || !is_over)
+        return SW_OK;
+    char message[80];
+    snprintf(message, sizeof message, "%zu held, fewer than %zu", judgement.held, (size_t)s->min_held);
+    if (!s->output.store) /* else the summary says it */
+        fprintf(sw_args_stream(s->args), "--min-held: %s\n", message);
+    return sw_results_add_problem(s->output.results, SW_PROBLEM_MIN_HELD, "--min-held", message, diag);
+}
+
+static sw_status run_and_record(run_state *s, sw_diag *diag)
+{
+    sw_diag cause = { 0 };
+    SW_TRY(sw_run_output_open(&s->output, diag));
+    sw_status status = run_selection(s, &cause);
+    if (status != SW_OK) {
+        sw_diag_print(&cause, stderr);
+        SW_TRY(sw_results_add_failure(s->output.results, status, &cause, diag));
+    }
+    bool finished = status == SW_OK && !interrupted;
+    SW_TRY(check_demands(s, finished || status == SW_ERR_UNSUPPORTED, diag));
+    SW_TRY(sw_run_output_finish(&s->output, finished, diag));
+    if (interrupted)
+        fputs("Interrupted. The same command with --resume goes on from here.\n", stderr);
+    return SW_OK;
 }
 
 static int run(const sw_args *args)
 {
-    run_state s = { .args = args };
+    sw_diag diag = { 0 };
+    run_state s = { .args = args, .output.args = args };
     s.campaign = (sw_campaign){
         .finish = finish_test, .progress = show_progress, .context = &s, .stop = &interrupted
     };
-    int status = run_selection(&s);
+    int status = sw_exit_for(run_and_record(&s, &diag), &diag);
+    if (s.output.results)
+        status = sw_exit_first(status, sw_exit_for_results(s.output.results));
     sw_run_output_close(&s.output);
     sw_hardware_close(&s.hardware);
     sw_suite_close(&s.suite);

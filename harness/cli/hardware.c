@@ -1,7 +1,6 @@
 #include "cli/hardware.h"
 
 #include "campaign/campaign.h"
-#include "reports/text/describe.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -75,16 +74,6 @@ sw_status sw_hardware_model(const sw_args *args, sw_backend backend, const sw_mo
 {
     sw_lowering via = sw_lowering_named(sw_args_text(args, "via", "primitives"));
     return sw_model_find(sw_args_text(args, "model", sw_lowering_model(via, backend)), out, diag);
-}
-
-int sw_exit_for_verdicts(const json_t *results)
-{
-    sw_tally tally = sw_tally_tests(json_object_get(results, "tests"));
-    if (tally.of[SW_VERDICT_VIOLATION])
-        return SW_EXIT_VIOLATION;
-    if (tally.of[SW_VERDICT_ERROR])
-        return SW_EXIT_ERROR;
-    return tally.of[SW_VERDICT_SKIPPED] == tally.tests ? SW_EXIT_SKIP : SW_EXIT_OK;
 }
 
 sw_status sw_args_seed(const sw_args *args, uint64_t *out, sw_diag *diag)

@@ -32,9 +32,6 @@ void sw_hardware_close(sw_hardware *hardware); /* takes { 0 } */
 /* The model that --model names, or else the one that the back end is judged by. */
 sw_status sw_hardware_model(const sw_args *args, sw_backend backend, const sw_model **out, sw_diag *diag);
 
-/* The exit status that the verdicts of `results` call for. Having no test that ran is SW_EXIT_SKIP. */
-int sw_exit_for_verdicts(const json_t *results);
-
 /* The value of --seed, or a new seed. */
 sw_status sw_args_seed(const sw_args *args, uint64_t *out, sw_diag *diag);
 

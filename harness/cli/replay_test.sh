@@ -26,3 +26,34 @@ sw 2 replay "$work/damaged.json" $name
 
 sw 0 bench litmus/sb/$name.litmus --backend "$backend" --seconds 1 --json -
 json out '.tests[0] | .instances_per_second >= .targets_per_second and .targets_per_second >= .sightings_per_second and .instances_per_second > 0'
+
+json again.json '.complete and .run.via == "primitives" and .run.jit == false'
+jq '.run.via = "metal"' "$work/r.json" >"$work/damaged.json"
+sw 2 replay "$work/damaged.json" $name
+has err "unknown \"via\" 'metal'"
+[ "$backend" = cpu ] || exit 0
+
+# A compiler that stores 2 for 1 where it is not followed by a fence breaks only its controls.
+cat >"$work/cc" <<'END'
+#!/bin/sh
+for source; do
+    case $source in *.c) sed -i '/sw_atomic_store_u32(x_0, 1,/{N; /sw_fence/!s/x_0, 1,/x_0, 2,/}' "$source" ;; esac
+done
+exec cc "$@"
+END
+chmod +x "$work/cc"
+export SCOPEWISE_CC=$work/cc SCOPEWISE_CACHE=$work/cache
+name=sb-across-global-gpu-scfence
+sw 1 run --backend cpu --filter $name --seconds 0.5 --json "$work/r.json"
+json r.json ".complete and all(.tests[]; (.verdict == \"violation\") == (.control_of == \"$name\"))"
+control=$(jq -r 'first(.tests[] | select(.control_of)).name' "$work/r.json")
+sw 1 replay "$work/r.json" "$control" --seconds 0.2 --out "$work/control"
+has control/test.litmus "PTX $control"
+json control/facts.json '.replayed.test.verdict == "violation"'
+sw 1 replay "$work/r.json" $name --seconds 0.2 --out "$work/guarded"
+[ "$(find "$work/guarded" -name repro.c | wc -l)" -ge 2 ] || fail 'a control that failed in a replay has no reproducer'
+sw 1 merge "$work/r.json" --json "$work/merged.json"
+json merged.json .complete
+jq 'del(.tests[] | select(.control_of))' "$work/r.json" >"$work/fixed.json"
+sw 0 diff "$work/r.json" "$work/fixed.json"
+has out 'no longer shows a violation'

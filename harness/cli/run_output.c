@@ -7,6 +7,7 @@
 #include "reports/text/summary.h"
 
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static sw_status refuse_resume(const sw_run_output *output, const char *what, sw_diag *diag)
@@ -29,19 +30,36 @@ static sw_status check_same(const sw_run_output *output, sw_json_type record, co
     return SW_OK;
 }
 
-static sw_status resume(sw_run_output *output, const json_t *run, const char *model, uint64_t *seed,
-                        sw_diag *diag)
+/* What the command line and the files say now replaces what they said before. */
+static sw_status take_over(sw_run_output *output, json_t *earlier, const char *model, sw_diag *diag)
 {
-    SW_TRY(sw_results_read_run(output->path.data, &output->results, diag));
-    SW_TRY(check_same(output, SW_JSON_RUN, json_object_get(output->results, "run"), run, diag));
-    *seed = (uint64_t)json_integer_value(json_object_get(output->results, "seed"));
-    size_t i;
+    static const char *const renewed[] = { "expect", "problems" };
+    SW_TRY(check_same(output, SW_JSON_RUN, json_object_get(earlier, "run"),
+                      json_object_get(output->results, "run"), diag));
+    size_t i, finished = 0;
     json_t *test;
-    json_array_foreach(json_object_get(output->results, "tests"), i, test)
+    json_array_foreach(json_object_get(earlier, "tests"), i, test) {
         if (strcmp(sw_field_text(test, "model"), model) != 0)
             return refuse_resume(output, "model", diag);
-    fprintf(stderr, "Resuming: %zu tests are finished already.\n", sw_field_size(output->results, "tests"));
-    return SW_OK;
+        finished += !json_object_get(test, "provisional");
+    }
+    fprintf(stderr, "Resuming: %zu tests are finished already, and %zu more are begun.\n", finished,
+            i - finished);
+    for (i = 0; i < SW_COUNT(renewed); i++)
+        json_object_del(earlier, renewed[i]);
+    return json_object_update(output->results, earlier) == 0 ? SW_OK : sw_fail_nomem(diag);
+}
+
+sw_status sw_run_output_resume(sw_run_output *output, const char *model, sw_diag *diag)
+{
+    json_t *earlier;
+    if (!output->resumes)
+        return SW_OK;
+    SW_TRY(sw_results_read_run(output->path.data, false, &earlier, diag));
+    bool began = sw_field_size(earlier, "devices") || sw_field_size(earlier, "tests");
+    sw_status status = began ? take_over(output, earlier, model, diag) : SW_OK;
+    json_decref(earlier);
+    return status;
 }
 
 static sw_status choose_paths(sw_run_output *output, sw_diag *diag)
@@ -59,23 +77,55 @@ static sw_status choose_paths(sw_run_output *output, sw_diag *diag)
     return sw_text_status(&output->path, diag);
 }
 
-static sw_status start(sw_run_output *output, json_t *run, const char *model, uint64_t *seed, sw_diag *diag)
+static sw_status lock_outputs(sw_run_output *output, const char *junit, sw_diag *diag)
 {
-    SW_TRY(choose_paths(output, diag));
-    if (sw_args_has(output->args, "resume") && access(output->path.data, F_OK) == 0)
-        return resume(output, run, model, seed, diag);
-    output->results = sw_results_new();
-    json_t *header = json_pack("{sI s[] sO}", "seed", (json_int_t)*seed, "devices", "run", run);
-    return sw_record_add(output->results, SW_JSON_FILE, header, diag);
+    if (output->path.size)
+        SW_TRY(sw_lock_open(&output->locks[0], output->path.data, diag));
+    if (junit)
+        SW_TRY(sw_lock_open(&output->locks[1], junit, diag));
+    if (!output->folder || sw_args_has(output->args, "no-plots"))
+        return SW_OK;
+    sw_text overview = { 0 };
+    sw_text_format(&overview, "%s/overview.gp", output->folder);
+    sw_status status =
+        overview.failed ? sw_fail_nomem(diag) : sw_lock_open(&output->locks[2], overview.data, diag);
+    sw_text_close(&overview);
+    return status;
 }
 
-sw_status sw_run_output_open(sw_run_output *output, const sw_args *args, json_t *run, const char *model,
-                             uint64_t *seed, sw_diag *diag)
+static sw_status save(const sw_run_output *output, void (*format)(const json_t *, sw_text *),
+                      const char *path, sw_diag *diag)
 {
-    *output = (sw_run_output){ .args = args };
-    sw_status status = start(output, run, model, seed, diag);
-    json_decref(run);
+    sw_text text = { 0 };
+    format(output->results, &text);
+    sw_status status = sw_output_text(path, &text, diag);
+    sw_text_close(&text);
     return status;
+}
+
+/* A pipe or device takes one document, at the end. */
+static bool is_file(const char *path)
+{
+    struct stat info;
+    return path && strcmp(path, "-") != 0 && stat(path, &info) == 0 && S_ISREG(info.st_mode);
+}
+
+sw_status sw_run_output_open(sw_run_output *output, sw_diag *diag)
+{
+    const char *junit = sw_args_text(output->args, "junit", NULL);
+    SW_TRY(choose_paths(output, diag));
+    SW_TRY(lock_outputs(output, junit, diag));
+    output->resumes = sw_args_has(output->args, "resume") && access(output->path.data, F_OK) == 0;
+    output->results = sw_results_new();
+    SW_TRY(sw_record_add(output->results, SW_JSON_FILE,
+                         json_pack("{so sb}", "date", sw_json_now(), "complete", false), diag));
+    if (output->folder && !sw_args_has(output->args, "no-plots"))
+        sw_plots_remove(output->folder);
+    if (is_file(junit))
+        SW_TRY(save(output, sw_junit_format, junit, diag));
+    return is_file(output->path.data) && !output->resumes
+               ? save(output, sw_results_format, output->path.data, diag)
+               : SW_OK;
 }
 
 sw_status sw_run_output_begin_device(sw_run_output *output, size_t position, json_t *description,
@@ -89,40 +139,47 @@ sw_status sw_run_output_begin_device(sw_run_output *output, size_t position, jso
         SW_TRY(check_same(output, SW_JSON_DEVICE, earlier, description, diag));
     if (!earlier && json_array_append(devices, description) != 0)
         return sw_fail_nomem(diag);
-    sw_store_close(output->store);
-    output->store = NULL;
+    if (output->store)
+        return SW_OK;
     return sw_store_open(output->path.size ? output->path.data : NULL, output->results, &output->store, diag);
 }
 
-static sw_status save(const sw_run_output *output, void (*format)(const json_t *, sw_text *),
-                      const char *path, sw_diag *diag)
+static sw_status save_failure(sw_run_output *output, sw_diag *diag)
 {
-    sw_text text = { 0 };
-    format(output->results, &text);
-    sw_status status = sw_output_text(path, &text, diag);
-    sw_text_close(&text);
-    return status;
+    SW_TRY(sw_record_add(output->results, SW_JSON_FILE, json_pack("{s[] s[]}", "devices", "tests"), diag));
+    SW_TRY(sw_results_conclude(output->results, true, diag));
+    return output->path.size && !output->resumes ? save(output, sw_results_format, output->path.data, diag)
+                                                 : SW_OK;
 }
 
-sw_status sw_run_output_finish(sw_run_output *output, bool complete, sw_diag *diag)
+sw_status sw_run_output_finish(sw_run_output *output, bool finished, sw_diag *diag)
 {
     FILE *stream = sw_args_stream(output->args);
-    sw_status status = sw_store_finish(output->store, complete, diag);
-    sw_summary_print(output->results, stream);
+    const char *junit = sw_args_text(output->args, "junit", NULL);
+    sw_status status =
+        output->store ? sw_store_finish(output->store, finished, diag) : save_failure(output, diag);
+    if (status != SW_OK) /* so that the summary and the JUnit file are no pass */
+        sw_results_add_failure(output->results, SW_ERR_SYSTEM, diag, &(sw_diag){ 0 });
+    if (output->store)
+        sw_summary_print(output->results, stream);
+    if (junit)
+        SW_TRY(save(output, sw_junit_format, junit, diag));
     SW_TRY(status);
     if (stream == stderr)
         SW_TRY(save(output, sw_results_format, "-", diag));
+    if (!output->store)
+        return SW_OK;
     if (output->path.size)
         fprintf(stream, "Results: %s\n", output->path.data);
-    if (sw_args_has(output->args, "junit"))
-        SW_TRY(save(output, sw_junit_format, sw_args_text(output->args, "junit", NULL), diag));
-    if (output->folder && complete && !sw_args_has(output->args, "no-plots"))
+    if (output->folder && finished && !sw_args_has(output->args, "no-plots"))
         SW_TRY(sw_plots_write(output->results, output->folder, SW_PLOTS_DEFAULT, stream, diag));
     return SW_OK;
 }
 
 void sw_run_output_close(sw_run_output *output)
 {
+    for (size_t i = 0; i < SW_COUNT(output->locks); i++)
+        sw_lock_close(&output->locks[i]);
     sw_store_close(output->store);
     json_decref(output->results);
     sw_text_close(&output->path);

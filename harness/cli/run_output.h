@@ -3,29 +3,36 @@
 
 /* Where the results of `run` go: the file that grows during the run, and what is made from it at the end. */
 
-#include "cli/command.h"
+#include "cli/results_output.h"
+#include "reports/results/lock.h"
 #include "reports/results/store.h"
 
+/* Start it as { .args = ... }, and close it whatever happens. */
 typedef struct {
     const sw_args *args;
     const char *folder; /* for plots, or NULL */
     sw_text path;       /* of the results file; empty if there is none */
+    sw_lock locks[3];   /* of the results file, the JUnit file and the plots */
+    bool resumes;       /* there is a file to go on from */
     json_t *results;
-    sw_store *store;
+    sw_store *store; /* NULL until a device has begun */
 } sw_run_output;
 
-/* Start the results, with `run` (whose reference it takes) as the description of the run. Under --resume, go
- * on from the file if it describes the same run; its seed then replaces *seed. Close the output whatever
- * happens. */
-sw_status sw_run_output_open(sw_run_output *output, const sw_args *args, json_t *run, const char *model,
-                             uint64_t *seed, sw_diag *diag);
+/* Lock the outputs, and start `results`. What an earlier run left in them is replaced at once, so that it
+ * cannot pass for this run's even after a kill; but not a results file that is to be resumed. */
+sw_status sw_run_output_open(sw_run_output *output, sw_diag *diag);
+
+/* Under --resume, take over the tests, devices, seed and date of the file, if it describes the run that
+ * `results` does. */
+sw_status sw_run_output_resume(sw_run_output *output, const char *model, sw_diag *diag);
 
 /* Begin the tests of entry `position` of "devices". */
 sw_status sw_run_output_begin_device(sw_run_output *output, size_t position, json_t *description,
                                      sw_diag *diag);
 
-/* Write everything out and print the summary. */
-sw_status sw_run_output_finish(sw_run_output *output, bool complete, sw_diag *diag);
+/* Write everything out, and print the summary if a device began. If none did, the results hold only the
+ * problems. */
+sw_status sw_run_output_finish(sw_run_output *output, bool finished, sw_diag *diag);
 void sw_run_output_close(sw_run_output *output);
 
 #endif

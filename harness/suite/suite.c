@@ -62,7 +62,13 @@ static sw_status report_bad(gathering *in, sw_status status)
         return status;
     if (in->errors)
         sw_diag_print(in->diag, in->errors);
-    in->suite->bad_files++;
+    sw_suite *suite = in->suite;
+    sw_bad_file *bad = sw_arena_copy(&suite->arena, &(sw_bad_file){ *in->diag, NULL }, 1, sizeof *bad);
+    if (!bad)
+        return sw_fail_nomem(in->diag);
+    *(suite->last_bad ? &suite->last_bad->next : &suite->first_bad) = bad;
+    suite->last_bad = bad;
+    suite->bad_files++;
     return SW_OK;
 }
 

@@ -17,11 +17,17 @@ typedef struct {
     const char *family; /* a built-in test's family, such as "mp"; else the name of the file's folder */
 } sw_suite_entry;
 
+typedef struct sw_bad_file {
+    sw_diag why;
+    struct sw_bad_file *next;
+} sw_bad_file;
+
 typedef struct {
     sw_arena arena;
     sw_suite_entry *entries; /* in an order that depends only on the selection */
     size_t count;
     size_t bad_files;
+    sw_bad_file *first_bad, *last_bad;
 } sw_suite;
 
 /* Gather the tests. A bad file is reported to `errors` and counted, and the rest are still read. An unknown

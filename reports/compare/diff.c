@@ -1,14 +1,12 @@
 #include "reports/compare/diff.h"
 
+#include "reports/results/judgement.h"
 #include "reports/text/describe.h"
-#include "reports/text/state_table.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Something that was expected this many times, and did not come, was not missed by chance: e^-10 is 5e-5. */
-static const double enough_sightings = 10;
 enum { WARP_LANES = 32 };
 
 typedef struct {
@@ -34,18 +32,9 @@ static json_t *list_of(const comparison *d, sw_change change)
     return json_object_get(d->changes, sw_change_name(change));
 }
 
-/* Takes the detail that has been written. */
-static void note(comparison *d, json_t *list, const char *name, const char *hash)
-{
-    json_t *change =
-        json_pack("{s:s, s:s, s:s}", "name", name, "hash", hash, "detail", sw_text_string(&d->detail));
-    d->detail.failed |= json_array_append_new(list, change) != 0;
-    sw_text_clear(&d->detail);
-}
-
 static void note_test(comparison *d, sw_change change, const json_t *test)
 {
-    note(d, list_of(d, change), sw_field_text(test, "name"), sw_field_text(test, "hash"));
+    sw_change_add(list_of(d, change), sw_field_text(test, "name"), sw_field_text(test, "hash"), &d->detail);
 }
 
 /* Whether `test`, which has a bad verdict, had it before: on its own card if that ran it, else on any. */
@@ -89,7 +78,7 @@ static void compare_failures(comparison *d, const json_t *old_group, const json_
         sw_describe_failure(d->after, group, fresh, &d->detail);
         note_test(d, if_new, fresh);
     } else if (lasting && !is_skip) {
-        sw_text_format(&d->detail, "%s: ", name);
+        sw_text_format(&d->detail, "%s: ", sw_test_verdict_word(lasting));
         sw_describe_failure(d->after, group, lasting, &d->detail);
         note_test(d, SW_CHANGE_STILL_FAILING, lasting);
     }
@@ -102,12 +91,11 @@ static void compare_failures(comparison *d, const json_t *old_group, const json_
 static void add_weak_state(comparison *d, test_summary *sum, const json_t *row)
 {
     const json_t *state = json_object_get(row, "state");
-    sw_state_key(state, &d->detail);
-    double count = sw_field_number(json_object_get(sum->weak, sw_text_string(&d->detail)), "count") +
-                   sw_field_number(row, "count");
-    d->detail.failed |= json_object_set_new(sum->weak, sw_text_string(&d->detail),
+    sw_state_key key = sw_state_key_of(state);
+    double count =
+        sw_field_number(json_object_get(sum->weak, key.text), "count") + sw_field_number(row, "count");
+    d->detail.failed |= json_object_set_new(sum->weak, key.text,
                                             json_pack("{s:O, s:f}", "state", state, "count", count)) != 0;
-    sw_text_clear(&d->detail);
 }
 
 /* From the verdict that shows most to the one that shows least. Those of the last kind show nothing. */
@@ -162,7 +150,7 @@ static void compare_states(comparison *d, const test_summary *with, const test_s
             sw_text_format(&d->detail, " appeared: count 0 -> %s", sw_amount_of(count).text);
         else
             sw_text_format(&d->detail, " vanished: count %s -> 0", sw_amount_of(count).text);
-        note_test(d, sightings * exposure / d->noise >= enough_sightings ? change : SW_CHANGE_NOISE, test);
+        note_test(d, sightings * exposure / d->noise >= SW_ENOUGH_SIGHTINGS ? change : SW_CHANGE_NOISE, test);
     }
 }
 
@@ -172,9 +160,9 @@ static void compare_rates(comparison *d, const test_summary *old, const test_sum
         return;
     double from = old->targets / old->seconds, to = now->targets / now->seconds,
            factor = fmax(to / from, from / to);
-    if (fmin(old->sightings, now->sightings) >= enough_sightings)
+    if (fmin(old->sightings, now->sightings) >= SW_ENOUGH_SIGHTINGS)
         d->ratios[d->ratio_count++] = to / from;
-    if (!(factor >= d->noise) || fmax(old->sightings, now->sightings) / d->noise < enough_sightings)
+    if (!(factor >= d->noise) || fmax(old->sightings, now->sightings) / d->noise < SW_ENOUGH_SIGHTINGS)
         return;
     sw_text_format(&d->detail, "targets a second %s -> %s (%s times %s)", sw_amount_of(from).text,
                    sw_amount_of(to).text, sw_amount_of(factor).text, to > from ? "more" : "fewer");
@@ -187,18 +175,21 @@ static void compare_verdicts(comparison *d, const test_summary *old, const test_
     bool only_sightings = (from == SW_VERDICT_SEEN || from == SW_VERDICT_UNSEEN) &&
                           (to == SW_VERDICT_SEEN || to == SW_VERDICT_UNSEEN) &&
                           (old->targets > 0) != (now->targets > 0);
-    if (from == to || only_sightings) /* compare_states tells of those */
+    const char *old_word = sw_test_verdict_word(old->best), *word = sw_test_verdict_word(now->best);
+    if (strcmp(old_word, word) == 0 || only_sightings) /* compare_states tells of those */
         return;
-    sw_text_format(&d->detail, "%s -> %s", sw_verdict_name(from), sw_verdict_name(to));
-    if (from == SW_VERDICT_HELD)
+    sw_text_format(&d->detail, "%s -> %s", old_word, word);
+    bool was_held = from == SW_VERDICT_HELD && to != from;
+    if (was_held)
         sw_text_format(&d->detail, " (its control had %s sightings)",
                        sw_amount_of(old->control_sightings).text);
     if (*sw_field_text(now->best, "reason"))
         sw_text_format(&d->detail, ": %s", sw_field_text(now->best, "reason"));
     if (from == SW_VERDICT_HELD && to == SW_VERDICT_UNEXERCISED &&
-        old->control_sightings / d->noise < enough_sightings)
-        note(d, d->rare_losses, sw_field_text(now->best, "name"), sw_field_text(now->best, "hash"));
-    else if (from == SW_VERDICT_HELD || to == SW_VERDICT_UNDEFINED)
+        old->control_sightings / d->noise < SW_ENOUGH_SIGHTINGS)
+        sw_change_add(d->rare_losses, sw_field_text(now->best, "name"), sw_field_text(now->best, "hash"),
+                      &d->detail);
+    else if (was_held || to == SW_VERDICT_UNDEFINED)
         note_test(d, SW_CHANGE_LOST_COVERAGE, now->best);
     else
         note_test(d,
@@ -215,8 +206,8 @@ static void compare_recovery(comparison *d, const json_t *old_group, const json_
         bool is_skip = bad[i] == SW_VERDICT_SKIPPED;
         if (!sw_tests_find(old_group, bad[i]) || sw_tests_find(group, bad[i]) || (is_skip && old->best))
             continue;
-        sw_text_format(&d->detail, "%s -> %s", sw_verdict_name(bad[i]),
-                       sw_verdict_name(sw_results_verdict(now->best)));
+        sw_text_format(&d->detail, "%s -> %s", sw_test_verdict_word(sw_tests_find(old_group, bad[i])),
+                       sw_test_verdict_word(now->best));
         note_test(d, is_skip ? SW_CHANGE_VERDICT : SW_CHANGE_FIXED, now->best);
     }
 }
@@ -227,7 +218,7 @@ static void compare_test(comparison *d, const json_t *old_group, const json_t *g
     compare_failures(d, old_group, group, SW_VERDICT_ERROR, SW_CHANGE_NEW_ERROR);
     compare_failures(d, old_group, group, SW_VERDICT_SKIPPED, SW_CHANGE_NEW_SKIP);
     if (!old_group) {
-        sw_text_put(&d->detail, sw_verdict_name(sw_results_verdict(json_array_get(group, 0))));
+        sw_text_put(&d->detail, sw_test_verdict_word(json_array_get(group, 0)));
         note_test(d, SW_CHANGE_ADDED, json_array_get(group, 0));
         return;
     }
@@ -247,11 +238,16 @@ static void compare_test(comparison *d, const json_t *old_group, const json_t *g
 static void note_missing(comparison *d, const json_t *old_group, const json_t *new_names)
 {
     const json_t *test = json_array_get(old_group, 0);
+    if (sw_test_is_control(test)) { /* it has an entry only when it fails */
+        sw_text_put(&d->detail, "this control no longer shows a violation");
+        note_test(d, SW_CHANGE_FIXED, test);
+        return;
+    }
     const char *excuse = sw_known_excuse(d->known, "missing", d->before, test);
     if (excuse)
         sw_text_format(&d->detail, "missing: %s", excuse);
     else
-        sw_text_format(&d->detail, "was %s%s", sw_verdict_name(sw_results_verdict(test)),
+        sw_text_format(&d->detail, "was %s%s", sw_test_verdict_word(test),
                        json_object_get(new_names, sw_field_text(test, "name"))
                            ? "; the test of this name has another hash now"
                            : "");
@@ -270,7 +266,7 @@ static void note_stale_entry(comparison *d, const sw_known_entry *entry)
             sw_text_format(&d->detail, "%s%zu %s", listed++ ? ", " : "no longer fails: now ", counts[style],
                            sw_verdict_name(sw_styles[style].verdict));
     sw_text_put(&d->detail, listed ? "" : "matches no test of the new run");
-    note(d, list_of(d, SW_CHANGE_STALE_KNOWN), entry->test, "");
+    sw_change_add(list_of(d, SW_CHANGE_STALE_KNOWN), entry->test, "", &d->detail);
 }
 
 /* Chance makes as many tests gain a rare control as lose one. Losses that outnumber gains by three standard
@@ -315,30 +311,44 @@ static int compare_doubles(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-sw_status sw_diff_compare(const json_t *before, const json_t *after, sw_known *known, double noise,
+double sw_median(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, compare_doubles);
+    return count ? values[count / 2] : 0;
+}
+
+static bool is_whole(const json_t *results)
+{
+    return sw_results_complete(results) && !sw_results_judge(results).absent;
+}
+
+sw_status sw_diff_compare(const json_t *before, const json_t *after, sw_known *known, sw_diff_options options,
                           json_t **out, sw_diag *diag)
 {
+    *out = NULL;
+    if (sw_results_is_audit(before) != sw_results_is_audit(after))
+        return sw_fail(diag, SW_ERR_INPUT,
+                       "one file is of 'audit' and the other of 'run': they cannot be compared");
     comparison d = { .before = before,
                      .after = after,
                      .known = known,
-                     .noise = noise,
+                     .noise = options.noise,
                      .changes = json_object(),
                      .rare_losses = json_array(),
                      .ratios = calloc(sw_field_size(after, "tests") + 1, sizeof(double)) };
     for (unsigned change = 0; change < SW_CHANGE_KINDS; change++)
         d.detail.failed |=
             json_object_set_new(d.changes, sw_change_name((sw_change)change), json_array()) != 0;
-    *out = NULL;
     if (d.ratios) {
         size_t matched = compare_all(&d);
-        qsort(d.ratios, d.ratio_count, sizeof *d.ratios, compare_doubles);
-        if (!d.detail.failed)
+        if (sw_diff_coverage(before, after, options, d.changes) && !d.detail.failed)
             *out =
-                json_pack("{s:i, s:b, s:b, s:I, s:f, s:o?, s:o, s:O}", "schema", SW_RESULTS_SCHEMA,
-                          "old_complete", sw_results_complete(before), "new_complete",
-                          sw_results_complete(after), "matched", (json_int_t)matched, "noise", noise,
-                          "median_rate_ratio", d.ratio_count ? json_real(d.ratios[d.ratio_count / 2]) : NULL,
-                          "setups", sw_diff_setups(before, after), "changes", d.changes);
+                json_pack("{s:i, s:b, s:b, s:I, s:f, s:b, s:b, s:o?, s:o, s:O}", "schema", SW_RESULTS_SCHEMA,
+                          "old_complete", is_whole(before), "new_complete", is_whole(after), "matched",
+                          (json_int_t)matched, "noise", options.noise, "strict", options.strict, "audits",
+                          sw_results_is_audit(after), "median_rate_ratio",
+                          d.ratio_count ? json_real(sw_median(d.ratios, d.ratio_count)) : NULL, "setups",
+                          sw_diff_setups(before, after), "changes", d.changes);
     }
     json_decref(d.changes);
     json_decref(d.rare_losses);

@@ -16,6 +16,10 @@ static const struct {
     [SW_CHANGE_NEW_ERROR] = { "new_errors", "NEWLY IN ERROR", SW_DIFF_BROKEN, 20 },
     [SW_CHANGE_MISSING] = { "missing", "MISSING from the new run", SW_DIFF_BROKEN, 20 },
     [SW_CHANGE_NEW_SKIP] = { "new_skips", "NEWLY SKIPPED", SW_DIFF_BROKEN, 20 },
+    [SW_CHANGE_UNTESTED] = { "untested", "NOT TESTED AS ASKED", SW_DIFF_BROKEN, 20 },
+    [SW_CHANGE_NO_LONGER_HELD] = { "no_longer_held", "NO LONGER HELD", SW_DIFF_BROKEN, 20 },
+    [SW_CHANGE_TIMEOUTS] = { "timeouts", "NEWLY TIMING OUT", SW_DIFF_BROKEN, 20 },
+    [SW_CHANGE_COLLAPSED] = { "collapsed", "COLLAPSED EVIDENCE", SW_DIFF_BROKEN, 20 },
     [SW_CHANGE_LOST_COVERAGE] = { "lost_coverage", "Lost coverage", SW_DIFF_CLEAN, 20 },
     [SW_CHANGE_APPEARED] = { "appeared", "Weak states that appeared", SW_DIFF_CLEAN, 20 },
     [SW_CHANGE_VANISHED] = { "vanished", "Weak states that vanished", SW_DIFF_CLEAN, 20 },
@@ -34,6 +38,14 @@ static const struct {
 const char *sw_change_name(sw_change change)
 {
     return kinds[change].name;
+}
+
+void sw_change_add(json_t *list, const char *name, const char *hash, sw_text *detail)
+{
+    json_t *change =
+        json_pack("{s:s, s:s, s:s}", "name", name, "hash", hash, "detail", sw_text_string(detail));
+    detail->failed |= json_array_append_new(list, change) != 0;
+    sw_text_clear(detail);
 }
 
 static const json_t *changes_of(const json_t *diff, unsigned change)
@@ -59,7 +71,7 @@ sw_diff_outcome sw_diff_judge(const json_t *diff)
 static json_t *distinct_values(const json_t *results, const sw_field *field)
 {
     const json_t *holder = results; /* an object, or an array of them */
-    for (const sw_field *part = NULL; (part = sw_field_next(part, SW_JSON_FILE, 0));)
+    for (const sw_field *part = sw_fields; part->key; part++)
         if (part->type == field->record)
             holder = json_object_get(results, part->key);
     json_t *values = json_object();
@@ -148,28 +160,42 @@ static void put_setups(sw_text *out, const json_t *setups)
     sw_text_put(out, "\n");
 }
 
+static size_t count_changes(const json_t *diff, sw_change first, sw_change last)
+{
+    size_t count = 0;
+    for (unsigned change = first; change <= last; change++)
+        count += json_array_size(changes_of(diff, change));
+    return count;
+}
+
 static void put_conclusion(sw_text *out, const json_t *diff)
 {
     size_t matched = (size_t)sw_field_number(diff, "matched"),
            lost = json_array_size(changes_of(diff, SW_CHANGE_LOST_COVERAGE));
-    size_t violations = json_array_size(changes_of(diff, SW_CHANGE_NEW_VIOLATION)), broken = 0;
+    size_t violations = json_array_size(changes_of(diff, SW_CHANGE_NEW_VIOLATION)),
+           broken = count_changes(diff, SW_CHANGE_NEW_ERROR, SW_CHANGE_NEW_SKIP);
     size_t lasting = json_array_size(changes_of(diff, SW_CHANGE_STILL_FAILING));
-    for (unsigned change = 0; change < SW_CHANGE_KINDS; change++)
-        broken += kinds[change].outcome == SW_DIFF_BROKEN ? json_array_size(changes_of(diff, change)) : 0;
-    sw_text_format(out, "%zu test%s matched by hash.", matched, sw_plural(matched));
+    sw_text_format(out,
+                   json_is_true(json_object_get(diff, "audits")) ? "%zu check%s matched by name."
+                                                                 : "%zu test%s matched by hash.",
+                   matched, sw_plural(matched));
     if (sw_field_number(diff, "median_rate_ratio") > 0)
         sw_text_format(out, " Targets come at %.3g times the old rate (median).",
                        sw_field_number(diff, "median_rate_ratio"));
     sw_text_put(out, "\n");
     if (is_incomplete(diff, "old_complete"))
-        sw_text_put(out, "INCOMPLETE: the old run did not finish.\n");
+        sw_text_put(out, "INCOMPLETE: the old run did not finish, or lacks tests.\n");
     if (is_incomplete(diff, "new_complete"))
-        sw_text_put(out, "INCOMPLETE: the new run did not finish.\n");
+        sw_text_put(out, "INCOMPLETE: the new run did not finish, or lacks tests.\n");
     if (violations)
         sw_text_format(out, "REGRESSION: %zu new violation%s.\n", violations, sw_plural(violations));
     if (broken)
         sw_text_format(out, "REGRESSION: %zu test%s newly missing, skipped or in error.\n", broken,
                        sw_plural(broken));
+    if (json_array_size(changes_of(diff, SW_CHANGE_UNTESTED)))
+        sw_text_put(out, "INCONCLUSIVE: what was asked for was not tested.\n");
+    if (count_changes(diff, SW_CHANGE_NO_LONGER_HELD, SW_CHANGE_COLLAPSED))
+        sw_text_put(out, "REGRESSION: the new run shows much less than the old.\n");
     if (sw_diff_judge(diff) != SW_DIFF_CLEAN)
         return;
     sw_text_put(out, "No regression");

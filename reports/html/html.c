@@ -2,6 +2,7 @@
 
 #include "base/embedded.h"
 #include "reports/results/fields.h"
+#include "reports/results/judgement.h"
 #include "reports/text/escape.h"
 #include "reports/text/scope_matrix.h"
 #include "reports/text/state_table.h"
@@ -16,18 +17,13 @@ typedef struct {
     sw_text scratch;
 } page;
 
-/* Takes the reference. With no '<' in it, JSON cannot end its script element or open a comment. */
+/* Takes the reference. */
 static void put_json(page *p, json_t *value)
 {
     sw_text_clear(&p->scratch);
     sw_json_put(&p->scratch, value);
     json_decref(value);
-    for (const char *at = sw_text_string(&p->scratch); *at;) {
-        size_t length = strcspn(at, "<");
-        sw_text_append(p->out, at, length);
-        sw_text_put(p->out, at[length] ? "\\u003c" : "");
-        at += length + (at[length] != '\0');
-    }
+    sw_escape(p->out, SW_AS_SCRIPT, sw_text_string(&p->scratch));
 }
 
 static void append(page *p, json_t *array, json_t *value)
@@ -56,10 +52,25 @@ static void put_run(page *p)
     sw_tally tally = sw_tally_tests(p->tests);
     sw_text_clear(&p->scratch);
     sw_describe_run(p->results, &p->scratch);
+    sw_describe_date(p->results, &p->scratch);
     sw_text_format(&p->scratch, ". %s instances in %.1f s of device time. scopewise %s (%s).",
                    sw_amount_of(tally.instances).text, tally.seconds, sw_field_text(tool, "version"),
                    sw_field_text(tool, "commit"));
     sw_escape(p->out, SW_AS_XML, sw_text_string(&p->scratch));
+}
+
+static void put_problems(page *p)
+{
+    json_t *problems = sw_results_problems(p->results), *problem;
+    size_t i;
+    json_array_foreach(problems, i, problem) {
+        sw_text_put(p->out, i ? "<li>" : "<section id=\"problems\"><h2>Problems</h2><ul>\n<li>");
+        sw_text_clear(&p->scratch);
+        sw_describe_problem(problem, &p->scratch);
+        sw_escape(p->out, SW_AS_XML, sw_text_string(&p->scratch));
+        sw_text_put(p->out, i + 1 < json_array_size(problems) ? "</li>\n" : "</li>\n</ul></section>");
+    }
+    json_decref(problems);
 }
 
 /* For each test that fails, whether it does so on one card or on all. */
@@ -161,10 +172,10 @@ static void fill_template(page *p)
     static const struct {
         const char *name;
         void (*put)(page *);
-    } slots[] = {
-        { "{{outcome}}", put_outcome }, { "{{run}}", put_run },         { "{{style}}", put_style },
-        { "{{index}}", put_index },     { "{{details}}", put_details }, { "{{script}}", put_script }
-    };
+    } slots[] = { { "{{outcome}}", put_outcome },   { "{{run}}", put_run },
+                  { "{{problems}}", put_problems }, { "{{style}}", put_style },
+                  { "{{index}}", put_index },       { "{{details}}", put_details },
+                  { "{{script}}", put_script } };
     for (const char *at = sw_embedded_find("reports/html/assets/report.html")->text; *at;) {
         size_t slot = 0;
         while (slot < SW_COUNT(slots) && strncmp(at, slots[slot].name, strlen(slots[slot].name)) != 0)

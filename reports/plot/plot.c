@@ -64,6 +64,15 @@ static void remove_old_plots(const char *path, const char *only)
         closedir(folder);
 }
 
+void sw_plots_remove(const char *folder)
+{
+    sw_text tests_folder = { 0 };
+    sw_text_format(&tests_folder, "%s/plots", folder);
+    remove_old_plots(folder, "overview.gp");
+    remove_old_plots(sw_text_string(&tests_folder), NULL);
+    sw_text_close(&tests_folder);
+}
+
 /* A file name that is safe in a path, on a command line and in a script, and unlike those in `taken` even
  * where letter case is ignored. */
 static const char *make_stem(sw_arena *arena, const json_t *results, const json_t *test, json_t *taken)
@@ -171,8 +180,7 @@ static sw_status plot(plotter *plots, const json_t *results, size_t limit, FILE 
     if (!plots->tests_folder || !plots->scripts)
         return sw_fail_nomem(diag);
     SW_TRY(sw_folder_make(plots->tests_folder, diag));
-    remove_old_plots(plots->folder, "overview.gp");
-    remove_old_plots(plots->tests_folder, NULL);
+    sw_plots_remove(plots->folder);
     SW_TRY(write_scripts(plots, results, limit, diag));
 
     sw_status status = run_gnuplot(plots, diag);

@@ -12,4 +12,7 @@ enum { SW_PLOTS_DEFAULT = 2000 };
 sw_status sw_plots_write(const json_t *results, const char *folder, size_t limit, FILE *messages,
                          sw_diag *diag);
 
+/* Remove the scripts that sw_plots_write wrote below `folder`, and their pictures. */
+void sw_plots_remove(const char *folder);
+
 #endif

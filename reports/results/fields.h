@@ -20,7 +20,12 @@ typedef enum {
     SW_JSON_DEVICE,
     SW_JSON_TEST,
     SW_JSON_OBSERVATION,
-    SW_JSON_CONTROL
+    SW_JSON_CONTROL,
+    SW_JSON_NOTE, /* a hazard or an assumption */
+    SW_JSON_PROBLEM,
+    SW_JSON_AUDIT_FILE,
+    SW_JSON_AUDIT,
+    SW_JSON_CHECK,
 } sw_json_type;
 
 enum {
@@ -35,6 +40,8 @@ enum {
     SW_IN_DIFF = 1 << 8,        /* `diff` says if it differs */
     SW_IN_KNOWN = 1 << 9,       /* the `device=` of a known failure is matched against it */
     SW_IN_PAGE = 1 << 10,       /* goes into the web page */
+    SW_ADDS_UP = 1 << 11,       /* over the attempts before and after --resume */
+    SW_WITH_VERDICT = 1 << 12,  /* comes from the attempt that showed more */
 };
 
 typedef struct {

@@ -1,7 +1,9 @@
 #include "reports/results/merge.h"
 
 #include "base/arena.h"
+#include "reports/results/attempts.h"
 #include "reports/results/fields.h"
+#include "reports/results/judgement.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -16,7 +18,9 @@ struct sw_merge {
     json_t *entries;        /* from device and test to [place in `tests`, path] */
     json_t *agreed;         /* from what must not differ between files to [value, path] */
     json_t *splits;         /* from back end and number of shards to { "backend", "shards", "present" } */
-    json_t *jobs;           /* from device and shard to whether an attempt was complete */
+    json_t *jobs;           /* from device and shard to whether an attempt finished */
+    json_t *problems;       /* from a problem as text to itself */
+    json_t *setbacks;       /* the same, of attempts that did not run to their end: a retry makes them good */
 };
 
 sw_merge *sw_merge_open(bool retries)
@@ -30,7 +34,9 @@ sw_merge *sw_merge_open(bool retries)
                              .entries = json_object(),
                              .agreed = json_object(),
                              .splits = json_object(),
-                             .jobs = json_object() };
+                             .jobs = json_object(),
+                             .problems = json_object(),
+                             .setbacks = json_object() };
     return merge;
 }
 
@@ -38,8 +44,9 @@ void sw_merge_close(sw_merge *merge)
 {
     if (!merge)
         return;
-    json_t *owned[] = { merge->merged,  merge->devices, merge->tests,  merge->path, merge->device_numbers,
-                        merge->entries, merge->agreed,  merge->splits, merge->jobs };
+    json_t *owned[] = { merge->merged,         merge->devices,  merge->tests,   merge->path,
+                        merge->device_numbers, merge->entries,  merge->agreed,  merge->splits,
+                        merge->jobs,           merge->problems, merge->setbacks };
     for (size_t i = 0; i < SW_COUNT(owned); i++)
         json_decref(owned[i]);
     sw_arena_close(&merge->keys);
@@ -75,6 +82,8 @@ static sw_status agree_on_test(sw_merge *merge, const json_t *device, const json
 {
     const char *what = sw_arena_format(&merge->keys, "model for %.80s", sw_field_text(device, "backend"));
     SW_TRY(agree(merge, what, json_object_get(test, "model"), diag));
+    if (sw_test_is_control(test))
+        return SW_OK;
     what = sw_arena_format(&merge->keys, "hash of test '%s' (number %.0f)", sw_field_text(test, "name"),
                            sw_field_number(test, "index"));
     return agree(merge, what, json_object_get(test, "hash"), diag);
@@ -100,18 +109,6 @@ static size_t number_device(sw_merge *merge, const json_t *device)
     return number;
 }
 
-/* Of two attempts: a violation, then one that ran to a verdict, then the longer. */
-static bool is_better(const json_t *test, const json_t *earlier)
-{
-    static const int worth[SW_VERDICT_COUNT + 1] = { [SW_VERDICT_VIOLATION] = 2,
-                                                     [SW_VERDICT_SEEN] = 1,
-                                                     [SW_VERDICT_HELD] = 1,
-                                                     [SW_VERDICT_ERROR] = -1,
-                                                     [SW_VERDICT_SKIPPED] = -2 };
-    int lead = worth[sw_results_verdict(test)] - worth[sw_results_verdict(earlier)];
-    return lead ? lead > 0 : sw_field_number(test, "instances") > sw_field_number(earlier, "instances");
-}
-
 static sw_status add_test(sw_merge *merge, json_t *test, size_t device, sw_diag *diag)
 {
     set(merge, test, "device", json_integer((json_int_t)device));
@@ -123,16 +120,40 @@ static sw_status add_test(sw_merge *merge, json_t *test, size_t device, sw_diag 
             json_pack("[I, O]", (json_int_t)json_array_size(merge->tests), merge->path));
         return json_array_append(merge->tests, test) == 0 ? SW_OK : sw_fail_nomem(diag);
     }
-    if (!merge->retries)
+    if (!merge->retries && !sw_test_is_control(test)) /* shards may derive the same control */
         return sw_fail(
             diag, SW_ERR_INPUT,
             "test '%.200s' stands twice for one device: here and in %s. If one is a retry, do not drop the "
             "other: --retries merges both and keeps every violation",
             sw_field_text(test, "name"), json_string_value(json_array_get(entry, 1)));
     size_t place = (size_t)json_integer_value(json_array_get(entry, 0));
-    if (is_better(test, json_array_get(merge->tests, place)))
+    if (sw_attempt_is_better(test, json_array_get(merge->tests, place)))
         json_array_set(merge->tests, place, test);
     return SW_OK;
+}
+
+/* A run that could not begin has problems, and no device. */
+static bool never_began(const json_t *results)
+{
+    return !sw_field_size(results, "devices") && !sw_field_size(results, "tests") &&
+           !sw_results_complete(results);
+}
+
+static bool ran_to_end(const json_t *results)
+{
+    return sw_results_finished(results) && !never_began(results);
+}
+
+/* Every shard reads the same files, so a problem may come many times. */
+static void add_problems(sw_merge *merge, const json_t *results)
+{
+    size_t i;
+    json_t *problem;
+    json_array_foreach(json_object_get(results, "problems"), i, problem) {
+        const char *key = sw_arena_format(&merge->keys, "%s\n%s\n%s", sw_field_text(problem, "kind"),
+                                          sw_field_text(problem, "name"), sw_field_text(problem, "message"));
+        set(merge, ran_to_end(results) ? merge->problems : merge->setbacks, key, json_incref(problem));
+    }
 }
 
 /* Shards count for one back end: one that fell back to the cpu does not fill a gap among the GPUs. */
@@ -142,9 +163,11 @@ static void add_shard(sw_merge *merge, const json_t *results, const json_t *devi
     const char *backend = sw_field_text(device, "backend");
     double shard = sw_field_number(run, "shard"), shards = fmax(sw_field_number(run, "shards"), 1);
     const char *job = sw_arena_format(&merge->keys, "%zu %.0f/%.0f",
-                                      device ? number_device(merge, device) : 0, shard, shards);
+                                      device ? number_device(merge, device) + 1 : 0, shard, shards);
     set(merge, merge->jobs, job,
-        json_boolean(sw_results_complete(results) || json_is_true(json_object_get(merge->jobs, job))));
+        json_boolean(ran_to_end(results) || json_is_true(json_object_get(merge->jobs, job))));
+    if (never_began(results))
+        return;
 
     const char *split = sw_arena_format(&merge->keys, "%s %.0f", backend, shards);
     if (!json_object_get(merge->splits, split))
@@ -160,6 +183,13 @@ static sw_status add_file(sw_merge *merge, json_t *results, sw_diag *diag)
     json_t *seed = json_object_get(results, "seed"), *test;
     for (const sw_field *field = NULL; (field = sw_field_next(field, SW_JSON_RUN, SW_MERGE_CHECKS));)
         SW_TRY(agree(merge, field->label, json_object_get(run, field->key), diag));
+    for (const sw_field *field = NULL; (field = sw_field_next(field, SW_JSON_FILE, SW_MERGE_CHECKS));)
+        SW_TRY(agree(merge, field->label, json_object_get(results, field->key), diag));
+    merge->out_of_memory |= json_object_update_missing(merge->merged, results) != 0;
+    if (*sw_field_text(results, "date") &&
+        strcmp(sw_field_text(results, "date"), sw_field_text(merge->merged, "date")) < 0)
+        set(merge, merge->merged, "date", json_incref(json_object_get(results, "date")));
+    add_problems(merge, results);
     size_t i;
     for (i = 0; i == 0 || i < json_array_size(devices); i++)
         add_shard(merge, results, json_array_get(devices, i));
@@ -221,23 +251,25 @@ static bool has_whole_attempt(const sw_merge *merge, const char *job)
     return false;
 }
 
-static bool is_complete(sw_merge *merge)
+static bool all_finished(const sw_merge *merge)
 {
     const char *key;
     json_t *value;
     json_object_foreach(merge->jobs, key, value)
         if (json_is_false(value) && !(merge->retries && has_whole_attempt(merge, key)))
             return false;
-    json_t *indexes = json_object();
-    size_t i;
-    json_array_foreach(merge->tests, i, value) {
-        double index = json_object_get(value, "index") ? sw_field_number(value, "index") : (double)i;
-        set(merge, indexes, sw_arena_format(&merge->keys, "%.0f", index), json_true());
-    }
-    bool whole =
-        (double)json_object_size(indexes) >= sw_field_number(json_object_get(merge->merged, "run"), "tests");
-    json_decref(indexes);
-    return whole;
+    return true;
+}
+
+static void list_problems(sw_merge *merge)
+{
+    const char *key;
+    json_t *problem;
+    json_object_del(merge->merged, "problems");
+    if (!all_finished(merge))
+        merge->out_of_memory |= json_object_update(merge->problems, merge->setbacks) != 0;
+    json_object_foreach(merge->problems, key, problem)
+        merge->out_of_memory |= !sw_group_add(merge->merged, "problems", problem);
 }
 
 sw_status sw_merge_finish(sw_merge *merge, const json_t **out, sw_diag *diag)
@@ -246,12 +278,13 @@ sw_status sw_merge_finish(sw_merge *merge, const json_t **out, sw_diag *diag)
     json_t *split, *run = json_object_get(merge->merged, "run");
     json_object_foreach(merge->splits, key, split)
         SW_TRY(check_shards(split, diag));
-    json_t *fields = json_pack("{s:b, s:O, s:O}", "complete", is_complete(merge), "devices", merge->devices,
-                               "tests", merge->tests);
-    merge->out_of_memory |=
-        json_object_update_new(merge->merged, fields) != 0; /* with the unknown fields that it read */
+    set(merge, merge->merged, "devices", json_incref(merge->devices));
+    set(merge, merge->merged, "tests", json_incref(merge->tests));
+    list_problems(merge);
     if (json_is_object(run))
         SW_TRY(sw_record_add(run, SW_JSON_RUN, json_pack("{s:i, s:i}", "shard", 0, "shards", 1), diag));
+    SW_TRY(sw_results_conclude(merge->merged, all_finished(merge) && !sw_results_judge(merge->merged).absent,
+                               diag));
     *out = merge->merged;
     return merge->out_of_memory ? sw_fail_nomem(diag) : sw_results_sort(merge->merged, diag);
 }

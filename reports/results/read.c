@@ -1,4 +1,5 @@
 #include "base/file.h"
+#include "reports/audit/audit_results.h"
 #include "reports/results/fields.h"
 #include "reports/results/files.h"
 #include "reports/results/journal.h"
@@ -21,21 +22,47 @@ static sw_status parse(const char *text, size_t size, json_t **out, sw_diag *dia
     return SW_ERR_INPUT;
 }
 
-static sw_status check_header(const json_t *results, sw_diag *diag)
+static sw_status check_header(json_t *results, sw_diag *diag)
 {
-    const json_t *schema = json_object_get(results, "schema"), *run = json_object_get(results, "run");
+    const json_t *schema = json_object_get(results, "schema");
     if (!json_is_number(schema))
         return sw_fail(diag, SW_ERR_INPUT, "not a results file: it has no number \"schema\"");
     if (json_number_value(schema) != SW_RESULTS_SCHEMA)
         return sw_fail(diag, SW_ERR_INPUT, "the file has schema %g, and this release reads schema %d",
                        json_number_value(schema), SW_RESULTS_SCHEMA);
+    if (sw_results_is_audit(results) && !json_object_get(results, "tests"))
+        SW_TRY(sw_audit_to_results(results, diag));
     SW_TRY(sw_record_check(results, SW_JSON_FILE, diag));
+    const json_t *run = json_object_get(results, "run");
     if (sw_field_number(run, "shard") > 0 && sw_field_number(run, "shard") >= sw_field_number(run, "shards"))
         return sw_fail(diag, SW_ERR_INPUT, "in \"run\", \"shard\" must be less than \"shards\"");
     return SW_OK;
 }
 
-/* A forbidden state is a violation whatever milder verdict an edited file gives. */
+/* A state outside the allowed set is a violation, whatever milder verdict or flag an edited file gives. A
+ * search that was cut short may have missed the state. */
+static sw_status find_violation(json_t *test, sw_diag *diag)
+{
+    if (sw_results_verdict(test) <= SW_VERDICT_VIOLATION || !sw_field_size(test, "observed") ||
+        *sw_field_text(test, "incomplete"))
+        return SW_OK;
+    const json_t *states = json_object_get(test, "allowed");
+    json_t *allowed = json_object(), *item;
+    size_t i;
+    int failed = 0;
+    json_array_foreach(states, i, item)
+        failed |= json_object_set_new(allowed, sw_state_key_of(item).text, json_true());
+    json_array_foreach(json_object_get(test, "observed"), i, item) {
+        if (json_is_array(states) &&
+            !json_object_get(allowed, sw_state_key_of(json_object_get(item, "state")).text))
+            failed |= json_object_set_new(item, "allowed", json_false());
+        if (json_is_false(json_object_get(item, "allowed")) && sw_field_number(item, "count") > 0)
+            failed |= json_object_set_new(test, "verdict", json_string("violation"));
+    }
+    json_decref(allowed);
+    return failed ? sw_fail_nomem(diag) : SW_OK;
+}
+
 static sw_status check_test(const json_t *results, json_t *test, sw_diag *diag)
 {
     const char *name = sw_field_text(test, "name");
@@ -47,22 +74,17 @@ static sw_status check_test(const json_t *results, json_t *test, sw_diag *diag)
     if (json_object_get(test, "device") && !sw_results_device(results, test))
         return sw_fail(diag, SW_ERR_INPUT, "test '%.200s': \"device\" is %.0f, but \"devices\" lists %zu",
                        name, sw_field_number(test, "device"), sw_field_size(results, "devices"));
-    size_t i;
-    json_t *row;
-    json_array_foreach(json_object_get(test, "observed"), i, row)
-        if (sw_results_verdict(test) > SW_VERDICT_VIOLATION &&
-            json_is_false(json_object_get(row, "allowed")) && sw_field_number(row, "count") > 0)
-            return json_object_set_new(test, "verdict", json_string("violation")) ? sw_fail_nomem(diag)
-                                                                                  : SW_OK;
-    return SW_OK;
+    return find_violation(test, diag);
 }
 
 /* The first parts of a large file are checked on their own, so that one past a limit is refused early. */
 static sw_status read_text(FILE *stream, sw_text *bytes, sw_text *text, sw_diag *diag)
 {
-    for (size_t part = 2 << 20; !feof(stream); part *= 16) {
+    for (size_t part = 4 << 20; !feof(stream); part *= 16) {
         char chunk[16384];
-        for (size_t got = 1; got && bytes->size <= part && !bytes->failed; sw_text_append(bytes, chunk, got))
+        for (size_t got = 1;
+             got && bytes->size <= part && bytes->size <= SW_RESULTS_MAX_BYTES && !bytes->failed;
+             sw_text_append(bytes, chunk, got))
             got = fread(chunk, 1, sizeof chunk, stream);
         if (ferror(stream))
             return sw_fail(diag, SW_ERR_INPUT, "cannot read: %s", strerror(errno));
@@ -185,9 +207,12 @@ sw_status sw_results_read(const char *path, json_t **out, sw_diag *diag)
     return status == SW_OK && json_object_get(*out, "journal") ? add_journal(path, out, diag) : status;
 }
 
-sw_status sw_results_read_run(const char *path, json_t **out, sw_diag *diag)
+sw_status sw_results_read_run(const char *path, bool or_audit, json_t **out, sw_diag *diag)
 {
     SW_TRY(sw_results_read(path, out, diag));
+    if (sw_results_is_audit(*out) && !or_audit)
+        return conclude(sw_fail(diag, SW_ERR_INPUT, "this needs the results of 'run', not of 'audit'"), path,
+                        out, diag);
     const json_t *test = sw_tests_find(json_object_get(*out, "tests"), SW_VERDICT_COUNT);
     if (test)
         sw_diag_set(diag, "test '%.200s' has no \"verdict\": this needs the results of 'run', not of 'check'",

@@ -72,9 +72,11 @@ static void test_limits(void)
         { "{\"x\":", "[", SW_RESULTS_MAX_DEPTH, "nested deeper" },
         { "{\"tests\":[{\"x\":", "{\"x\":", SW_RESULTS_MAX_DEPTH, "nested deeper" },
         { "{\"tests\":[", "{},", SW_RESULTS_MAX_TESTS + 1, "500000 tests" },
-        { "{\"tests\":[{\"x\":[", "0,", SW_ENTRY_MAX_VALUES, "this test has more" },
-        { "{\"tests\":[{\"x\":\"", "aaaaaaaaaaaaaaaa", SW_ENTRY_MAX_BYTES / 16, "this test is larger" },
-        { "{\"x\":\"", "aaaaaaaaaaaaaaaa", SW_ENTRY_MAX_BYTES / 16, "outside \"tests\" is larger" },
+        { "{\"tests\":[{\"x\":[", "0,", SW_ENTRY_MAX_VALUES + 1, "this test has more" },
+        { "{\"tests\":[{\"x\":[", "{},", SW_ENTRY_MAX_OBJECTS, "this test has more" },
+        { "{\"x\":[", "[],", SW_ENTRY_MAX_OBJECTS, "outside \"tests\" has more" },
+        { "{\"tests\":[{\"x\":\"", "aaaaaaaaaaaaaa\\\"", SW_RESULTS_MAX_STRING / 15 + 1,
+          "a string is larger" },
     };
     for (size_t i = 0; i < SW_COUNT(rows); i++) {
         sw_text text = { 0 };

@@ -1,9 +1,14 @@
 #include "reports/results/results.h"
 
+#include "base/encoding.h"
+#include "base/random.h"
 #include "base/version.h"
+#include "reports/results/limits.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 static const char *const verdict_names[SW_VERDICT_COUNT + 1] = {
     "skipped", "error",  "undefined", "violation",   "deadlock",
@@ -22,6 +27,17 @@ sw_verdict sw_results_verdict(const json_t *test)
         if (strcmp(name, verdict_names[i]) == 0)
             return (sw_verdict)i;
     return SW_VERDICT_COUNT;
+}
+
+const char *sw_test_verdict_word(const json_t *test)
+{
+    const char *word = sw_field_text(test, "audit_verdict");
+    return *word ? word : sw_verdict_name(sw_results_verdict(test));
+}
+
+bool sw_test_is_control(const json_t *test)
+{
+    return *sw_field_text(test, "control_of");
 }
 
 json_t *sw_results_new(void)
@@ -59,9 +75,59 @@ bool sw_results_complete(const json_t *results)
     return !json_is_false(json_object_get(results, "complete"));
 }
 
+bool sw_results_finished(const json_t *results)
+{
+    return sw_results_complete(results) ||
+           (json_is_true(json_object_get(results, "finished")) && sw_field_size(results, "problems"));
+}
+
+bool sw_results_is_audit(const json_t *results)
+{
+    return json_object_get(results, "audit") != NULL;
+}
+
+sw_state_key sw_state_key_of(const json_t *state)
+{
+    sw_hash sum = { 0 };
+    const char *name;
+    json_t *value;
+    json_object_foreach((json_t *)state, name, value) {
+        double real = json_real_value(value);
+        json_int_t whole = json_integer_value(value) + (fabs(real) < 9e18 ? (json_int_t)real : 0);
+        sw_hash one = sw_hash_start();
+        sw_hash_string(&one, name);
+        sw_hash_bytes(&one, &whole, sizeof whole);
+        sw_hash_string(&one, json_is_string(value) ? json_string_value(value) : "");
+        sum.low += sw_random_mix(one.low); /* FNV is nearly linear, so plain sums would collide */
+        sum.high += sw_random_mix(one.high ^ one.low);
+    }
+    sw_state_key key;
+    sw_hash_hex(sum, key.text);
+    return key;
+}
+
 const json_t *sw_results_device(const json_t *results, const json_t *test)
 {
     return json_array_get(json_object_get(results, "devices"), (size_t)sw_field_number(test, "device"));
+}
+
+json_t *sw_json_text(const char *text)
+{
+    json_t *string = json_string(text);
+    sw_text repaired = { 0 };
+    if (!string && sw_text_decode(text, strlen(text), &repaired, &(sw_diag){ 0 }) == SW_OK)
+        string = json_string(sw_text_string(&repaired));
+    sw_text_close(&repaired);
+    return string;
+}
+
+json_t *sw_json_now(void)
+{
+    char date[32] = "";
+    struct tm parts;
+    if (gmtime_r(&(time_t){ time(NULL) }, &parts))
+        strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", &parts);
+    return json_string(date);
 }
 
 static int append_bytes(const char *bytes, size_t size, void *text)
@@ -99,6 +165,17 @@ void sw_results_format(const json_t *results, sw_text *out)
         sw_json_put(out, value);
     }
     sw_text_put(out, "\n]}\n");
+}
+
+sw_status sw_results_serialise(const json_t *results, sw_text *out, sw_diag *diag)
+{
+    sw_results_format(results, out);
+    SW_TRY(sw_text_status(out, diag));
+    if (sw_limits_check(out->data, true, diag) != SW_OK)
+        return sw_fail(diag, SW_ERR_LIMIT,
+                       "the results could not be read back, so take fewer tests at a time: %.900s",
+                       diag->message);
+    return SW_OK;
 }
 
 typedef struct {

@@ -5,6 +5,7 @@
  * this. */
 
 #include "base/diag.h"
+#include "base/hash.h"
 #include "base/text.h"
 
 #include <jansson.h>
@@ -31,14 +32,21 @@ const char *sw_verdict_name(sw_verdict verdict);
 /* The verdict of an entry of "tests"; SW_VERDICT_COUNT if it has none, as after `check`. */
 sw_verdict sw_results_verdict(const json_t *test);
 
+/* The test's verdict as reports say it, which for a check of an audit is the audit's word. */
+const char *sw_test_verdict_word(const json_t *test);
+
+/* Whether the entry is no test of the selection, but a derived control that showed a forbidden state. */
+bool sw_test_is_control(const json_t *test);
+
 /* A document with "schema", "tool" and an empty "tests". NULL if memory runs out. */
 json_t *sw_results_new(void);
 
 /* Read and check a results file, with whatever an interrupted run had finished. The caller releases *out. */
 sw_status sw_results_read(const char *path, json_t **out, sw_diag *diag);
 
-/* The same, refusing the output of `check`, which has no verdicts. */
-sw_status sw_results_read_run(const char *path, json_t **out, sw_diag *diag);
+/* The same, refusing the output of `check`, which has no verdicts, and of `audit` unless `or_audit` is set.
+ */
+sw_status sw_results_read_run(const char *path, bool or_audit, json_t **out, sw_diag *diag);
 
 /* The same from an open stream, which `name` stands for in messages. It looks for no journal. */
 sw_status sw_results_load(FILE *stream, const char *name, json_t **out, sw_diag *diag);
@@ -46,11 +54,24 @@ sw_status sw_results_load(FILE *stream, const char *name, json_t **out, sw_diag 
 /* Append the document as it is stored: a line for each top-level field, and for each test or cost. */
 void sw_results_format(const json_t *results, sw_text *out);
 
+/* The same for a file, refusing with SW_ERR_LIMIT what sw_results_read would refuse for its size. */
+sw_status sw_results_serialise(const json_t *results, sw_text *out, sw_diag *diag);
+
 /* Order the tests by device, then index. */
 sw_status sw_results_sort(json_t *results, sw_diag *diag);
 
-/* False if the run was cut short. */
+/* False if the run was cut short, or had to leave something out. */
 bool sw_results_complete(const json_t *results);
+
+/* False only if it was cut short. */
+bool sw_results_finished(const json_t *results);
+bool sw_results_is_audit(const json_t *results);
+
+/* A name for a state that does not depend on the order of its keys, or on how its numbers are written. */
+typedef struct {
+    char text[SW_HASH_HEX];
+} sw_state_key;
+sw_state_key sw_state_key_of(const json_t *state);
 
 /* The entry of "devices" that ran `test`, or NULL. */
 const json_t *sw_results_device(const json_t *results, const json_t *test);
@@ -71,6 +92,12 @@ void sw_results_group_key(const json_t *test, bool by_name, sw_text *out);
 const char *sw_field_text(const json_t *object, const char *key);
 double sw_field_number(const json_t *object, const char *key);
 size_t sw_field_size(const json_t *object, const char *key); /* of an array */
+
+/* A new string of `text`, which may not be UTF-8: a file's name, or a compiler's log that was cut short. */
+json_t *sw_json_text(const char *text);
+
+/* A new string of the date and time, in UTC. */
+json_t *sw_json_now(void);
 
 /* Append `value` as JSON on one line. */
 void sw_json_put(sw_text *out, const json_t *value);

@@ -3,6 +3,8 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "reports/results/journal.h"
+#include "reports/results/judgement.h"
+#include "reports/results/limits.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -42,6 +44,10 @@ static sw_status append_line(sw_store *store, sw_diag *diag)
 {
     sw_text_put(&store->line, "\n");
     SW_TRY(sw_text_status(&store->line, diag));
+    SW_TRY(sw_limits_check(store->line.data, false, diag));
+    if ((size_t)store->journal_size + store->line.size > SW_RESULTS_MAX_BYTES ||
+        sw_field_size(store->results, "tests") > SW_RESULTS_MAX_TESTS)
+        return fail_on_journal(store, EFBIG, diag);
     for (size_t done = 0; done < store->line.size;) {
         ssize_t wrote = pwrite(store->journal, store->line.data + done, store->line.size - done,
                                store->journal_size + (off_t)done);
@@ -58,9 +64,8 @@ static sw_status write_file(sw_store *store, const char *token, sw_diag *diag)
     sw_text text = { 0 };
     if (token && json_object_set_new(store->results, "journal", json_string(token)) != 0)
         return sw_fail_nomem(diag);
-    sw_results_format(store->results, &text);
+    sw_status status = sw_results_serialise(store->results, &text, diag);
     json_object_del(store->results, "journal");
-    sw_status status = sw_text_status(&text, diag);
     if (status == SW_OK)
         status = sw_file_write(store->path.data, text.data, text.size, diag);
     sw_text_close(&text);
@@ -76,7 +81,7 @@ static sw_status rewrite(sw_store *store, sw_diag *diag)
     SW_TRY(status);
     store->devices_written = sw_field_size(store->results, "devices");
     if (store->journal < 0) {
-        unlink(store->journal_path.data); /* another run with this path may still be writing that one */
+        unlink(store->journal_path.data); /* where locks do not work, another run may be writing that one */
         store->journal = open(store->journal_path.data, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
     }
     if (store->journal < 0 || ftruncate(store->journal, 0) != 0)
@@ -111,8 +116,9 @@ static void remove_leftovers(const char *path)
 static sw_status start(sw_store *store, const char *path, sw_diag *diag)
 {
     store->positions = sw_journal_positions(json_object_get(store->results, "tests"));
-    if (!store->positions || json_object_set_new(store->results, "complete", json_false()) != 0)
+    if (!store->positions)
         return sw_fail_nomem(diag);
+    SW_TRY(sw_results_conclude(store->results, false, diag));
     if (!path)
         return SW_OK;
     sw_text_put(&store->path, path);
@@ -158,16 +164,19 @@ sw_status sw_store_put(sw_store *store, json_t *test, sw_diag *diag)
     return SW_OK;
 }
 
-bool sw_store_has(const sw_store *store, size_t device, size_t index)
+json_t *sw_store_find(const sw_store *store, size_t device, size_t index)
 {
-    return json_object_get(store->positions, sw_journal_key_of((double)device, (double)index).text) != NULL;
+    const json_t *position =
+        json_object_get(store->positions, sw_journal_key_of((double)device, (double)index).text);
+    return position ? json_array_get(json_object_get(store->results, "tests"),
+                                     (size_t)json_integer_value(position))
+                    : NULL;
 }
 
-sw_status sw_store_finish(sw_store *store, bool complete, sw_diag *diag)
+sw_status sw_store_finish(sw_store *store, bool finished, sw_diag *diag)
 {
     SW_TRY(sw_results_sort(store->results, diag));
-    if (json_object_set_new(store->results, "complete", json_boolean(complete)) != 0)
-        return sw_fail_nomem(diag);
+    SW_TRY(sw_results_conclude(store->results, finished, diag));
     if (!store->path.size)
         return SW_OK;
     SW_TRY(write_file(store, NULL, diag));

@@ -15,11 +15,11 @@ sw_status sw_store_open(const char *path, json_t *results, sw_store **out, sw_di
  * the test is still in `results`, and the file is still readable. */
 sw_status sw_store_put(sw_store *store, json_t *test, sw_diag *diag);
 
-/* Whether there is an entry with that "device" and "index". */
-bool sw_store_has(const sw_store *store, size_t device, size_t index);
+/* The entry with that "device" and "index", or NULL. */
+json_t *sw_store_find(const sw_store *store, size_t device, size_t index);
 
-/* Sort the tests by device and index, set "complete", and write the file for the last time. */
-sw_status sw_store_finish(sw_store *store, bool complete, sw_diag *diag);
+/* Sort the tests by device and index, conclude the results, and write the file for the last time. */
+sw_status sw_store_finish(sw_store *store, bool finished, sw_diag *diag);
 void sw_store_close(sw_store *store);
 
 #endif

@@ -1,5 +1,7 @@
 #include "reports/text/describe.h"
 
+#include "reports/results/judgement.h"
+
 #include <string.h>
 
 const sw_verdict_style sw_styles[SW_STYLES] = {
@@ -18,15 +20,20 @@ const sw_verdict_style sw_styles[SW_STYLES] = {
     { SW_VERDICT_COUNT, "·", "#e6e8eb", "#57606a", "checked against the model, not run" },
 };
 
+const sw_verdict_style *sw_style_of_verdict(sw_verdict verdict)
+{
+    const sw_verdict_style *style = sw_styles;
+    while (style->verdict != verdict || style == &sw_styles[SW_STYLE_SEPARATE])
+        style++;
+    return style;
+}
+
 unsigned sw_style_of(const json_t *test)
 {
     sw_verdict verdict = sw_results_verdict(test);
     if (verdict == SW_VERDICT_UNEXERCISED && *sw_field_text(test, "separate"))
         return SW_STYLE_SEPARATE;
-    unsigned style = 0;
-    while (sw_styles[style].verdict != verdict || style == SW_STYLE_SEPARATE)
-        style++;
-    return style;
+    return (unsigned)(sw_style_of_verdict(verdict) - sw_styles);
 }
 
 bool sw_test_failed(const json_t *test)
@@ -42,6 +49,7 @@ sw_tally sw_tally_tests(const json_t *tests)
         const json_t *test = json_array_get(tests, i);
         tally.of[sw_results_verdict(test)]++;
         tally.by_style[sw_style_of(test)]++;
+        tally.with_hazards += sw_field_size(test, "hazards") > 0;
         tally.instances += sw_field_number(test, "instances");
         tally.seconds += sw_field_number(test, "seconds");
     }
@@ -64,34 +72,81 @@ const char *sw_plural(size_t count)
     return count == 1 ? "" : "s";
 }
 
+static void describe_verdicts(const sw_judgement *j, bool is_audit, sw_text *out)
+{
+    if (!j->ran) {
+        sw_text_put(out, j->checked ? "Model check only: nothing ran" : "Nothing ran");
+        return;
+    }
+    if (j->violations)
+        sw_text_format(out, "FAILED: %zu %s%s", j->violations, is_audit ? "too weak" : "violation",
+                       is_audit ? "" : sw_plural(j->violations));
+    if (j->errors)
+        sw_text_format(out, "%s%zu %s%s", j->violations ? " and " : "FAILED: ", j->errors,
+                       is_audit ? "unreadable" : "error", is_audit ? "" : sw_plural(j->errors));
+    if (!j->violations && !j->errors)
+        sw_text_put(out, is_audit ? "Nothing too weak" : "No violation");
+    sw_text_format(out, is_audit ? " in %zu check%s" : " in %zu test%s run", j->ran, sw_plural(j->ran));
+    if (j->violations || j->errors || is_audit)
+        return;
+    if (j->held)
+        sw_text_format(out, "; %zu held against a control", j->held);
+    else if (j->unexercised)
+        sw_text_put(out, ", but no guarantee was exercised");
+}
+
 sw_verdict sw_describe_outcome(const json_t *results, sw_text *out)
 {
-    sw_tally tally = sw_tally_tests(json_object_get(results, "tests"));
-    size_t violations = tally.of[SW_VERDICT_VIOLATION], errors = tally.of[SW_VERDICT_ERROR];
-    size_t ran = tally.tests - tally.of[SW_VERDICT_SKIPPED] - tally.of[SW_VERDICT_COUNT];
-    bool complete = sw_results_complete(results);
-    if (!complete)
+    sw_judgement j = sw_results_judge(results);
+    size_t unmet = j.problems[SW_PROBLEM_EXPECT], refused = j.problems[SW_PROBLEM_BAD_INPUT];
+    if (unmet)
+        sw_text_format(out, "FAILED --expect: %zu test%s. ", unmet, sw_plural(unmet));
+    if (j.problems[SW_PROBLEM_MIN_HELD])
+        sw_text_put(out, "FAILED --min-held. ");
+    if (refused)
+        sw_text_format(out, "FAILED: %zu input%s refused. ", refused, sw_plural(refused));
+    if (j.cut_short || j.problems[SW_PROBLEM_FAILED])
         sw_text_put(out, "INCOMPLETE run. ");
-    if (!ran) {
-        sw_text_put(out, tally.of[SW_VERDICT_COUNT] ? "Model check only: nothing ran" : "Nothing ran");
-        return SW_VERDICT_SKIPPED;
-    }
-    if (violations)
-        sw_text_format(out, "FAILED: %zu violation%s", violations, sw_plural(violations));
-    if (errors)
-        sw_text_format(out, "%s%zu error%s", violations ? " and " : "FAILED: ", errors, sw_plural(errors));
-    if (!violations && !errors)
-        sw_text_put(out, "No violation");
-    sw_text_format(out, " in %zu test%s run", ran, sw_plural(ran));
-    if (violations || errors)
-        return violations ? SW_VERDICT_VIOLATION : SW_VERDICT_ERROR;
-    if (tally.of[SW_VERDICT_HELD])
-        sw_text_format(out, "; %zu held against a control", tally.of[SW_VERDICT_HELD]);
-    else if (tally.of[SW_VERDICT_UNEXERCISED])
-        sw_text_put(out, ", but no guarantee was exercised");
-    return !complete                   ? SW_VERDICT_UNSEEN
-           : tally.of[SW_VERDICT_HELD] ? SW_VERDICT_HELD
-                                       : SW_VERDICT_UNEXERCISED;
+    else if (j.absent)
+        sw_text_format(out, "INCOMPLETE: the results lack %zu test%s. ", j.absent, sw_plural(j.absent));
+    describe_verdicts(&j, sw_results_is_audit(results), out);
+    if (j.outcome == SW_OUTCOME_VIOLATION)
+        return SW_VERDICT_VIOLATION;
+    if (j.outcome < SW_OUTCOME_NOTHING_RAN)
+        return SW_VERDICT_ERROR;
+    return !j.ran || j.outcome != SW_OUTCOME_PASS ? SW_VERDICT_SKIPPED
+           : j.held                               ? SW_VERDICT_HELD
+                                                  : SW_VERDICT_UNEXERCISED;
+}
+
+void sw_describe_problem(const json_t *problem, sw_text *out)
+{
+    const char *name = sw_field_text(problem, "name");
+    sw_text_format(out, "%s%s%s", name, *name ? ": " : "", sw_field_text(problem, "message"));
+}
+
+void sw_describe_notes(const json_t *test, const char *start, sw_text *out)
+{
+    static const char *const lists[][2] = { { "hazards", "hazard" }, { "assumptions", "assumption" } };
+    size_t i, j;
+    json_t *note, *line;
+    for (size_t list = 0; list < SW_COUNT(lists); list++)
+        json_array_foreach(json_object_get(test, lists[list][0]), i, note) {
+            sw_text_format(out, "%s%s (%s", start, lists[list][1], sw_field_text(note, "kind"));
+            json_array_foreach(json_object_get(note, "lines"), j, line)
+                sw_text_format(out, ", %s%.0f",
+                               j                                  ? ""
+                               : sw_field_size(note, "lines") > 1 ? "lines "
+                                                                  : "line ",
+                               json_number_value(line));
+            sw_text_format(out, "): %s", sw_field_text(note, "message"));
+        }
+}
+
+void sw_describe_date(const json_t *results, sw_text *out)
+{
+    if (*sw_field_text(results, "date"))
+        sw_text_format(out, ", on %s", sw_field_text(results, "date"));
 }
 
 /* " (a, b)" of those fields that are not empty. */
@@ -208,7 +263,7 @@ static void describe_control(const json_t *test, sw_text *out)
         sw_text_format(out, ", confidence %.1f%%", 100 * confidence);
 }
 
-void sw_describe_evidence(const json_t *test, sw_text *out)
+static void describe_verdict(const json_t *test, sw_text *out)
 {
     sw_verdict verdict = sw_results_verdict(test);
     double instances = sw_field_number(test, "instances"), timeouts = sw_field_number(test, "timeouts");
@@ -227,6 +282,21 @@ void sw_describe_evidence(const json_t *test, sw_text *out)
         sw_text_put(out, ", but the model allows it");
     if (verdict == SW_VERDICT_HELD)
         describe_control(test, out);
+}
+
+void sw_describe_evidence(const json_t *test, sw_text *out)
+{
+    if (*sw_field_text(test, "audit_verdict"))
+        sw_text_put(out, *sw_field_text(test, "reason") ? sw_field_text(test, "reason")
+                                                        : sw_test_verdict_word(test));
+    else
+        describe_verdict(test, out);
+    if (sw_test_is_control(test))
+        sw_text_format(out, "; it is a control of %s", sw_field_text(test, "control_of"));
+    size_t i;
+    json_t *hazard;
+    json_array_foreach(json_object_get(test, "hazards"), i, hazard)
+        sw_text_format(out, "%s%s", i ? ", " : "; hazard: ", sw_field_text(hazard, "kind"));
 }
 
 void sw_describe_spread(const json_t *results, const json_t *group, sw_verdict verdict, sw_text *out)

@@ -23,10 +23,12 @@ extern const sw_verdict_style sw_styles[SW_STYLES];
 /* The position of the test's verdict in sw_styles. */
 unsigned sw_style_of(const json_t *test);
 
+const sw_verdict_style *sw_style_of_verdict(sw_verdict verdict);
+
 bool sw_test_failed(const json_t *test); /* a violation or an error */
 
 typedef struct {
-    size_t tests;
+    size_t tests, with_hazards;
     size_t of[SW_VERDICT_COUNT + 1]; /* by sw_verdict */
     size_t by_style[SW_STYLES];
     double instances, seconds;
@@ -43,8 +45,18 @@ sw_amount sw_amount_of(double value);
 /* "s" unless `count` is 1. */
 const char *sw_plural(size_t count);
 
-/* The overall verdict, in a sentence. Returns the verdict whose colours suit it. */
+/* The judgement of the results, in a sentence that holds no text of a user. Returns the verdict whose colours
+ * suit it. */
 sw_verdict sw_describe_outcome(const json_t *results, sw_text *out);
+
+/* "mp: not shown to be safe: ..." */
+void sw_describe_problem(const json_t *problem, sw_text *out);
+
+/* A line for each of the test's "hazards" and "assumptions", each started by `start`. */
+void sw_describe_notes(const json_t *test, const char *start, sw_text *out);
+
+/* ", on 2026-01-31T23:59:59Z", if the results have a date. */
+void sw_describe_date(const json_t *results, sw_text *out);
 
 /* "NVIDIA H100 (cuda, sm_90, driver 580.95.05)" */
 void sw_describe_device(const json_t *device, sw_text *out);

@@ -7,6 +7,7 @@
 static const char *const special[] = {
     [SW_AS_LINE] = "",
     [SW_AS_XML] = "<>&\"'\n",
+    [SW_AS_SCRIPT] = "<", /* without it, JSON cannot end its element or open a comment */
     [SW_AS_MARKDOWN] = "<>&\\`*_[]|~#$",
     [SW_AS_GNUPLOT] = "\"'\\`@$#;{}",
 };
@@ -19,12 +20,16 @@ static size_t character_size(const char *text)
     return size;
 }
 
-/* C0 and C1 controls drive terminals, and XML 1.0 (section 2.2) forbids most of them, U+FFFE and U+FFFF. */
+/* C0 and C1 controls drive terminals, and XML 1.0 (section 2.2) forbids most of them, U+FFFE and U+FFFF. HTML
+ * refuses all of Unicode's noncharacters: U+FDD0 to U+FDEF, and the last two of each plane. */
 static bool is_control(const char *text)
 {
     const unsigned char *at = (const unsigned char *)text;
-    return at[0] < ' ' || at[0] == 0x7f || (at[0] == 0xc2 && at[1] < 0xa0) ||
-           (at[0] == 0xef && at[1] == 0xbf && at[2] >= 0xbe);
+    size_t size = character_size(text);
+    if (size < 3)
+        return at[0] < ' ' || at[0] == 0x7f || (at[0] == 0xc2 && at[1] < 0xa0);
+    return ((at[size - 3] & 0x0f) == 0x0f && at[size - 2] == 0xbf && at[size - 1] >= 0xbe) ||
+           (at[0] == 0xef && at[1] == 0xb7 && at[2] >= 0x90 && at[2] <= 0xaf);
 }
 
 static void put_special(sw_text *out, sw_syntax syntax, char c)
@@ -33,6 +38,8 @@ static void put_special(sw_text *out, sw_syntax syntax, char c)
      */
     if (syntax == SW_AS_GNUPLOT)
         sw_text_format(out, "\\0%03o", (unsigned)c);
+    else if (syntax == SW_AS_SCRIPT)
+        sw_text_format(out, "\\u%04x", (unsigned)c);
     else
         sw_text_format(out, "&#%d;", c);
 }

@@ -1,5 +1,6 @@
 #include "reports/text/markdown.h"
 
+#include "reports/results/judgement.h"
 #include "reports/text/escape.h"
 #include "reports/text/scope_matrix.h"
 
@@ -40,6 +41,33 @@ static void put_failures(sw_text *out, const json_t *results, sw_text *plain)
         sw_text_format(out, "\nAnd %zu more failures.\n", count - MAX_FAILURES);
     sw_text_put(out, count ? "\n" : "");
     json_decref(groups);
+}
+
+/* A list of those `items` of which `describe` says something. */
+static void put_list(sw_text *out, const char *title, const json_t *items,
+                     void (*describe)(const json_t *, sw_text *), sw_text *plain)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < json_array_size(items); i++) {
+        sw_text_clear(plain);
+        describe(json_array_get(items, i), plain);
+        if (!plain->size || ++count > MAX_FAILURES)
+            continue;
+        if (count == 1)
+            sw_text_format(out, "| %s |\n|---|\n", title);
+        put_cell(out, plain->data);
+        sw_text_put(out, "|\n");
+    }
+    if (count > MAX_FAILURES)
+        sw_text_format(out, "\nAnd %zu more.\n", count - MAX_FAILURES);
+    sw_text_put(out, count ? "\n" : "");
+}
+
+static void describe_notes(const json_t *test, sw_text *out)
+{
+    if (sw_field_size(test, "hazards") || sw_field_size(test, "assumptions"))
+        sw_text_format(out, "%s:", sw_field_text(test, "name"));
+    sw_describe_notes(test, " ", out);
 }
 
 static void put_counts(sw_text *out, const json_t *results)
@@ -100,9 +128,14 @@ void sw_markdown_format(const json_t *results, sw_text *out)
     sw_describe_outcome(results, out);
     sw_text_put(out, "\n\nscopewise on ");
     sw_describe_run(results, &plain);
+    sw_describe_date(results, &plain);
     sw_escape(out, SW_AS_MARKDOWN, sw_text_string(&plain));
     sw_text_put(out, "\n\n");
     put_failures(out, results, &plain);
+    json_t *problems = sw_results_problems(results);
+    put_list(out, "problems", problems, sw_describe_problem, &plain);
+    json_decref(problems);
+    put_list(out, "hazards and assumptions", json_object_get(results, "tests"), describe_notes, &plain);
     put_counts(out, results);
 
     sw_matrix *matrix = sw_matrix_make(results);

@@ -12,24 +12,15 @@ const char *const sw_state_kind_names[SW_STATE_KINDS] = {
     [SW_STATE_UNSEEN] = "allowed, not seen",
 };
 
-void sw_state_key(const json_t *state, sw_text *out)
-{
-    char *key = json_dumps(state, JSON_COMPACT | JSON_SORT_KEYS | JSON_ENCODE_ANY);
-    sw_text_put(out, key ? key : "");
-    out->failed |= !key;
-    free(key);
-}
-
 /* The row of `state`, which is of `kind` if it is new. */
 static sw_state_row *row_for(sw_states *states, const json_t *state, sw_state_kind kind)
 {
-    sw_text_clear(&states->scratch);
-    sw_state_key(state, &states->scratch);
-    const json_t *known = json_object_get(states->positions, sw_text_string(&states->scratch));
+    sw_state_key key = sw_state_key_of(state);
+    const json_t *known = json_object_get(states->positions, key.text);
     if (known)
         return &states->rows[json_integer_value(known)];
     json_t *position = json_integer((json_int_t)states->count);
-    bool failed = json_object_set_new(states->positions, sw_text_string(&states->scratch), position) != 0;
+    bool failed = json_object_set_new(states->positions, key.text, position) != 0;
     sw_text_clear(&states->scratch);
     sw_describe_state(state, &states->scratch);
     const char *label =

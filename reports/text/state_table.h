@@ -37,7 +37,4 @@ sw_states sw_states_join(const json_t *test);
 /* If memory ran out, that is passed on to `out`, the text that the rows went into. */
 void sw_states_close(sw_states *states, sw_text *out);
 
-/* Append a name for `state` that does not depend on the order of its keys. */
-void sw_state_key(const json_t *state, sw_text *out);
-
 #endif

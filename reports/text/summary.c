@@ -1,5 +1,6 @@
 #include "reports/text/summary.h"
 
+#include "reports/results/judgement.h"
 #include "reports/text/describe.h"
 #include "reports/text/escape.h"
 #include "reports/text/state_table.h"
@@ -49,6 +50,32 @@ static void print_failures(printer *p, const json_t *groups, sw_verdict verdict,
     sw_text_put(&p->out, count ? "\n" : "");
 }
 
+static void print_problems(printer *p)
+{
+    json_t *problems = sw_results_problems(p->results);
+    size_t count = json_array_size(problems);
+    for (size_t i = 0; i < count && i < MAX_FAILURES; i++) {
+        sw_text_put(&p->line, "PROBLEM  ");
+        sw_describe_problem(json_array_get(problems, i), &p->line);
+        end_line(p);
+    }
+    if (count > MAX_FAILURES)
+        sw_text_format(&p->out, "... and %zu more problems\n", count - MAX_FAILURES);
+    sw_text_put(&p->out, count ? "\n" : "");
+    json_decref(problems);
+}
+
+static void print_notes(printer *p, const json_t *test)
+{
+    sw_text notes = { 0 };
+    sw_describe_notes(test, "\n", &notes);
+    for (char *rest = notes.data ? notes.data + 1 : NULL; rest;) {
+        sw_text_format(&p->line, "%15s%s", "", strsep(&rest, "\n"));
+        end_line(p);
+    }
+    sw_text_close(&notes);
+}
+
 static void print_states(printer *p, const json_t *test)
 {
     sw_states states = sw_states_join(test);
@@ -77,6 +104,7 @@ static void print_each(printer *p)
             sw_text_format(&p->line, "device %.0f: ", sw_field_number(test, "device"));
         sw_describe_evidence(test, &p->line);
         end_line(p);
+        print_notes(p, test);
     }
     if (json_array_size(p->tests) == 1 && sw_field_number(json_array_get(p->tests, 0), "instances") > 0)
         print_states(p, json_array_get(p->tests, 0));
@@ -175,6 +203,9 @@ static void print_counts(printer *p, const sw_tally *total)
         if (style->verdict == SW_VERDICT_SKIPPED && total->tests > MAX_LISTED)
             print_skip_reasons(p);
     }
+    if (total->with_hazards)
+        sw_text_format(&p->out, "  %5zu of these %s a hazard: not safe, whatever the verdict\n",
+                       total->with_hazards, total->with_hazards == 1 ? "has" : "have");
 }
 
 void sw_summary_print(const json_t *results, FILE *stream)
@@ -185,6 +216,7 @@ void sw_summary_print(const json_t *results, FILE *stream)
     print_failures(&p, groups, SW_VERDICT_VIOLATION, "VIOLATION");
     print_failures(&p, groups, SW_VERDICT_ERROR, "ERROR");
     json_decref(groups);
+    print_problems(&p);
 
     sw_describe_run(results, &p.line);
     end_line(&p);

@@ -23,6 +23,11 @@ static void put_label(const char *text, sw_text *out)
             continue;
         }
         column++;
+        if (strncmp(at, "\xef\xbf\xbe", 3) == 0 || strncmp(at, "\xef\xbf\xbf", 3) == 0) {
+            sw_text_put(out, "?"); /* dot would copy U+FFFE and U+FFFF into SVG, where XML forbids them */
+            at += 2;
+            continue;
+        }
         if (*at == '"' || *at == '\\')
             sw_text_put(out, "\\");
         if (*at == '&')

@@ -97,10 +97,17 @@ function describeCounts(test, detail) {
             ...detail.terminates === false ? ["may never end"] : [], `hash ${test.hash}`].join(", ");
 }
 
+function drawNotes(title, notes) {
+    const where = lines => lines?.length ? `, line${lines.length > 1 ? "s" : ""} ${lines.join(", ")}` : "";
+    return notes?.length ? [make("h3", {}, title), ...notes.map(({ kind, lines, message }) =>
+        make("p", {}, make("b", {}, `${kind}${where(lines)}: `), message || ""))] : [];
+}
+
 function drawDetail(test) {
     const detail = detailOf(test), heading = text => make("h3", {}, text), note = text => text ? make("p", {}, text) : null;
     return make("div", { className: "detail" },
         note(test.description), note(detail.reason === test.evidence ? "" : detail.reason),
+        ...drawNotes("Hazards", detail.hazards), ...drawNotes("Assumptions", detail.assumptions),
         heading("States"), note(detail.question && `Target: ${detail.question}`),
         detail.states.length ? drawPlot(detail.states) : note("No final state."),
         heading("Explanation"), note(detail.explanation || "None was recorded; try 'scopewise explain'."),

@@ -25,7 +25,7 @@
       <failure message="violation: forbidden state P1:r0=1 P1:r1=0 in 3 of 976M instances">PTX mp-across-global-gpu-relacq&#10;&#34;Message passing across blocks, in global memory, with release and acquire at device scope.&#34;&#10;{ data=0; flag=0; }&#10; P0@cta 0,gpu 0         | P1@cta 1,gpu 0          ;&#10; st.relaxed.gpu data, 1 | ld.acquire.gpu r0, flag ;&#10; st.release.gpu flag, 1 | ld.relaxed.gpu r1, data ;&#10;exists (P1:r0 == 1 /\ P1:r1 == 0)&#10;</failure>
     </testcase>
   </testsuite>
-  <testsuite name="run" tests="1" failures="0" errors="1" skipped="0">
+  <testsuite name="run" tests="1" failures="0" errors="1" skipped="0" time="0.000">
     <testcase classname="scopewise" name="run is complete">
       <error message="the run is incomplete"/>
     </testcase>

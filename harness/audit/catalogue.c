@@ -217,7 +217,11 @@ static void add_fences(sw_probes *probes)
 #define PEEKS SC_FENCE, SEES(256), MAY_RETURN, SC_FENCE, SEES(264)
 #define SETS(at) SC_FENCE, OP("a store of Peterson's algorithm", STORE, SW_ORDER_RELAXED, SW_TO_NONE, at)
 
-typedef enum { EVERYWHERE, ALL_GLOBAL, ALL_SHARED, ONCE, IN_SHARED, AT_DEVICE, AT_SYSTEM } siting;
+/* An mbarrier made of atomics: the last arrival starts the next phase. */
+#define COUNTS_DOWN(at) OP("the arrival", UPDATE, SW_ORDER_ACQ_REL, SW_TO_NONE, at), MAY_RETURN, RESETS(at)
+
+/* IN_SOFTWARE is IN_SHARED, on the targets that have no mbarrier or cp.async. */
+typedef enum { EVERYWHERE, ALL_GLOBAL, ALL_SHARED, ONCE, IN_SHARED, IN_SOFTWARE, AT_DEVICE, AT_SYSTEM } siting;
 
 static const struct { const char *call; siting sites; unsigned sm; sw_source_op ops[MOST_OPS]; } calls[] = {
     { "sw_fence_block()",   ONCE, 0,  { FENCE(SW_ORDER_SC, SW_TO_BLOCK) } },
@@ -287,13 +291,33 @@ static const struct { const char *call; siting sites; unsigned sm; sw_source_op 
     { "sw_fence_proxy_alias()",                              ONCE,      70, { PROXY_FENCE } },
     { "sw_mbarrier_init((sw_mbarrier *)p, 1)",               IN_SHARED, 90, { ONLY(SW_KIND_MBARRIER_SET), PROXY_FENCE } },
     { "sw_mbarrier_arrive_expect((sw_mbarrier *)p, 16)",     IN_SHARED, 90, { GIVES(0) } },
-    { "while (!sw_mbarrier_try_wait((sw_mbarrier *)p, 0))", IN_SHARED, 90, { SEES(0) } },
-    { "result = sw_mbarrier_wait_for((sw_mbarrier *)p, 0, number)", IN_SHARED, 90, { SEES(0) } },
     { "sw_bulk_copy_to_shared(p + 16, global, 16, (sw_mbarrier *)p)", IN_SHARED, 90, { ONLY(SW_KIND_COPY) } },
     { "sw_bulk_copy_to_global(global, p, 16); sw_bulk_commit(); sw_bulk_wait(0)", IN_SHARED, 90,
       { ONLY(SW_KIND_COPY), ONLY(SW_KIND_COMMIT), ONLY(SW_KIND_AWAIT_COPY) } },
     { "sw_bulk_wait_read((sw_bulk_copy_to_global(global, p, 16), sw_bulk_commit(), 0))", IN_SHARED, 90,
       { ONLY(SW_KIND_COPY), ONLY(SW_KIND_COMMIT), READS_SOURCES } },
+
+    { "while (!sw_mbarrier_try_wait((sw_mbarrier *)p, 0))",                       IN_SHARED,   0,  { SEES_PHASE(0) } },
+    { "result = sw_mbarrier_wait_for((sw_mbarrier *)p, 0, number)",               IN_SHARED,   0,  { SEES_PHASE(0) } },
+    { "while (!sw_mbarrier_test_wait((sw_mbarrier *)p, 0, scope))",               IN_SHARED,   0,  { SEES_PHASE(0) } },
+    { "while (!sw_mbarrier_try_wait_scoped((sw_mbarrier *)p, 0, scope))",         IN_SHARED,   0,  { SEES_PHASE(0) } },
+    { "result = sw_mbarrier_wait_for_scoped((sw_mbarrier *)p, 0, number, scope)", IN_SHARED,   0,  { SEES_PHASE(0) } },
+    { "sw_mbarrier_wait((sw_mbarrier *)p, 0, scope)",                             IN_SHARED,   0,  { SEES_PHASE(0) } },
+    { "sw_mbarrier_arrive((sw_mbarrier *)p, scope)",                              IN_SHARED,   80, { GIVES(0) } },
+    { "sw_mbarrier_arrive((sw_mbarrier *)p, scope)",                              IN_SOFTWARE, 0,  { COUNTS_DOWN(0) } },
+    { "sw_mbarrier_arrive_drop((sw_mbarrier *)p)",                                IN_SOFTWARE, 0,  { COUNTS_DOWN(0) } },
+    { "sw_mbarrier_arrive_remote((sw_mbarrier *)p, 0)",                           IN_SOFTWARE, 0,  { COUNTS_DOWN(0) } },
+    { "sw_mbarrier_arrive_after_copies((sw_mbarrier *)p)",                        IN_SOFTWARE, 0,  { COUNTS_DOWN(0) } },
+    { "sw_fence_mbarrier_init()",                                                 IN_SOFTWARE, 0,  { FENCE(SW_ORDER_RELEASE, SW_TO_BLOCK) } },
+    { "sw_cluster_arrive_relaxed()",                                              ONCE,        90, { ONLY(SW_KIND_CLUSTER_ARRIVE) } },
+
+    /* The first stage's barriers are at 0 and 64. */
+    { "result = sw_pipeline_acquire(&cursor)", IN_SHARED,   0,  { SEES_PHASE(64) } },
+    { "sw_pipeline_commit(&cursor)",           IN_SOFTWARE, 0,  { COUNTS_DOWN(0) } },
+    { "result = sw_pipeline_wait(&cursor)",    IN_SHARED,   0,  { SEES_PHASE(0) } },
+    { "sw_pipeline_release(&cursor)",          IN_SOFTWARE, 0,  { COUNTS_DOWN(64) } },
+    /* sm_80's arrival keeps its offset in a register, so this pipeline starts early. */
+    { "sw_pipeline_release((cursor.impl_pipeline = (sw_pipeline *)(p - 64), &cursor))", IN_SHARED, 80, { GIVES(0) } },
 };
 /* clang-format on */
 
@@ -311,6 +335,12 @@ static void add_call(sw_probes *probes, size_t row, site where)
         if (op->extent == SW_TO_CLUSTER && !sw_arch_has_clusters(probes->arch))
             op->extent = SW_TO_DEVICE;
     }
+    if (strstr(call, "&cursor"))
+        call = sw_arena_format(probes->arena,
+                               "sw_pipeline_cursor cursor = { (sw_pipeline *)p, 0, 2, 1 };\n    %s", call);
+    probes->failed |= !call;
+    if (!call)
+        return;
     add(probes,
         sw_arena_format(probes->arena, "%.*s(%s)", (int)strcspn(function, "("), function,
                         strstr(call, "scope") ? scope_names[where.extent] : ""),
@@ -321,6 +351,7 @@ void sw_probes_of_primitives(sw_probes *probes, bool exhaustive)
 {
     static const site single[] = { [ONCE] = { SW_TO_BLOCK, false },
                                    [IN_SHARED] = { SW_TO_BLOCK, true },
+                                   [IN_SOFTWARE] = { SW_TO_BLOCK, true },
                                    [AT_DEVICE] = { SW_TO_DEVICE, false },
                                    [AT_SYSTEM] = { SW_TO_SYSTEM, false } };
     add_atomics(probes, exhaustive);
@@ -328,9 +359,10 @@ void sw_probes_of_primitives(sw_probes *probes, bool exhaustive)
     site sites[6];
     size_t site_count = list_sites(probes, sites);
     for (size_t row = 0; row < SW_COUNT(calls); row++) {
-        if (sw_arch_sm(probes->arch) < calls[row].sm)
-            continue;
         siting where = calls[row].sites;
+        unsigned sm = sw_arch_sm(probes->arch);
+        if (sm < calls[row].sm || (where == IN_SOFTWARE && sm >= 80))
+            continue;
         if (where >= ONCE)
             add_call(probes, row, single[where]);
         for (size_t i = 0; where < ONCE && i < site_count; i++)

@@ -43,7 +43,7 @@ foreach(compiler c nvcc nvrtc hip amd_code old_ptx)
     sw_primitives_test(compile.${compiler} bash "${here}/compile_test.sh" ${compiler})
 endforeach()
 
-foreach(target native sm_75)
+foreach(target native sm_75 sm_80)
     sw_primitives_test(gpu.${target} bash "${here}/gpu_test.sh" ${target})
     set_tests_properties(primitives.gpu.${target} PROPERTIES LABELS "primitives;gpu" RESOURCE_GROUPS "gpus:1")
     if(SCOPEWISE_REQUIRE_GPU)

@@ -23,6 +23,11 @@
     X(grid_too_large,          SHAPE_BEYOND,  0,                      1,            1,      NULL) \
     X(grid_refused,            SHAPE_BEYOND,  0,                      1,            1,      "sw_grid_sync: the launch is not cooperative") \
     X(named_barrier,           SHAPE_FEW,     0,                      1,            100,    NULL) \
+    X(mbarrier_phases,         SHAPE_FEW,     0,                      2,            1,      NULL) \
+    X(mbarrier_remote,         SHAPE_FEW,     0,                      1,            20,     NULL) \
+    X(mbarrier_remote,         SHAPE_FEW,     CLUSTERED,              1,            200,    NULL) \
+    X(async_copy,              SHAPE_FEW,     0,                      3,            50,     NULL) \
+    X(staged_pipeline,         SHAPE_FEW,     0,                      12,           50,     NULL) \
     X(identity,                SHAPE_UNEVEN,  0,                      1,            1,      NULL) \
     X(identity,                SHAPE_UNEVEN,  CLUSTERED,              1,            1,      NULL) \
     X(warp_operations,         SHAPE_UNEVEN,  0,                      2,            1,      NULL) \
@@ -37,6 +42,10 @@
     X(barrier_not_initialised, SHAPE_ONE,     0,                      1,            1,      "not initialised") \
     X(binary_released_twice,   SHAPE_ONE,     0,                      1,            1,      "this release would be lost") \
     X(count_overflows,         SHAPE_ONE,     0,                      1,            1,      "would overflow") \
+    X(mbarrier_in_global,      SHAPE_ONE,     0,                      1,            1,      "an mbarrier is in the caller's shared memory") \
+    X(mbarrier_of_no_block,    SHAPE_ONE,     0,                      1,            1,      "the cluster has no such block") \
+    X(copy_misaligned,         SHAPE_ONE,     0,                      1,            1,      "aligned to its size") \
+    X(too_many_stages,         SHAPE_ONE,     0,                      1,            1,      "a pipeline has 1 to") \
     X(message_passing,         SHAPE_SPARSE,  ORDERING | COOPERATIVE, SIGNAL_KINDS, 200,    NULL) \
     X(lock_passing,            SHAPE_SPARSE,  ORDERING | COOPERATIVE, LOCK_KINDS,   50,     NULL) \
     X(bridge_passing,          SHAPE_SPARSE,  ORDERING | COOPERATIVE, 1,            50,     NULL) \

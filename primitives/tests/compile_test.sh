@@ -51,6 +51,9 @@ nvrtc)
     for file in "$root"/tests/kernels/*.c; do
         accepts ./nvrtc_compile "$file" -arch=compute_90 -Iinclude -I"$root/tests/kernels"
     done
+    for arch in sm_75 sm_80 sm_90; do
+        accepts ./nvrtc_compile "$root/tests/kernels/async.c" -arch=$arch -Iinclude -I"$root/tests/kernels"
+    done
     ;;
 hip)
     find_clang

@@ -26,9 +26,15 @@ for file in "$root"/examples/*.c; do
     "${run[@]}" ./example | tail -n 1
 done
 
-# The control: with its acquire taken away, the semaphore must be reported.
-cp -r "$root/include" weak
-sed -i s/SW_ACQUIRE/SW_RELAXED/ weak/scopewise/semaphore.h
-build -Iweak "$root/examples/print_in_turn.c" -o example
-if "${run[@]}" ./example >said 2>&1; then fail "a relaxed lock was not reported"; fi
-grep -m 1 "data race" said
+# The controls. reported HEADER EDIT EXAMPLE: with that edit, the example has a race.
+reported() {
+    rm -rf weak && cp -r "$root/include" weak
+    sed -i "$2" "weak/scopewise/$1"
+    build -Iweak "$root/examples/$3" -o example
+    if "${run[@]}" ./example >said 2>&1; then fail "$2 in $1 was not reported"; fi
+    grep -m 1 "data race" said
+}
+reported semaphore.h s/SW_ACQUIRE/SW_RELAXED/ print_in_turn.c
+reported mbarrier.h s/SW_ACQUIRE/SW_RELAXED/ tile_pipeline.c
+reported mbarrier.h s/SW_ACQ_REL/SW_RELEASE/ tile_pipeline.c
+reported pipeline.h 's/impl_lap > 0/impl_lap > 2/' tile_pipeline.c

@@ -51,6 +51,29 @@ accesses() {
     expect "sw_weak_store_u32((sw_u32 *)$space, sw_weak_load_u32((sw_u32 *)$space))" {ld,st}.weak."$space".u32
 }
 
+# asynchronous ARCH
+asynchronous() {
+    local b='(sw_mbarrier *)shared' release='' acquire='' try=test_wait
+    if [ "$1" = 90 ]; then release=.release.cluster acquire=.acquire.cluster try=try_wait; fi
+    expect "sw_mbarrier_arrive($b, SW_BLOCK)" mbarrier.arrive.shared.b64
+    expect "sw_mbarrier_arrive($b, SW_CLUSTER)" "mbarrier.arrive$release.shared.b64"
+    expect "sw_mbarrier_arrive_drop($b)" "mbarrier.arrive_drop$release.shared.b64"
+    expect "sw_mbarrier_test_wait($b, 0, SW_CLUSTER)" "mbarrier.test_wait.parity$acquire.shared.b64" selp.u32
+    expect "sw_mbarrier_try_wait_scoped($b, 0, SW_CLUSTER)" "mbarrier.$try.parity$acquire.shared.b64" selp.u32
+    expect "sw_mbarrier_try_wait($b, 0)" "mbarrier.$try.parity.shared.b64" selp.u32
+    expect "sw_mbarrier_destroy($b)" mbarrier.inval.shared.b64
+    expect "sw_async_copy(shared, global, 4)" cp.async.ca.shared.global
+    expect "sw_async_copy(shared, global, 16)" cp.async.cg.shared.global
+    expect "sw_async_wait_all()" cp.async.commit_group cp.async.wait_group
+    expect "sw_mbarrier_track_copies($b)" cp.async.mbarrier.arrive.shared.b64
+    expect "sw_mbarrier_arrive_after_copies($b)" cp.async.mbarrier.arrive.noinc.shared.b64
+    [ "$1" = 90 ] || return 0
+    expect "sw_mbarrier_arrive_remote($b, 1)" mapa.shared::cluster.u32 "mbarrier.arrive$release.shared::cluster.b64"
+    expect "sw_mbarrier_expect($b, 16)" mbarrier.expect_tx.shared.b64
+    expect "sw_fence_mbarrier_init()" fence.mbarrier_init.release.cluster
+    expect "sw_cluster_arrive_relaxed()" barrier.cluster.arrive.relaxed
+}
+
 # check ARCH
 check() {
     local space scope ptx one_sided
@@ -71,6 +94,7 @@ check() {
     expect "sw_fence_grid()" fence.sc.gpu
     expect "sw_mutex_try_lock((sw_mutex *)global, SW_DEVICE)" atom.acquire.gpu.global.cas.b32
     expect "sw_semaphore_release((sw_semaphore *)shared, SW_BLOCK)" red.release.cta.shared.add.u32
+    if [ "$1" -ge 80 ]; then asynchronous "$1"; fi
     printf '#include <scopewise/sync.h>\n__global__ void k(char *global)\n{\n%s\n%s\n}\n' \
         '    __shared__ sw_u64 shared[2]; sw_u32 local = 0;' "$(cat body)" >calls.cu
     ./nvrtc_compile calls.cu -arch="compute_$1" -I"$root/include" >calls.ptx
@@ -81,4 +105,5 @@ check() {
 
 toolkit=$(nvcc --version | awk -F '[ .,]+' '/release/ { print $5 * 100 + $6 }')
 check 90
+check 80
 check 75

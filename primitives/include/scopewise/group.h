@@ -48,12 +48,26 @@ SW_FUNCTION void sw_named_barrier_arrive(sw_u32 id, sw_u32 threads)
 }
 #endif
 
-/* ---- Clusters. A thread alternates arrive and wait. Without SW_HAS_CLUSTERS the wait is a block barrier. */
+/* ---- Clusters (PTX ISA, "barrier.cluster"). A thread alternates arrive, a release at cluster scope, and
+ * wait, an acquire. Without SW_HAS_CLUSTERS the wait is a block barrier, so between its arrival and its wait
+ * a thread must not wait for what another does after the barrier. */
 
 SW_FUNCTION void sw_cluster_arrive(void)
 {
 #if SW_HAS_CLUSTERS
     sw_impl_cluster_arrive();
+#endif
+}
+
+/* An arrival that releases nothing, and so need not wait for the caller's stores. It shows that the caller's
+ * block has started, or after sw_fence_mbarrier_init(), that its mbarriers are ready. Where there is no such
+ * instruction it is sw_cluster_arrive(). */
+SW_FUNCTION void sw_cluster_arrive_relaxed(void)
+{
+#if SW_HAS_CLUSTERS && SW_HAS_MBARRIER
+    sw_impl_cluster_arrive_relaxed();
+#else
+    sw_cluster_arrive();
 #endif
 }
 

@@ -13,7 +13,9 @@
 #include <scopewise/handoff.h>
 #include <scopewise/identity.h>
 #include <scopewise/latch.h>
+#include <scopewise/mbarrier.h>
 #include <scopewise/mutex.h>
+#include <scopewise/pipeline.h>
 #include <scopewise/semaphore.h>
 #include <scopewise/space.h>
 #include <scopewise/ticket_lock.h>

@@ -23,3 +23,8 @@ TEST_KERNEL(binary_released_twice,
                 sw_binary_semaphore_release((sw_binary_semaphore *)job->memory, SW_DEVICE))
 TEST_KERNEL(count_overflows, for (int i = 0; i < 2; i++)
                                  sw_semaphore_release_many((sw_semaphore *)job->memory, 1u << 31, SW_DEVICE))
+TEST_KERNEL(mbarrier_in_global, sw_mbarrier_init((sw_mbarrier *)job->memory, 1))
+TEST_KERNEL(mbarrier_of_no_block, sw_mbarrier_arrive_remote((sw_mbarrier *)sw_dynamic_shared(), 1))
+TEST_KERNEL(copy_misaligned, sw_async_copy(sw_dynamic_shared(), job->memory + 4, 8))
+TEST_KERNEL(too_many_stages,
+            sw_pipeline_init((sw_pipeline *)sw_dynamic_shared(), SW_PIPELINE_MAX_STAGES + 1, 1, 1))

@@ -86,9 +86,8 @@ static const char *kind_of_source(const char *path)
     return is_source ? "a source file" : NULL;
 }
 
-static const char *what_is_lost(const sw_args *args, size_t output)
+static const char *what_is_lost(const sw_args *args, size_t output, const char *path)
 {
-    const char *path = file_at(args, output).path;
     for (size_t at = 0; at < SW_MAX_OPTIONS + args->operand_count; at++) {
         named_file other = file_at(args, at);
         bool is_spared = !other.option && args->command->operand_use == SW_OPERANDS_REPLACEABLE;
@@ -106,7 +105,7 @@ sw_status sw_outputs_guard(const sw_args *args, sw_diag *diag)
         if (!file.path || !file.is_output || strcmp(file.path, "-") == 0 ||
             (stat(file.path, &info) == 0 && !S_ISREG(info.st_mode)))
             continue;
-        const char *lost = what_is_lost(args, at);
+        const char *lost = what_is_lost(args, at, file.path);
         if (!lost)
             continue;
         sw_diag_set(diag, "%s%s would overwrite this file, which is %s; name another file for the output",

@@ -11,9 +11,9 @@ typedef struct {
     sw_syntax syntax;
     const char *before_title, *before_run, *before_problem, *before_rows, *row, *between, *end_row, *end;
     bool in_full; /* else only the checks that are not as asked, and not their code */
-} layout;
+} markup;
 
-static void put_text(sw_text *out, const layout *as, const char *before, sw_text *plain)
+static void put_text(sw_text *out, const markup *as, const char *before, sw_text *plain)
 {
     sw_text_put(out, before);
     sw_escape_cut(out, as->syntax, sw_text_string(plain), MAX_CELL);
@@ -21,7 +21,7 @@ static void put_text(sw_text *out, const layout *as, const char *before, sw_text
     sw_text_clear(plain);
 }
 
-static void put_row(sw_text *out, const layout *as, const json_t *check)
+static void put_row(sw_text *out, const markup *as, const json_t *check)
 {
     static const char *const keys[] = { "audit_verdict", "name", "reason", "source" };
     for (size_t i = 0; i < SW_COUNT(keys) - !as->in_full; i++) {
@@ -31,7 +31,7 @@ static void put_row(sw_text *out, const layout *as, const json_t *check)
     sw_text_put(out, as->end_row);
 }
 
-static void format(const json_t *results, const layout *as, sw_text *out)
+static void format(const json_t *results, const markup *as, sw_text *out)
 {
     static const char *const worst_first[] = { "too-weak", "unreadable", "skipped", "stronger", "as-asked" };
     const json_t *audit = json_object_get(results, "audit");
@@ -63,7 +63,7 @@ static void format(const json_t *results, const layout *as, sw_text *out)
 
 void sw_audit_markdown(const json_t *results, sw_text *out)
 {
-    static const layout as = { .syntax = SW_AS_MARKDOWN,
+    static const markup as = { .syntax = SW_AS_MARKDOWN,
                                .before_title = "## ",
                                .before_run = "\n\n",
                                .before_problem = "\n\n",
@@ -77,7 +77,7 @@ void sw_audit_markdown(const json_t *results, sw_text *out)
 
 void sw_audit_html(const json_t *results, sw_text *out)
 {
-    static const layout as = {
+    static const markup as = {
         .syntax = SW_AS_XML,
         .before_title = "<header id=\"banner\">\n<h1>",
         .before_run = "</h1>\n<p>",

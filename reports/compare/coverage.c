@@ -14,19 +14,19 @@ typedef struct {
     json_t *old_groups, *changes;
     double noise;
     sw_text detail;
-} comparison;
+} coverage_check;
 
 /* A test's entries in both runs. */
 typedef struct {
     const json_t *old, *now;
 } pair;
 
-static void note(comparison *c, sw_change change, const char *name, const char *hash)
+static void note(coverage_check *c, sw_change change, const char *name, const char *hash)
 {
     sw_change_add(json_object_get(c->changes, sw_change_name(change)), name, hash, &c->detail);
 }
 
-static void note_test(comparison *c, sw_change change, const json_t *test)
+static void note_test(coverage_check *c, sw_change change, const json_t *test)
 {
     note(c, change, sw_field_text(test, "name"), sw_field_text(test, "hash"));
 }
@@ -55,7 +55,7 @@ static size_t count_tested(const json_t *results, const json_t *tests, bool on_g
     return count;
 }
 
-static void check_run(comparison *c, const json_t *results, const char *name)
+static void check_run(coverage_check *c, const json_t *results, const char *name)
 {
     if (!count_tested(results, json_object_get(results, "tests"), false)) {
         sw_text_put(&c->detail, "it tested nothing");
@@ -64,7 +64,7 @@ static void check_run(comparison *c, const json_t *results, const char *name)
 }
 
 /* The new run's own failures count, though no verdict shows them. */
-static void check_problems(comparison *c)
+static void check_problems(coverage_check *c)
 {
     json_t *old = sw_results_problems(c->before), *now = sw_results_problems(c->after),
            *unmet = json_object(), *problem;
@@ -87,7 +87,7 @@ static void check_problems(comparison *c)
     json_decref(unmet);
 }
 
-static void check_gpu(comparison *c)
+static void check_gpu(coverage_check *c)
 {
     json_t *groups = sw_results_group(c->after, false), *group;
     const char *key;
@@ -110,7 +110,7 @@ static void check_gpu(comparison *c)
 }
 
 /* What to hold `test` against: its old entry on the same card, or else the first that was tested. */
-static const json_t *find_baseline(const comparison *c, const json_t *test)
+static const json_t *find_baseline(const coverage_check *c, const json_t *test)
 {
     sw_text key = { 0 };
     sw_results_group_key(test, false, &key);
@@ -139,13 +139,13 @@ static bool is_held(const json_t *test)
 /* Only a control that did not show is a matter of chance. The search finds a rare one in some runs and not in
  * others, and all the tests that share it then come and go together, so only a frequent one counts on its
  * own. */
-static bool is_surely_lost(const comparison *c, pair test)
+static bool is_surely_lost(const coverage_check *c, pair test)
 {
     return sw_results_verdict(test.now) != SW_VERDICT_UNEXERCISED || !(ended(test.now) > 0) ||
            control_sightings(test.old) >= SW_ENOUGH_SIGHTINGS * SW_ENOUGH_SIGHTINGS * c->noise;
 }
 
-static void check_held(comparison *c, const pair *tests, size_t count, const char *device)
+static void check_held(coverage_check *c, const pair *tests, size_t count, const char *device)
 {
     double before = 0, lost = 0, gained = 0, most = 0;
     for (const pair *test = tests; test < tests + count; test++) {
@@ -175,7 +175,7 @@ static double timeout_share(const json_t *test)
 }
 
 /* Where a wait may never end, the share that times out follows the stress settings. */
-static void check_timeouts(comparison *c, pair test, const char *device)
+static void check_timeouts(coverage_check *c, pair test, const char *device)
 {
     double from = timeout_share(test.old), to = timeout_share(test.now);
     if (to <= 0.5 || from >= to / 20 || json_is_false(json_object_get(test.now, "terminates")))
@@ -201,12 +201,13 @@ static double evidence_ratio(double old, double now)
 }
 
 /* The median of more tests varies less: by default 1,000 times for one test, 100 for four, and 20 for 44. */
-static double tolerance(const comparison *c, size_t tests)
+static double tolerance(const coverage_check *c, size_t tests)
 {
     return pow(c->noise, 0.5 + 1 / sqrt((double)tests));
 }
 
-static void check_evidence(comparison *c, const pair *tests, size_t count, double *ratios, const char *device)
+static void check_evidence(coverage_check *c, const pair *tests, size_t count, double *ratios,
+                           const char *device)
 {
     static const struct {
         const char *name;
@@ -233,7 +234,7 @@ static void check_evidence(comparison *c, const pair *tests, size_t count, doubl
 }
 
 /* A median would hide one guarantee that is now hardly tested. */
-static void check_instances(comparison *c, pair test, const char *device)
+static void check_instances(coverage_check *c, pair test, const char *device)
 {
     if (!is_held(test.old) || evidence_ratio(ended(test.old), ended(test.now)) * tolerance(c, 1) >= 1)
         return;
@@ -243,7 +244,7 @@ static void check_instances(comparison *c, pair test, const char *device)
 }
 
 /* Each device stands alone, so that healthy cards do not cover for a sick one. */
-static void check_device(comparison *c, const json_t *tests, const char *device)
+static void check_device(coverage_check *c, const json_t *tests, const char *device)
 {
     pair *pairs = calloc(json_array_size(tests), sizeof *pairs);
     double *ratios = calloc(json_array_size(tests), sizeof *ratios);
@@ -266,7 +267,7 @@ static void check_device(comparison *c, const json_t *tests, const char *device)
 }
 
 /* Failures and skips are left to the plain comparison, where known ones are excused. */
-static void check_strictly(comparison *c)
+static void check_strictly(coverage_check *c)
 {
     json_t *by_device = json_object(), *item;
     size_t i;
@@ -284,7 +285,7 @@ static void check_strictly(comparison *c)
 
 bool sw_diff_coverage(const json_t *before, const json_t *after, sw_diff_options options, json_t *changes)
 {
-    comparison c = { before, after, sw_results_group(before, false), changes, options.noise, { 0 } };
+    coverage_check c = { before, after, sw_results_group(before, false), changes, options.noise, { 0 } };
     check_run(&c, before, "the old run");
     check_run(&c, after, "the new run");
     check_problems(&c);

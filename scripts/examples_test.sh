@@ -25,10 +25,11 @@ rerun() {
     done
 }
 
-for page in docs/guide/{tutorial,from-cuda}.md docs/reference/{glossary,suites}.md; do
+for page in docs/guide/{tutorial,from-cuda}.md docs/reference/{command-line,glossary,suites}.md; do
     grep -q '^\$ scopewise ' "$page" || fail "$page has no example"
     folder=$(mktemp -d -p "$work")
-    ln -s "$PWD/reports" "$PWD/litmus" "$folder"
+    ln -s "$PWD/reports" "$folder"
+    cp -r litmus "$folder" # a copy, since one example tries to overwrite a test
     (cd "$folder" && rerun) <"$page" >"$work/page"
     golden page "$page"
 done

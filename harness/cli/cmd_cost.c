@@ -47,7 +47,7 @@ static sw_status present(const sw_args *args, const json_t *document, const char
     const char *path = sw_args_text(args, "json", sw_text_string(&usual));
     sw_status status = sw_output_text(path, &text, diag);
     if (status == SW_OK && stream == stdout)
-        fprintf(stream, "\nJSON: %s\n", path);
+        sw_printf_plain(stream, "\nJSON: %s\n", path);
     sw_text_close(&text);
     sw_text_close(&usual);
     return status == SW_OK && folder ? sw_cost_plot(document, folder, stream, diag) : status;

@@ -42,7 +42,7 @@ static int run(const sw_args *args)
     if (status == SW_OK) {
         sw_text text = { 0 };
         sw_diff_format(diff, sw_args_has(args, "all"), &text);
-        fputs(sw_text_string(&text), sw_args_stream(args));
+        sw_print_plain(sw_text_string(&text), sw_args_stream(args));
         status = sw_text_status(&text, &diag);
         sw_text_close(&text);
         verdict = exits[sw_diff_judge(diff)];

@@ -36,7 +36,8 @@ static sw_status generate_suite(const sw_args *args, const char *folder, sw_diag
         status = write_entry(&suite.entries[i], folder, &path, &source, diag);
     }
     if (status == SW_OK && folder)
-        printf("Wrote %zu test%s below %s\n", suite.count, suite.count == 1 ? "" : "s", folder);
+        sw_printf_plain(stdout, "Wrote %zu test%s below %s\n", suite.count, suite.count == 1 ? "" : "s",
+                        folder);
     sw_text_close(&path);
     sw_text_close(&source);
     sw_suite_close(&suite);
@@ -49,7 +50,7 @@ static sw_status write_template(const sw_embedded *file, const char *path, sw_di
         return sw_fail(diag, SW_ERR_INPUT,
                        "%s exists, and may hold your edits: move it, or choose another folder", path);
     SW_TRY(sw_file_write(path, file->text, file->size, diag));
-    printf("Wrote %s\n", path);
+    sw_printf_plain(stdout, "Wrote %s\n", path);
     return SW_OK;
 }
 

@@ -73,7 +73,7 @@ static sw_status write_reproducer(replay *r, const sw_campaign *campaign, const 
         folder && facts ? sw_reproducer_write(campaign, test, facts, folder, diag) : sw_fail_nomem(diag);
     json_decref(facts);
     if (status == SW_OK)
-        fprintf(sw_args_stream(r->args), "Reproducer: %s\n", folder);
+        sw_printf_plain(sw_args_stream(r->args), "Reproducer: %s\n", folder);
     return status;
 }
 

@@ -32,7 +32,7 @@ static sw_status write_documents(const json_t *results, const char *folder, sw_d
         documents[i].format[sw_results_is_audit(results)](results, &text);
         status = sw_text_save(&text, folder, documents[i].name, diag);
         if (status == SW_OK)
-            printf("%s %s/%s\n", documents[i].label, folder, documents[i].name);
+            sw_printf_plain(stdout, "%s %s/%s\n", documents[i].label, folder, documents[i].name);
     }
     sw_text_close(&text);
     return status;
@@ -50,7 +50,7 @@ static int run(const sw_args *args)
     if (status == SW_OK) {
         sw_text outcome = { 0 };
         sw_describe_outcome(results, &outcome);
-        printf("%s.\n", sw_text_string(&outcome));
+        sw_printf_plain(stdout, "%s.\n", sw_text_string(&outcome));
         sw_text_close(&outcome);
         status = write_documents(results, folder, &diag);
     }

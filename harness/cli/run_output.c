@@ -170,7 +170,7 @@ sw_status sw_run_output_finish(sw_run_output *output, bool finished, sw_diag *di
     if (!output->store)
         return SW_OK;
     if (output->path.size)
-        fprintf(stream, "Results: %s\n", output->path.data);
+        sw_printf_plain(stream, "Results: %s\n", output->path.data);
     if (output->folder && finished && !sw_args_has(output->args, "no-plots"))
         SW_TRY(sw_plots_write(output->results, output->folder, SW_PLOTS_DEFAULT, stream, diag));
     return SW_OK;

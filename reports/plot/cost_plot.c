@@ -175,10 +175,10 @@ sw_status sw_cost_plot(const json_t *document, const char *folder, FILE *message
         status = sw_process_run(argv, folder, GNUPLOT_SECONDS, &text, diag);
     sw_text_close(&text);
     if (status == SW_OK)
-        fprintf(messages, "Plot: %s/cost.svg\n", folder);
+        sw_printf_plain(messages, "Plot: %s/cost.svg\n", folder);
     if (status != SW_ERR_UNSUPPORTED)
         return status;
-    fprintf(messages, "No picture was drawn (%s). Install gnuplot, and run it on %s/cost.gp.\n",
-            diag->message, folder);
+    sw_printf_plain(messages, "No picture was drawn (%s). Install gnuplot, and run it on %s/cost.gp.\n",
+                    diag->message, folder);
     return SW_OK;
 }

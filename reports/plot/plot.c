@@ -185,21 +185,22 @@ static sw_status plot(plotter *plots, const json_t *results, size_t limit, FILE 
 
     sw_status status = run_gnuplot(plots, diag);
     if (status == SW_ERR_UNSUPPORTED) {
-        fprintf(messages,
-                "No pictures were drawn (%s).\nThe plot scripts are %s/overview.gp and %s/*.gp. Install "
-                "gnuplot, or "
-                "run 'scopewise report' on the results elsewhere.\n",
-                diag->message, plots->folder, plots->tests_folder);
+        sw_printf_plain(
+            messages,
+            "No pictures were drawn (%s).\nThe plot scripts are %s/overview.gp and %s/*.gp. Install "
+            "gnuplot, or "
+            "run 'scopewise report' on the results elsewhere.\n",
+            diag->message, plots->folder, plots->tests_folder);
         return SW_OK;
     }
     SW_TRY(status);
     const char *png = sw_arena_format(&plots->arena, "%s/overview.png", plots->folder);
-    fprintf(messages, "Overview: %s/overview.%s\nPlots:    %s/", plots->folder,
-            png && access(png, F_OK) == 0 ? "png" : "svg", plots->tests_folder);
+    sw_printf_plain(messages, "Overview: %s/overview.%s\nPlots:    %s/", plots->folder,
+                    png && access(png, F_OK) == 0 ? "png" : "svg", plots->tests_folder);
     if (plots->count < tests)
-        fprintf(messages,
-                " (%zu of %zu tests, failures first; the page of 'scopewise report' plots them all)",
-                plots->count, tests);
+        sw_printf_plain(messages,
+                        " (%zu of %zu tests, failures first; the page of 'scopewise report' plots them all)",
+                        plots->count, tests);
     fputc('\n', messages);
     return SW_OK;
 }

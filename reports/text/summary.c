@@ -231,7 +231,7 @@ void sw_summary_print(const json_t *results, FILE *stream)
     print_counts(&p, &total);
     sw_text_put(&p.out, "\n");
     sw_describe_outcome(results, &p.out);
-    fprintf(stream, "%s.\n", sw_text_string(&p.out));
+    sw_printf_plain(stream, "%s.\n", sw_text_string(&p.out));
     sw_text_close(&p.out);
     sw_text_close(&p.line);
 }

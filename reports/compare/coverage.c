@@ -44,14 +44,18 @@ static bool was_tested(const json_t *test)
            (sw_field_number(test, "instances") > 0 || !json_object_get(test, "instances"));
 }
 
+static bool is_on_cpu(const json_t *results, const json_t *test)
+{
+    return strcmp(sw_field_text(sw_results_device(results, test), "backend"), "cpu") == 0;
+}
+
 /* The tests of `results` that were tested: all, or only those on a GPU. */
 static size_t count_tested(const json_t *results, const json_t *tests, bool on_gpu)
 {
     size_t i, count = 0;
     json_t *test;
     json_array_foreach(tests, i, test)
-        count += was_tested(test) &&
-                 !(on_gpu && strcmp(sw_field_text(sw_results_device(results, test), "backend"), "cpu") == 0);
+        count += was_tested(test) && !(on_gpu && is_on_cpu(results, test));
     return count;
 }
 
@@ -175,13 +179,32 @@ static double timeout_share(const json_t *test)
 }
 
 /* Where a wait may never end, the share that times out follows the stress settings. */
-static void check_timeouts(coverage_check *c, pair test, const char *device)
+static bool newly_times_out(pair test)
 {
-    double from = timeout_share(test.old), to = timeout_share(test.now);
-    if (to <= 0.5 || from >= to / 20 || json_is_false(json_object_get(test.now, "terminates")))
-        return;
-    sw_text_format(&c->detail, "%.0f%% -> %.0f%% of instances timed out on %s", 100 * from, 100 * to, device);
-    note_test(c, SW_CHANGE_TIMEOUTS, test.now);
+    double share = timeout_share(test.now);
+    return share > 0.5 && timeout_share(test.old) < share / 20 &&
+           !json_is_false(json_object_get(test.now, "terminates"));
+}
+
+/* A busy host takes a thread off its processor, and whole launches of one test then time out. So a test with
+ * host threads counts only in company, or with far more than a few launches lost. */
+static void check_timeouts(coverage_check *c, const pair *tests, size_t count, const char *device)
+{
+    enum { COMPANY = 4 };
+    size_t suspects = 0;
+    for (const pair *test = tests; test < tests + count; test++)
+        suspects += newly_times_out(*test);
+    for (const pair *test = tests; test < tests + count; test++) {
+        double share = timeout_share(test->now);
+        bool on_host =
+            is_on_cpu(c->after, test->now) || strcmp(sw_field_text(test->now, "relation"), "host") == 0;
+        bool is_heavy = share >= 0.75 && sw_field_number(test->now, "timeouts") >= 10000;
+        if (!newly_times_out(*test) || (on_host && !is_heavy && suspects < COMPANY && suspects < count))
+            continue;
+        sw_text_format(&c->detail, "%.0f%% -> %.0f%% of instances timed out on %s",
+                       100 * timeout_share(test->old), 100 * share, device);
+        note_test(c, SW_CHANGE_TIMEOUTS, test->now);
+    }
 }
 
 static double target_sightings(const json_t *test)
@@ -253,12 +276,12 @@ static void check_device(coverage_check *c, const json_t *tests, const char *dev
         pair test = { find_baseline(c, json_array_get(tests, i)), json_array_get(tests, i) };
         if (!test.old)
             continue;
-        check_timeouts(c, test, device);
         check_instances(c, test, device);
         pairs[count++] = test;
     }
     if (pairs && ratios) {
         check_held(c, pairs, count, device);
+        check_timeouts(c, pairs, count, device);
         check_evidence(c, pairs, count, ratios, device);
     }
     c->detail.failed |= !pairs || !ratios;

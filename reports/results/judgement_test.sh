@@ -115,7 +115,7 @@ sw 1 merge gated.json --json merged.json
 reported gated.json 'dta is never written'
 
 # No noncharacter or control character reaches a page or picture.
-odd=$'\xef\xbf\xbf|\xef\xbf\xbe|\xef\xb7\x90|\xf0\x9f\xbf\xbf|\xf4\x8f\xbf\xbe|\xc2\x9b'
+odd=$'\xef\xbf\xbf|\xef\xbf\xbe|\xef\xb7\x90|\xf0\x9f\xbf\xbf|\xf4\x8f\xbf\xbe|\xc2\x9b|\xe2\x80\xae'
 vary odd ".tests |= .[:1] | (.tests[0] | .name, .family, .source) += \"$odd\""
 sw 0 report odd.json --out odd
 sed $'1s/$/\xef\xbf\xbf\xef\xbf\xbe/' "$sb" >odd.litmus

@@ -21,14 +21,17 @@ static size_t character_size(const char *text)
 }
 
 /* C0 and C1 controls drive terminals, and XML 1.0 (section 2.2) forbids most of them, U+FFFE and U+FFFF. HTML
- * refuses all of Unicode's noncharacters: U+FDD0 to U+FDEF, and the last two of each plane. */
+ * refuses all of Unicode's noncharacters: U+FDD0 to U+FDEF, and the last two of each plane. U+202A to U+202E
+ * and U+2066 to U+2069 reorder a line. */
 static bool is_control(const char *text)
 {
     const unsigned char *at = (const unsigned char *)text;
     size_t size = character_size(text);
     if (size < 3)
         return at[0] < ' ' || at[0] == 0x7f || (at[0] == 0xc2 && at[1] < 0xa0);
-    return ((at[size - 3] & 0x0f) == 0x0f && at[size - 2] == 0xbf && at[size - 1] >= 0xbe) ||
+    bool reorders = at[0] == 0xe2 && ((at[1] == 0x80 && at[2] >= 0xaa && at[2] <= 0xae) ||
+                                      (at[1] == 0x81 && at[2] >= 0xa6 && at[2] <= 0xa9));
+    return reorders || ((at[size - 3] & 0x0f) == 0x0f && at[size - 2] == 0xbf && at[size - 1] >= 0xbe) ||
            (at[0] == 0xef && at[1] == 0xb7 && at[2] >= 0x90 && at[2] <= 0xaf);
 }
 

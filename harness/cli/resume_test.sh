@@ -9,7 +9,7 @@ echo '<testsuites errors="0"/>' >"$work/r.xml"
 "$scopewise" "${run[@]}" --seconds 600 --out "$work/a" --junit "$work/r.xml" >/dev/null 2>&1 &
 first=$!
 trap 'kill -KILL "$first" 2>/dev/null || true; rm -rf "$work"' EXIT
-for _ in $(seq 1200); do grep -qs '"verdict"' "$work/a/results.json" && break || sleep 0.05; done
+for _ in $(seq 1200); do if grep -qs '"verdict"' "$work/a/results.json"; then break; else sleep 0.05; fi; done
 ln -s a/results.json "$work/link.json"
 for same in "--out $work/a" "--json $work/link.json" "--out $work/a --json $work/b.json" "--json - --junit $work/r.xml"; do
     # shellcheck disable=SC2086
@@ -41,11 +41,11 @@ more() {
     json r.json ".complete and .tests[0].instances $1 $before"
 }
 sw 0 "${run[@]}" --json "$work/r.json" --seconds 0.1
-more ==
+more '=='
 more '>' --seconds 0.3
 more '>' --self-check
 json r.json '.tests[0].self_checked'
-more == --self-check
+more '==' --self-check
 
 sw 0 "${run[@]}" --seconds 0.01 --out "$work/a"
 [ "$(find "$work" -name 'results.json.*' -o -name 'r.json.*')" = '' ] || fail 'a lock or journal was left behind'

@@ -101,7 +101,7 @@ sw_state_key sw_state_key_of(const json_t *state)
         sum.low += sw_random_mix(one.low); /* FNV is nearly linear, so plain sums would collide */
         sum.high += sw_random_mix(one.high ^ one.low);
     }
-    sw_state_key key;
+    sw_state_key key = { "" };
     sw_hash_hex(sum, key.text);
     return key;
 }

@@ -6,7 +6,8 @@ flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-backgrou
     --disable-component-update --disable-sync "--user-data-dir=$work/profile")
 [ "$(id -u)" != 0 ] || flags+=(--no-sandbox)
 
-vary run 'cards(4) | edit(held; if .device == 1 then violate | .source = hostile | .description = hostile else . end)
+vary run 'cards(4) | edit(held; if .device == 1 then violate | .source = hostile | .description = hostile
+        | .hazards = [{kind: "race", lines: [4, 5], message: hostile}] else . end)
     | .devices[0].name = hostile | edit(seen; .name = hostile | .orders = hostile)'
 sw 0 report run.json --out report --no-plots
 { cat report/index.html && echo '<script>' && cat "$library/drive.js" && echo '</script>'; } >page.html
@@ -23,3 +24,4 @@ json out '.cell == ["sb-rel-acq-sys-global-device"] and (.address | contains("sc
 json out '.states == ["violation target: P1:r0=1 P1:r1=0 3", "seen: P1:r0=0 P1:r1=0 700,000,000",
     "seen: P1:r0=1 P1:r1=1 2,000", "unseen: P1:r0=0 P1:r1=1 0"]'
 json out '.detail | contains("<img src=x") and contains("Why the model says so.") and contains("200,000 sightings")'
+json out '.detail | contains("race, lines 4, 5: ../")'

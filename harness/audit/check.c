@@ -132,6 +132,12 @@ static void check_access(sw_checker *c, const sw_source_op *op, const sw_insn *i
         sw_audit_find(c->report, SW_AUDIT_TOO_WEAK, NULL,
                       "%s is of %u bytes, and '%s' is narrower, so it can tear", op->text, op->bytes,
                       insn->text);
+    const char *pcie = least == SW_TO_SYSTEM ? sw_rules_lost_over_pcie(c->isa, insn) : NULL;
+    if (pcie)
+        sw_audit_find(c->report, SW_AUDIT_TOO_WEAK, pcie,
+                      "%s asks for system scope, and '%s' is not atomic on host memory over PCIe: it must be "
+                      "a compare-and-swap loop",
+                      op->text, insn->text);
     if (!insn->in_lds && !op->is_frame &&
         insn->extent > sw_rules_least_extent(c->isa, insn->kinds, op->extent))
         sw_audit_find(c->report, SW_AUDIT_STRONGER, NULL, "%s asks for %s scope, and '%s' has %s scope",

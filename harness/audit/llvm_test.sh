@@ -29,3 +29,14 @@ printf 'PTX idle\n{ x=0; }\nP0@cta 0,gpu 0 ;\natom.release.gpu.add r0, x, 0 ;\ne
 sw 1 audit --arch gfx942 --compiler clang-19 --no-workarounds "$work/idle.litmus" "${record[@]}"
 flagged cu 'is missing'
 sw 0 audit --arch gfx942 --compiler clang-19 "$work/idle.litmus"
+
+# PCIe carries add, swap and compare-and-swap. The builtins leave any other update bare, even at system scope.
+update() { printf 'PTX %s\n{ x=0; }\nP0@cta 0,gpu 0 ;\natom.relaxed.%s r0, x, 5 ;\nexists (x == 0)\n' "$1"{,} >"$work/$1.litmus"; }
+for name in sys.{and,or,xor,min,max,add,exch} gpu.or; do update "$name"; done
+for arch in gfx90a gfx1100; do
+    sw 1 audit --arch "$arch" --compiler clang-22 --via hip "$work"/{sys,gpu}.*.litmus "${record[@]}"
+    flagged cu 'over PCIe'
+    json audit.json '[.checks[] | select(.verdict == "too-weak") | .findings[0].text | split(" ")[0] | split(".")[2:] | join(".")]
+        | unique == ["sys.and", "sys.max", "sys.min", "sys.or", "sys.xor"]'
+    sw 0 audit --arch "$arch" --compiler clang-22 "$work"/sys.*.litmus
+done

@@ -344,6 +344,17 @@ sw_extent sw_rules_least_extent(sw_isa isa, unsigned kinds, sw_extent asked)
                                   : least; /* that a cluster costs as much as a device is worth knowing */
 }
 
+const char *sw_rules_lost_over_pcie(sw_isa isa, const sw_insn *insn)
+{
+    static const char *const carried[] = { "add", "add_x2", "add_u32", "add_u64", "swap*", "cmpswap*" };
+    const char *name = strstr(insn->text, "_atomic_");
+    for (size_t i = 0; name && i < SW_COUNT(carried); i++)
+        if (matches(name + strlen("_atomic_"), carried[i]))
+            return NULL;
+    return isa & AMD && name ? "ROCm, \"Hardware atomics operation support\"; llvm/llvm-project#122137"
+                             : NULL;
+}
+
 static unsigned bytes_of(const char *text)
 {
     static const char *const sixteen[] = { ".b128", ".128", "dwordx4", "_b128" };

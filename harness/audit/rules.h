@@ -34,6 +34,9 @@ const char *sw_isa_source(sw_isa isa);
 /* Fill in what insn->text does. False if it seems to touch memory or control, and no rule knows it. */
 bool sw_rules_classify(sw_isa isa, sw_insn *insn);
 
+/* If the instruction is an update that PCIe does not carry, the source of that rule; else NULL. */
+const char *sw_rules_lost_over_pcie(sw_isa isa, const sw_insn *insn);
+
 /* The least extent, of those that the instruction set can encode for that access, that covers `asked`. */
 sw_extent sw_rules_least_extent(sw_isa isa, unsigned kinds, sw_extent asked);
 

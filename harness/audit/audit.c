@@ -23,6 +23,19 @@ typedef struct {
     atomic_size_t next_batch;
 } auditor;
 
+static const struct {
+    unsigned isas;
+    const char *macro, *fault;
+} workarounds[] = {
+    { SW_ISA_SASS, "SW_CUDA_SHARED_ORDER_WORKAROUND",
+      "ptxas 12.2 to 13.0 drops the release and acquire of 64-bit and float atomics on shared memory" },
+    { SW_ISA_CU, "SW_AMD_CU_MODE_WORKAROUND", "LLVM 19 omits the wait of a workgroup release in CU mode" },
+    { SW_ISA_GFX90A | SW_ISA_GFX942 | SW_ISA_GFX12_CU | SW_ISA_GFX12_WGP, "SW_AMD_WRITE_BACK_WORKAROUND",
+      "LLVM 19 and 22 can delete the wait after a release's write-back" },
+    { ~(unsigned)SW_ISA_NVIDIA, "SW_AMD_IDLE_UPDATE_WORKAROUND",
+      "LLVM 19 makes an update that changes nothing into a load" },
+};
+
 static sw_status open_program(const sw_audit_target *target, sw_toolkit *toolkit, sw_diag *diag)
 {
     sw_status status = sw_toolkit_open_program(toolkit, target->backend, target->compiler, diag);
@@ -35,17 +48,27 @@ static sw_status open_program(const sw_audit_target *target, sw_toolkit *toolkit
     return SW_OK;
 }
 
+/* The one that `run` would use; or where that is missing, nvcc or a clang. */
+static sw_status find_compiler(const sw_audit_target *target, sw_compiler *compiler, sw_diag *diag)
+{
+    sw_diag ignored;
+    sw_toolkit_place place;
+    sw_status status = sw_compiler_open(compiler, target->backend, target->arch, false, diag);
+    bool is_missing =
+        status == SW_ERR_UNSUPPORTED ||
+        (status == SW_ERR_INPUT && sw_locate_compiler(target->backend, &place, &ignored) != SW_OK);
+    if (!is_missing)
+        return status;
+    if (sw_toolkit_open_program(&compiler->toolkit, target->backend, NULL, &ignored) == SW_OK)
+        return SW_OK;
+    return sw_fail(diag, status, "%.900s; or name a compiler with --compiler", diag->message);
+}
+
 static sw_status open_compiler(const sw_audit_target *target, sw_compiler *compiler, sw_diag *diag)
 {
     sw_toolkit *toolkit = &compiler->toolkit;
-    sw_diag ignored;
-    sw_status status = target->compiler
-                           ? open_program(target, toolkit, diag)
-                           : sw_compiler_open(compiler, target->backend, target->arch, false, diag);
-    if (status != SW_ERR_UNSUPPORTED)
-        SW_TRY(status);
-    else if (sw_toolkit_open_program(toolkit, target->backend, NULL, &ignored) != SW_OK)
-        return sw_fail(diag, status, "%.900s; or name a compiler with --compiler", diag->message);
+    SW_TRY(target->compiler ? open_program(target, toolkit, diag) : find_compiler(target, compiler, diag));
+    SW_TRY(sw_toolkit_check_arch(toolkit, target->arch, diag));
     snprintf(compiler->arch, sizeof compiler->arch, "%s", target->arch);
     compiler->with_ptx = target->isas & SW_ISA_SASS;
     compiler->to_ptx = target->isas == SW_ISA_PTX;
@@ -128,10 +151,8 @@ static void audit_batch(auditor *a, sw_worker_client *worker, size_t first, size
 {
     sw_text source = { 0 }, ptx = { 0 }, listing = { 0 };
     sw_diag why = { 0 };
-    if (a->target->no_workarounds)
-        sw_text_put(&source,
-                    "#define SW_AMD_CU_MODE_WORKAROUND 0\n#define SW_AMD_WRITE_BACK_WORKAROUND 0\n"
-                    "#define SW_AMD_IDLE_UPDATE_WORKAROUND 0\n#define SW_CUDA_SHARED_ORDER_WORKAROUND 0\n");
+    for (size_t i = 0; a->target->no_workarounds && i < SW_COUNT(workarounds); i++)
+        sw_text_format(&source, "#define %s 0\n", workarounds[i].macro);
     sw_probes_source(a->probes + first, count, a->target->via, &source);
     sw_status status = sw_text_status(&source, &why);
     for (size_t level = 0; level < a->level_count; level++) {
@@ -158,20 +179,33 @@ static void *audit_batches(void *argument)
     return NULL;
 }
 
+/* Whether the target or the compiler cannot express the probe, and if so, why. */
+static bool is_skipped(const auditor *a, const sw_probe *probe, sw_diag *why)
+{
+    if (probe->skipped)
+        sw_diag_set(why, "%s", probe->skipped);
+    for (int i = 0; !probe->skipped && i < probe->count; i++)
+        if (sw_toolkit_check_width(&a->compiler.toolkit, probe->ops[i].bytes, why) != SW_OK)
+            return true;
+    return probe->skipped;
+}
+
 /* Takes the references in a->checks. */
 static json_t *gather(const auditor *a, const sw_probes *probes)
 {
     json_t *checks = json_array();
     size_t compiled = 0;
     int failed = 0;
-    for (const sw_probe *probe = probes->first; probe; compiled += !probe->skipped, probe = probe->next) {
+    for (const sw_probe *probe = probes->first; probe; probe = probe->next) {
         sw_audit_report skip = { 0 };
-        if (probe->skipped)
-            sw_audit_find(&skip, SW_AUDIT_SKIPPED, NULL, "%s", probe->skipped);
+        sw_diag why = { 0 };
+        bool skipped = is_skipped(a, probe, &why);
+        if (skipped)
+            sw_audit_find(&skip, SW_AUDIT_SKIPPED, NULL, "%s", why.message);
         for (size_t level = 0; level < a->level_count; level++)
-            failed |=
-                json_array_append_new(checks, probe->skipped ? make_check(probe, a->levels[level], &skip)
-                                                             : a->checks[compiled * LEVELS + level]);
+            failed |= json_array_append_new(checks, skipped ? make_check(probe, a->levels[level], &skip)
+                                                            : a->checks[compiled * LEVELS + level]);
+        compiled += !skipped;
     }
     if (!failed)
         return checks;
@@ -187,9 +221,16 @@ static json_t *describe(const auditor *a)
         json_array_append_new(levels, json_pack("{ss ss sb}", "level", sw_isa_level(a->levels[i]), "rules",
                                                 sw_isa_source(a->levels[i]), "empirical",
                                                 a->levels[i] == SW_ISA_SASS));
-    return json_pack("{ss ss ss ss sb so}", "backend", sw_backend_name(target->backend), "arch", target->arch,
-                     "compiler", a->compiler.toolkit.version, "via", sw_lowering_name(target->via),
-                     "workarounds", !target->no_workarounds, "levels", levels);
+    json_t *hidden = json_array();
+    for (size_t i = 0; i < SW_COUNT(workarounds); i++)
+        if (!target->no_workarounds && target->via == SW_THROUGH_PRIMITIVES &&
+            workarounds[i].isas & target->isas)
+            json_array_append_new(hidden, json_pack("{ss ss}", "fault", workarounds[i].fault, "workaround",
+                                                    workarounds[i].macro));
+    return json_pack("{ss ss ss ss sb so so}", "backend", sw_backend_name(target->backend), "arch",
+                     target->arch, "compiler", a->compiler.toolkit.version, "via",
+                     sw_lowering_name(target->via), "workarounds", !target->no_workarounds, "hidden_faults",
+                     hidden, "levels", levels);
 }
 
 sw_status sw_audit_run(const sw_audit_target *target, const sw_probes *probes, json_t **out, sw_diag *diag)
@@ -204,7 +245,7 @@ sw_status sw_audit_run(const sw_audit_target *target, const sw_probes *probes, j
     for (unsigned left = target->isas; left && a.level_count < LEVELS; left &= left - 1)
         a.levels[a.level_count++] = (sw_isa)(1U << __builtin_ctz(left));
     for (const sw_probe *probe = probes->first; probe; probe = probe->next)
-        if (!probe->skipped)
+        if (!is_skipped(&a, probe, &(sw_diag){ 0 }))
             a.probes[a.count++] = probe;
     json_t *document = sw_results_new(); /* before the threads: jansson seeds its tables on first use */
     json_object_del(document, "tests");

@@ -24,6 +24,23 @@ for device in 'gfx90a:sramecc+:xnack- 64 0x3f' 'gfx1100 32 0x41'; do
     json results.json '.tests[0] | .model == "cxx" and .verdict == "error" and (.reason | contains("hipErrorLaunchFailure"))'
 done
 
+# Concurrent managed access says only that there is HMM: without native host atomics, an update is not atomic.
+managed=(run --backend hip litmus/host/host-rmw-managed-add.litmus --seconds 0.1 --json -)
+sw 3 "${managed[@]}"
+lacks out 'is not atomic'
+FAKE_PCIE=1 sw 3 "${managed[@]}"
+has out 'is not atomic: the host thread'
+
+# A toolkit's own runtime comes with its compiler.
+found=$(jq -r '.devices[0].toolkit' "$work/results.json")
+mkdir -p "$work/rocm/lib"
+ln -s "$found"/lib/* "$work/rocm/lib"
+rm "$work"/rocm/lib/libamdhip64.so*
+cp "$work/lib/libamdhip64.so.7" "$work/rocm/lib"
+LD_LIBRARY_PATH='' sw 3 run --toolkit "$work/rocm" "${run[@]:3}"
+has err 'code for machine 224'
+json results.json ".devices[0].toolkit == \"$(realpath "$work/rocm")\""
+
 sw 2 "${run[@]}" --jit
 sw 77 "${run[@]}" --device 1
 has err 'no HIP device 1'

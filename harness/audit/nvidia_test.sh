@@ -30,3 +30,11 @@ if grep -q 'NVRTC 13\.0\.' "$work/out"; then
     flagged sass 'lacks MEMBAR'
     json audit.json 'all(.checks[] | select(.level == "ptx"); .verdict != "too-weak")'
 fi
+
+# A clean audit says what the workarounds hide.
+sw 0 audit --arch sm_90 --filter 'sw_fence_block()' --json "$work/audit.json"
+has out '64-bit and float atomics on shared memory'
+json audit.json '[.audit.hidden_faults[].workaround] == ["SW_CUDA_SHARED_ORDER_WORKAROUND"]'
+sw 0 audit --arch sm_90 --filter 'sw_fence_block()' --no-workarounds --json "$work/audit.json"
+lacks out 'known faults'
+json audit.json '.audit.hidden_faults == []'

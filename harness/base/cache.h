@@ -12,4 +12,8 @@
 bool sw_cache_get(const char *subfolder, sw_hash key, sw_text *out);
 void sw_cache_put(const char *subfolder, sw_hash key, const sw_text *contents);
 
+/* Call it after adding `written` bytes to a subfolder, to keep that within $SCOPEWISE_CACHE_MB megabytes
+ * (default 1000). The entries that were used longest ago go first. */
+void sw_cache_prune(const char *subfolder, size_t written);
+
 #endif

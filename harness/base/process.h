@@ -14,10 +14,20 @@
 sw_status sw_process_run(const char *const *argv, const char *folder, double seconds, sw_text *output,
                          sw_diag *diag);
 
-/* Start a program whose descriptors 1 to 3 are `fds`; one that is -1 is inherited. Returns 0 or an errno
- * value. */
-int sw_process_start(const char *path, const char *const *argv, const char *folder, const int fds[static 3],
-                     pid_t *pid);
+typedef struct {
+    const char *const *argv;
+    const char *path;      /* NULL: argv[0] */
+    const char *folder;    /* NULL: here */
+    const char *temporary; /* its TMPDIR; NULL: this process's */
+    int fds[3];            /* what become its descriptors 1 to 3; one that is 0 is inherited */
+    bool own_session;      /* so that no signal to this process's group reaches it */
+} sw_process;
+
+/* As sw_process_run, which sets `fds`. */
+sw_status sw_process_capture(sw_process process, double seconds, sw_text *output, sw_diag *diag);
+
+/* Returns 0 or an errno value. */
+int sw_process_start(const sw_process *process, pid_t *pid);
 int sw_process_wait(pid_t pid); /* returns its wait status */
 
 #endif

@@ -16,7 +16,7 @@
 /* Past this many tests, a slight control is used only if it is a test anyway: each new one costs a kernel. */
 enum { FEW_TESTS = 256 };
 
-_Static_assert(SW_BATCH_TESTS *(1 + SW_CONTROLS) <= SW_DEVICE_PROGRAMS, "a window must fit a device");
+_Static_assert(SW_BATCH_TESTS *(1 + SW_CONTROLS) <= SW_DEVICE_PROGRAMS, "a batch must fit a device");
 
 void sw_compilers_open(sw_compilers *compilers, const sw_device_info *info, bool jit, sw_lowering via)
 {
@@ -49,6 +49,12 @@ static sw_status open_test(sw_test_batch *batch, const sw_test *test, sw_test_st
     for (sw_emit_side side = 0; side <= SW_SIDE_OF_HOST && !state->skipped; side++)
         if (sw_emit_has(&state->program.layout, side) && batch->compilers->status[side] == SW_ERR_UNSUPPORTED)
             state->skipped = batch->compilers->why[side].message;
+    sw_diag why;
+    if (!state->skipped && sw_emit_has(&state->program.layout, SW_SIDE_OF_KERNEL) &&
+        sw_toolkit_check_layout(&batch->compilers->of[SW_SIDE_OF_KERNEL].toolkit, &state->program.layout,
+                                &why) != SW_OK &&
+        !(state->skipped = sw_arena_format(&batch->arena, "%s", why.message)))
+        return sw_fail_nomem(diag);
     return SW_OK;
 }
 

@@ -1,5 +1,5 @@
 #include "audit/audit.h"
-#include "cli/command.h"
+#include "cli/toolkit_option.h"
 #include "reports/results/results.h"
 #include "suite/suite.h"
 
@@ -41,6 +41,11 @@ static sw_status read_target(const sw_args *args, sw_audit_target *target, sw_di
                                  .no_workarounds = sw_args_has(args, "no-workarounds") };
     if (*wave && strcmp(wave, "32") != 0 && strcmp(wave, "64") != 0)
         return sw_fail(diag, SW_ERR_INPUT, "--wave takes 32 or 64, not '%.100s'", wave);
+    SW_TRY(sw_args_toolkit_folder(args, diag));
+    if (target->compiler && *sw_toolkit_chosen())
+        return sw_fail(diag, SW_ERR_INPUT,
+                       "--toolkit: %.800s would not be used, since --compiler names the compiler",
+                       sw_toolkit_chosen());
     if (!target->arch)
         return sw_fail(diag, SW_ERR_INPUT, "audit needs --arch, such as sm_90 or gfx942");
     target->backend = strncmp(target->arch, "gfx", 3) == 0 ? SW_HIP : SW_CUDA;
@@ -108,6 +113,18 @@ static size_t print_checks(const json_t *document, sw_audit_verdict verdict, boo
     return count;
 }
 
+static void print_hidden_faults(const json_t *audit, FILE *stream)
+{
+    size_t i;
+    const json_t *fault;
+    json_array_foreach(json_object_get(audit, "hidden_faults"), i, fault)
+        fprintf(stream, "%s  %s (%s)\n",
+                i ? ""
+                  : "\nThis does not clear the compiler. Workarounds in primitives/ hide these known faults, "
+                    "which\n--no-workarounds shows if it has them:\n",
+                sw_field_text(fault, "fault"), sw_field_text(fault, "workaround"));
+}
+
 static int summarise(const json_t *document, bool all, FILE *stream)
 {
     const json_t *audit = json_object_get(document, "audit"), *level;
@@ -122,6 +139,7 @@ static int summarise(const json_t *document, bool all, FILE *stream)
     fprintf(stream, "\n%zu as asked, %zu stronger than asked, %zu too weak, %zu unreadable, %zu skipped\n",
             counts[SW_AUDIT_AS_ASKED], counts[SW_AUDIT_STRONGER], counts[SW_AUDIT_TOO_WEAK],
             counts[SW_AUDIT_UNREADABLE], counts[SW_AUDIT_SKIPPED]);
+    print_hidden_faults(audit, stream);
     if (counts[SW_AUDIT_TOO_WEAK])
         return SW_EXIT_VIOLATION;
     if (counts[SW_AUDIT_UNREADABLE])
@@ -162,6 +180,7 @@ static const sw_option options[] = {
     { "backend", "cuda|hip", "whose compiler (default: that of --arch)" },
     { "arch", "ARCH", "the target, such as sm_90 or gfx1100; needed" },
     { "compiler", "PATH", "an nvcc or clang to audit (default NVRTC or hipRTC, if installed)" },
+    SW_OPTION_TOOLKIT,
     { "level", "ptx|sass|wgp|cu", "only this level, or mode (default: all that the target has)" },
     { "wave", "N", "32 or 64 lanes a wave, where the target has both (default 32)" },
     { "via", SW_VIA_CHOICES, "what the operations are written with (default primitives)" },

@@ -125,6 +125,7 @@ static int run(const sw_args *args)
 static const sw_option options[] = {
     SW_OPTION_BACKEND,
     { "device", "N", "which device, from 0" },
+    SW_OPTION_TOOLKIT,
     { "seconds", "S", "device time to tune each test (default 4)" },
     { "seed", "N", "seed of the search" },
     { "json", "FILE|-", "write the rates and the settings as JSON" },

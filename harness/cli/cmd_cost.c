@@ -1,11 +1,12 @@
 #include "base/file.h"
-#include "cli/command.h"
+#include "cli/toolkit_option.h"
 #include "cost/cost.h"
 #include "reports/plot/cost_plot.h"
 
 static const sw_option options[] = {
     { "backend", "auto|cuda|hip|cpu", "where to measure; auto takes a GPU if there is one" },
     { "device", "N", "which GPU (default 0)" },
+    SW_OPTION_TOOLKIT,
     { "filter", "GLOB", "only the operations whose names match, such as fence or '*semaphore'" },
     { "json", "FILE|-", "where to write the costs (default cost.json in the output folder)" },
     { "out", "DIR", "the folder for the plot (default scopewise-results; none under --json -)" },
@@ -21,15 +22,21 @@ static sw_status open_device(const sw_args *args, sw_gpu **gpu, sw_diag *diag)
     sw_backend backend = SW_CUDA;
     bool chosen = sw_backend_find(sw_args_text(args, "backend", "auto"), &backend);
     bool required = sw_args_has(args, "require-gpu");
+    SW_TRY(sw_args_toolkit(args, chosen ? &backend : NULL, diag));
+    if (!chosen && !sw_toolkit_serves(SW_CUDA))
+        backend = SW_HIP;
     if (backend == SW_CPU && !required)
         return SW_OK;
     sw_diag other;
     sw_status status = sw_gpu_open(backend, (unsigned)index, gpu, diag);
-    if (status == SW_ERR_UNSUPPORTED && !chosen && sw_gpu_open(SW_HIP, (unsigned)index, gpu, &other) == SW_OK)
+    if (status == SW_ERR_UNSUPPORTED && !chosen && sw_toolkit_serves(SW_HIP) &&
+        sw_gpu_open(SW_HIP, (unsigned)index, gpu, &other) == SW_OK)
         return SW_OK;
+    if (status != SW_OK && *sw_toolkit_chosen())
+        sw_diag_set(diag, "%.300s was not used: %.700s", sw_toolkit_chosen(), diag->message);
     if (status != SW_ERR_UNSUPPORTED || required)
         return status == SW_ERR_UNSUPPORTED ? SW_ERR_SYSTEM : status;
-    if (chosen || sw_args_has(args, "device"))
+    if (chosen || sw_args_has(args, "device") || *sw_toolkit_chosen())
         return status;
     fprintf(sw_args_stream(args), "No GPU (%s): measuring the host processor.\n", diag->message);
     return SW_OK;

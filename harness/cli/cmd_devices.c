@@ -1,4 +1,5 @@
 #include "cli/hardware.h"
+#include "device/worker/worker_client.h"
 #include "reports/text/describe.h"
 
 #include <string.h>
@@ -9,18 +10,48 @@ static void survey(sw_backend backend, json_t *found, json_t *absent)
     for (unsigned index = 0, count = 1; index < count; index++) {
         sw_hardware hardware;
         sw_diag diag = { 0 };
-        if (sw_hardware_open(backend, index, false, &hardware, &diag) != SW_OK) {
+        if (sw_hardware_open(backend, index, false, &hardware, &diag) != SW_OK)
             json_array_append_new(absent, json_pack("{ss si ss}", "backend", sw_backend_name(backend),
                                                     "index", (int)index, "reason", diag.message));
-            continue;
-        }
-        count = hardware.device->info.device_count;
-        json_array_append(found, hardware.description);
+        else
+            json_array_append(found, hardware.description);
+        count = hardware.device_count;
         sw_hardware_close(&hardware);
     }
 }
 
-static void print_devices(const json_t *found, const json_t *absent, FILE *stream)
+static void survey_toolkits(sw_backend backend, json_t *found)
+{
+    sw_toolkit_place places[SW_MOST_TOOLKITS], usual = { 0 };
+    sw_diag ignored;
+    sw_locate_compiler(backend, &usual, &ignored);
+    size_t count = sw_locate_all(backend, places);
+    for (size_t i = 0; i < count; i++) {
+        sw_toolkit toolkit = { .backend = backend, .place = places[i] };
+        sw_diag why = { 0 };
+        bool works = sw_worker_describe_toolkit(&toolkit, &why) == SW_OK;
+        json_array_append_new(found, json_pack("{ss ss ss sb}", "backend", sw_backend_name(backend), "folder",
+                                               places[i].root, works ? "compiler" : "reason",
+                                               works ? toolkit.version : why.message, "in_use",
+                                               strcmp(places[i].root, usual.root) == 0));
+    }
+}
+
+static void print_toolkits(const json_t *toolkits, FILE *stream)
+{
+    sw_text text = { 0 };
+    size_t i;
+    const json_t *entry;
+    json_array_foreach(toolkits, i, entry)
+        sw_text_format(
+            &text, "%s%-4s %s  %s: %s%s\n", i ? "" : "\ntoolkits (* is used; --toolkit chooses another)\n",
+            sw_field_text(entry, "backend"), json_is_true(json_object_get(entry, "in_use")) ? "*" : " ",
+            sw_field_text(entry, "folder"), sw_field_text(entry, "compiler"), sw_field_text(entry, "reason"));
+    sw_print_plain(sw_text_string(&text), stream);
+    sw_text_close(&text);
+}
+
+static void print_devices(const json_t *found, const json_t *absent, const json_t *toolkits, FILE *stream)
 {
     size_t i;
     const json_t *entry;
@@ -33,6 +64,7 @@ static void print_devices(const json_t *found, const json_t *absent, FILE *strea
     }
     json_array_foreach(absent, i, entry)
         fprintf(stream, "%-4s -  %s\n", sw_field_text(entry, "backend"), sw_field_text(entry, "reason"));
+    print_toolkits(toolkits, stream);
 }
 
 /* CTest's resource specification: a slot for each GPU that `run --backend auto` could take. The driver
@@ -54,30 +86,37 @@ static json_t *ctest_resources(const json_t *found)
 static int run(const sw_args *args)
 {
     static const sw_backend backends[] = { SW_CUDA, SW_HIP, SW_CPU };
-    json_t *found = json_array(), *absent = json_array();
+    sw_diag diag = { 0 };
+    sw_status status = sw_args_toolkit(args, NULL, &diag);
+    if (status != SW_OK)
+        return sw_exit_for(status, &diag);
+    json_t *found = json_array(), *absent = json_array(), *toolkits = json_array();
     for (size_t i = 0; i < SW_COUNT(backends); i++)
         survey(backends[i], found, absent);
+    survey_toolkits(SW_CUDA, toolkits);
+    survey_toolkits(SW_HIP, toolkits);
     bool resources = sw_args_has(args, "ctest-resources");
     const char *path =
         args->operand_count ? args->operands[0] : sw_args_text(args, "json", resources ? "-" : NULL);
     json_t *document =
-        resources ? ctest_resources(found) : json_pack("{sO sO}", "devices", found, "unavailable", absent);
-    sw_diag diag = { 0 };
-    sw_status status = SW_OK;
+        resources ? ctest_resources(found)
+                  : json_pack("{sO sO sO}", "devices", found, "unavailable", absent, "toolkits", toolkits);
     if (args->operand_count && !resources)
         status = sw_fail(&diag, SW_ERR_INPUT, "a FILE goes only with --ctest-resources");
     else if (!path || strcmp(path, "-") != 0)
-        print_devices(found, absent, stdout);
+        print_devices(found, absent, toolkits, stdout);
     if (status == SW_OK && path)
         status = sw_output_json(path, document, &diag);
     json_decref(document);
     json_decref(found);
     json_decref(absent);
+    json_decref(toolkits);
     return sw_exit_for(status, &diag);
 }
 
 static const sw_option options[] = {
     { "json", "FILE|-", "write the list as JSON" },
+    SW_OPTION_TOOLKIT,
     { "ctest-resources", NULL, "write CTest's resource specification, to FILE or standard output" },
     { NULL, NULL, NULL },
 };
@@ -87,7 +126,7 @@ const sw_command sw_command_devices = {
     .operands = "[FILE]",
     .max_operands = 1,
     .operand_use = SW_OPERANDS_WRITTEN,
-    .summary = "List the devices, and say why a back end has none",
+    .summary = "List the devices and toolkits, and say why a back end has none",
     .options = options,
     .run = run,
 };

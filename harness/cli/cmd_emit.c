@@ -1,8 +1,9 @@
 #include "base/flatten.h"
-#include "cli/command.h"
+#include "cli/toolkit_option.h"
 #include "codegen/emit.h"
 #include "codegen/lowering.h"
 #include "syntax/parse.h"
+#include "toolchain/compiler.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -48,11 +49,23 @@ static sw_status choose_arch(const sw_args *args, sw_backend backend, const char
     return SW_OK;
 }
 
+static sw_status check_toolkit(const sw_layout *layout, const char *arch, sw_diag *diag)
+{
+    sw_compiler compiler;
+    SW_TRY(sw_compiler_open(&compiler, layout->backend, arch, false, diag));
+    if (layout->via == SW_THROUGH_LIBCU)
+        SW_TRY(sw_toolkit_find_libcu(&compiler.toolkit, diag));
+    return sw_toolkit_check_layout(&compiler.toolkit, layout, diag);
+}
+
 static sw_status emit(const sw_args *args, sw_arena *arena, sw_text *out, sw_diag *diag)
 {
     sw_lowering via = sw_lowering_named(sw_args_text(args, "via", "primitives"));
     sw_backend backend = via == SW_THROUGH_HIP ? SW_HIP : SW_CUDA;
-    sw_backend_find(sw_args_text(args, "backend", ""), &backend);
+    bool named = sw_backend_find(sw_args_text(args, "backend", ""), &backend) || via == SW_THROUGH_HIP;
+    SW_TRY(sw_args_toolkit(args, named ? &backend : NULL, diag));
+    if (!named && !sw_toolkit_serves(backend))
+        backend = SW_HIP;
     const char *arch;
     const sw_test *test;
     sw_layout layout;
@@ -61,6 +74,8 @@ static sw_status emit(const sw_args *args, sw_arena *arena, sw_text *out, sw_dia
     sw_status status = sw_layout_make(test, backend, arch, &layout, diag);
     if (status == SW_OK)
         status = sw_lowering_apply(test, via, arch, &layout, diag);
+    if (status == SW_OK && *sw_toolkit_chosen())
+        status = check_toolkit(&layout, arch, diag);
     if (status != SW_OK) {
         sw_diag_file(diag, args->operands[0]);
         return status;
@@ -84,6 +99,7 @@ static const sw_option options[] = {
     { "backend", "cuda|hip|cpu", "which back end's source (default cuda; hip under --via hip)" },
     { "via", SW_VIA_CHOICES, "what the test's operations are written with (default primitives)" },
     { "arch", "ARCH", "the target, such as sm_80 or gfx1100 (default sm_90, or gfx942)" },
+    { "toolkit", "DIR", "refuse what this CUDA or ROCm root, or conda environment, cannot compile" },
     { "bodies", NULL, "print only what is made for this test, with #include lines for the rest" },
     { NULL, NULL, NULL },
 };

@@ -45,6 +45,7 @@ static sw_status open_device(replay *r, const json_t *entry, bool jit, sw_diag *
     if (!sw_backend_find(name, &backend))
         return sw_fail(diag, SW_ERR_INPUT, "the results name no known back end; give --backend");
     SW_TRY(sw_args_count(r->args, "device", 0, 4095, &index, diag));
+    SW_TRY(sw_args_toolkit(r->args, &backend, diag));
     SW_TRY(sw_hardware_open(backend, (unsigned)index, jit, &r->hardware, diag));
     return sw_record_add(r->results, SW_JSON_FILE, json_pack("{s[O]}", "devices", r->hardware.description),
                          diag);
@@ -199,6 +200,7 @@ static int run(const sw_args *args)
 static const sw_option options[] = {
     { "backend", "cuda|hip|cpu", "the back end (default: the recorded one)" },
     { "device", "N", "which device, from 0" },
+    SW_OPTION_TOOLKIT,
     { "seconds", "S", "device time for each test (default 1)" },
     { "json", "FILE|-", "write the new results as JSON" },
     { "out", "DIR", "write the reproducer here, even if there is no violation" },

@@ -197,7 +197,7 @@ static sw_status run_on_devices(run_state *s, sw_diag *diag)
 static sw_status check_expectation(run_state *s, sw_diag *diag)
 {
     const sw_device_info *info = s->hardware.device ? &s->hardware.device->info : NULL;
-    sw_machine machine = { info && !info->native_host_atomics, info && !info->concurrent_managed };
+    sw_machine machine = { info && !info->native_host_atomics, info && !sw_managed_is_atomic(info) };
     for (size_t i = s->shard; i < s->suite.count; i += s->shards) {
         const sw_test *test = s->suite.entries[i].test;
         sw_arena arena = { 0 };
@@ -314,6 +314,7 @@ static const sw_option options[] = {
     { "seed", "N", "seed of the search for stress settings (default: a new one)" },
     { "fresh", NULL, "ignore the settings that earlier runs learnt" },
     { "via", SW_VIA_CHOICES, "what the tests' operations are written with (default primitives)" },
+    SW_OPTION_TOOLKIT,
     SW_OPTION_JIT,
     { "self-check", NULL, "check the harness itself in every launch; slow" },
     { "json", "FILE|-", "write the results here; with no --out, make no plots" },

@@ -1,9 +1,9 @@
 #ifndef SW_CLI_HARDWARE_H
 #define SW_CLI_HARDWARE_H
 
-/* Choosing a device from --backend, --device, --jit and --require-gpu. */
+/* Choosing a device from --backend, --device, --toolkit, --jit and --require-gpu. */
 
-#include "cli/command.h"
+#include "cli/toolkit_option.h"
 #include "device/device.h"
 #include "model/model.h"
 
@@ -18,7 +18,8 @@
 
 typedef struct {
     sw_device *device;
-    json_t *description; /* an entry of "devices" */
+    json_t *description;   /* an entry of "devices" */
+    unsigned device_count; /* of its back end; set if the device was found, even if it cannot be used */
 } sw_hardware;
 
 /* One device, with the compiler that it needs. SW_ERR_UNSUPPORTED, with the cause, if either is missing. */

@@ -27,3 +27,9 @@ unsigned sw_arch_sm(const char *arch)
 {
     return strncmp(arch, "sm_", 3) == 0 ? (unsigned)strtoul(arch + 3, NULL, 10) : 0;
 }
+
+bool sw_managed_is_atomic(const sw_device_info *info)
+{
+    bool is_amd = info->backend == SW_HIP && !sw_arch_sm(info->arch);
+    return info->concurrent_managed && (!is_amd || info->native_host_atomics);
+}

@@ -2,7 +2,7 @@
 
 #include "cost/catalog.h"
 #include "device/host_threads.h"
-#include "toolchain/compiler.h"
+#include "device/worker/worker_client.h"
 
 #include <fnmatch.h>
 #include <math.h>
@@ -35,20 +35,24 @@ typedef struct {
 static void *compile_units(void *context)
 {
     session *s = context;
+    sw_worker_client worker = { 0 };
+    sw_compiler compiler = s->compiler;
+    sw_worker_take_compiler(&worker, &compiler);
     for (size_t i; (i = atomic_fetch_add(&s->next_unit, 1)) < s->unit_count;) {
         unit *u = &s->units[i];
         sw_text source = { 0 };
         sw_cost_source(u->cells, u->count, &source);
-        u->status = source.failed ? sw_fail_nomem(&u->diag)
-                                  : sw_compile(&s->compiler, source.data, &u->image, &u->diag);
+        u->status =
+            source.failed ? sw_fail_nomem(&u->diag) : sw_compile(&compiler, source.data, &u->image, &u->diag);
         sw_text_close(&source);
     }
+    sw_worker_stop(&worker);
     return NULL;
 }
 
 static sw_status compile_all(session *s, sw_diag *diag)
 {
-    SW_TRY(sw_compiler_open(&s->compiler, s->info.backend, s->info.arch, false, diag));
+    SW_TRY(sw_compiler_open_for(&s->compiler, &s->info, false, diag));
     sw_on_each_processor(s->unit_count, compile_units, s);
     for (const unit *u = s->units; u < s->units + s->unit_count; u++) {
         if (u->status != SW_OK) {

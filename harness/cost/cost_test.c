@@ -2,6 +2,7 @@
 #include "base/expect.h"
 #include "cost/catalog.h"
 #include "cost/cost.h"
+#include "device/device.h"
 #include "device/driver.h"
 #include "toolchain/compiler.h"
 
@@ -91,8 +92,10 @@ static void check_rows(sw_gpu *gpu, const char *filter, size_t rows)
     json_decref(document);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    if (argc > 1 && strcmp(argv[1], SW_WORKER_FLAG) == 0)
+        return sw_worker_main();
     sw_diag diag = { 0 };
     sw_compiler compiler;
     if (sw_compiler_open(&compiler, SW_CUDA, "sm_90", false, &diag) != SW_OK) {

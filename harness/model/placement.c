@@ -102,7 +102,7 @@ void sw_describe_torn(const sw_program *program, sw_machine machine, sw_text *ou
                     " is not atomic: the host thread P%d also writes %s, which is in %s memory, and "
                     "this device has no %s",
                     write->thread, root->name, sw_place_name(root->place),
-                    is_mapped ? "native host atomics" : "concurrent managed access");
+                    is_mapped ? "native host atomics" : "concurrent managed access with atomic updates");
                 return;
             }
     }

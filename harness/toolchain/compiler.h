@@ -23,6 +23,11 @@ struct sw_compiler {
 sw_status sw_compiler_open(sw_compiler *compiler, sw_backend backend, const char *arch, bool to_ptx,
                            sw_diag *diag);
 
+/* The same for a device. SW_ERR_SYSTEM, with the remedy, if its driver could not load what the compiler
+ * makes. */
+sw_status sw_compiler_open_for(sw_compiler *compiler, const sw_device_info *device, bool to_ptx,
+                               sw_diag *diag);
+
 /* Put the image of `source` in the empty `image`, from the disk cache if it is there. It can be loaded,
  * except that a clang's is assembly. The source may include <scopewise/...> and the files of kernel folders,
  * by their path below harness/. Threads may call it at once. A source that does not compile gives

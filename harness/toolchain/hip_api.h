@@ -6,9 +6,7 @@
 
 #include "toolchain/library.h"
 
-#include <limits.h>
 #include <stdbool.h>
-#include <stdlib.h>
 
 #ifdef __HIP_PLATFORM_NVIDIA__
 
@@ -45,16 +43,5 @@ enum { SW_HIP_ON_NVIDIA = false };
 
 #include <hip/hip_runtime_api.h>
 #include <hip/hiprtc.h>
-
-/* As sw_library_load, looking in ROCm's folders too. */
-static inline sw_status sw_hip_load(const char *what, const char *const *names, const sw_symbol *symbols,
-                                    size_t symbol_count, sw_diag *diag)
-{
-    const char *home = getenv("ROCM_PATH");
-    char chosen[PATH_MAX];
-    snprintf(chosen, sizeof chosen, "%s/lib", home && *home ? home : "/opt/rocm");
-    const char *const folders[] = { chosen, SW_HIP_LIBRARY_DIR, SW_TOOLCHAINS_DIR "/lib", NULL };
-    return SW_HIP_ON_NVIDIA ? SW_OK : sw_library_load(what, names, folders, symbols, symbol_count, diag);
-}
 
 #endif

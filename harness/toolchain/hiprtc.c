@@ -1,9 +1,8 @@
 #include "toolchain/hip_api.h"
 #include "toolchain/rtc.h"
 
-sw_status sw_hiprtc_load(sw_rtc_api *api, sw_diag *diag)
+sw_status sw_hiprtc_load(sw_toolkit *toolkit, sw_rtc_api *api, sw_diag *diag)
 {
-    const char *const names[] = { "libhiprtc.so.7", "libhiprtc.so.6", "libhiprtc.so", NULL };
     sw_rtc_output *code = SW_HIP_ON_NVIDIA ? &api->ptx : &api->code; /* there it is NVRTC, and stops at PTX */
     /* clang-format off */
     const sw_symbol symbols[] = {
@@ -14,5 +13,11 @@ sw_status sw_hiprtc_load(sw_rtc_api *api, sw_diag *diag)
         SW_HIP_SYMBOL(code->size, hiprtcGetCodeSize)          SW_HIP_SYMBOL(code->bytes, hiprtcGetCode)
     };
     /* clang-format on */
-    return sw_hip_load("hipRTC, from ROCm 6 or later,", names, symbols, SW_COUNT(symbols), diag);
+    if (SW_HIP_ON_NVIDIA)
+        return *sw_toolkit_chosen()
+                   ? sw_fail(diag, SW_ERR_UNSUPPORTED, "this scopewise is linked with its hipRTC")
+                   : SW_OK;
+    if (!*toolkit->place.library)
+        SW_TRY(sw_locate_compiler(SW_HIP, &toolkit->place, diag));
+    return sw_library_load("hipRTC", toolkit->place.library, symbols, SW_COUNT(symbols), diag);
 }

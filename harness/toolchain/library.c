@@ -5,31 +5,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void *open_library(const char *name, const char *const *folders)
+sw_status sw_library_load(const char *what, const char *path, const sw_symbol *symbols, size_t symbol_count,
+                          sw_diag *diag)
 {
-    void *library = dlopen(name, RTLD_NOW);
-    for (; !library && folders && *folders; folders++) {
-        char path[PATH_MAX];
-        snprintf(path, sizeof path, "%s/%s", *folders, name);
-        library = dlopen(path, RTLD_NOW);
-    }
-    return library;
-}
-
-sw_status sw_library_load(const char *what, const char *const *names, const char *const *folders,
-                          const sw_symbol *symbols, size_t symbol_count, sw_diag *diag)
-{
-    void *library = NULL;
-    for (const char *const *name = names; *name && !library; name++)
-        library = open_library(*name, folders);
+    void *library = dlopen(path, RTLD_NOW);
     if (!library)
-        library = dlopen(names[0], RTLD_NOW); /* again, for the message about the usual name */
-    if (!library)
-        return sw_fail(diag, SW_ERR_UNSUPPORTED, "%s is not installed (%s)", what, dlerror());
+        return sw_fail(diag, SW_ERR_UNSUPPORTED, "%s %s (%s)", what,
+                       strchr(path, '/') ? "cannot be loaded" : "is not installed", dlerror());
     for (size_t i = 0; i < symbol_count; i++) {
         void *address = dlsym(library, symbols[i].name);
         if (!address)
-            return sw_fail(diag, SW_ERR_UNSUPPORTED, "%s is too old: it lacks %s", what, symbols[i].name);
+            return sw_fail(diag, SW_ERR_UNSUPPORTED, "%s is too old: %.800s lacks %s", what, path,
+                           symbols[i].name);
         memcpy(symbols[i].slot, &address, sizeof address);
     }
     return SW_OK;

@@ -16,10 +16,10 @@ typedef struct {
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): it is a declaration */
 #define SW_SYMBOL_SLOT(function) __typeof__(function) *(function);
 
-/* Load the first of `names` (ended by NULL) that the system's search path or one of `folders` (likewise) has,
- * and set the symbols. The library stays loaded. SW_ERR_UNSUPPORTED says that `what` is missing, and why. */
-sw_status sw_library_load(const char *what, const char *const *names, const char *const *folders,
-                          const sw_symbol *symbols, size_t symbol_count, sw_diag *diag);
+/* Load a library, by its path or from the system's search path, and set the symbols. It stays loaded.
+ * SW_ERR_UNSUPPORTED says what is wrong with `what`. */
+sw_status sw_library_load(const char *what, const char *path, const sw_symbol *symbols, size_t symbol_count,
+                          sw_diag *diag);
 
 /* What follows `stem`, such as "libcuda.so.", in the name of the file that a symbol came from; or "". */
 void sw_library_release(const void *slot, const char *stem, char *out, size_t size);

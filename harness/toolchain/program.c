@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/process.h"
+#include "base/scratch.h"
 
 #include <limits.h>
 #include <string.h>
@@ -13,23 +14,24 @@ enum { SECONDS = 300, MOST_WORDS = 16, LARGEST_OUTPUT = 256 << 20 };
 static sw_status run_on(const char *const *words, const char *input, const char *bytes, size_t size,
                         const char *output, sw_text *out, sw_diag *diag)
 {
-    sw_text folder = { 0 }, log = { 0 };
+    sw_scratch folder;
+    sw_text log = { 0 };
     char from[PATH_MAX], to[PATH_MAX];
-    sw_status status = sw_folder_temporary(&folder, diag);
+    sw_status status = sw_scratch_open(&folder, diag);
     if (status == SW_OK) {
-        snprintf(from, sizeof from, "%s/%s", folder.data, input);
-        snprintf(to, sizeof to, "%s/%s", folder.data, output ? output : "");
+        snprintf(from, sizeof from, "%s/%s", folder.path.data, input);
+        snprintf(to, sizeof to, "%s/%s", folder.path.data, output ? output : "");
         const char *argv[MOST_WORDS] = { NULL };
         for (size_t i = 0; words[i]; i++)
             argv[i] = words[i] == input ? from : words[i] == output ? to : words[i];
         status = sw_file_write(from, bytes, size, diag);
-        if (status == SW_OK && sw_process_run(argv, NULL, SECONDS, output ? &log : out, diag) != SW_OK)
+        if (status == SW_OK && sw_process_capture((sw_process){ .argv = argv, .temporary = folder.path.data },
+                                                  SECONDS, output ? &log : out, diag) != SW_OK)
             status = SW_ERR_SYSTEM; /* it ran when it was found, so this is its own fault */
         if (status == SW_OK && output && sw_file_read(to, LARGEST_OUTPUT, out, diag) != SW_OK)
             status = sw_fail(diag, SW_ERR_SYSTEM, "the compiler left no output to read");
-        sw_folder_remove(folder.data);
     }
-    sw_text_close(&folder);
+    sw_scratch_close(&folder);
     sw_text_close(&log);
     return status;
 }

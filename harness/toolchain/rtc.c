@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static sw_status (*const loaders[SW_HIP + 1])(sw_rtc_api *api, sw_diag *diag) = {
+static sw_status (*const loaders[SW_HIP + 1])(sw_toolkit *toolkit, sw_rtc_api *api, sw_diag *diag) = {
     [SW_CPU] = NULL,
 #ifdef SW_WITH_CUDA
     [SW_CUDA] = sw_nvrtc_load,
@@ -81,39 +81,53 @@ sw_status sw_rtc_compile(const sw_compiler *compiler, const char *source, sw_tex
     return result == 0 ? SW_OK : SW_ERR_SYSTEM;
 }
 
-/* nvrtcVersion has no patch level, but the top of any PTX does. hiprtcVersion gives only the interface's
- * version: the release is in the library's file name. */
-static void read_full_version(const sw_toolkit *toolkit, char *out, size_t size)
+sw_status sw_rtc_load(sw_toolkit *toolkit, sw_diag *diag)
 {
+    sw_backend backend = toolkit->backend;
+    return loaders[backend] ? loaders[backend](toolkit, &apis[backend], diag)
+                            : sw_backend_not_built(backend, diag);
+}
+
+/* nvrtcVersion has no patch level, but the top of any PTX does. */
+static sw_status describe_nvrtc(sw_toolkit *toolkit, const sw_rtc_api *api, sw_diag *diag)
+{
+    int count = 0, targets[64];
+    if (api->target_count(&count) == 0 && count > 0 && count <= (int)SW_COUNT(targets) &&
+        api->targets(targets) == 0) {
+        toolkit->oldest_sm = (unsigned)targets[0]; /* they are sorted */
+        toolkit->newest_sm = (unsigned)targets[count - 1];
+    }
     sw_text ptx = { 0 };
-    sw_diag ignored;
-    if (toolkit->has_ptx)
-        sw_rtc_compile(&(sw_compiler){ .toolkit = *toolkit, .to_ptx = true }, "", &ptx, &ignored);
+    sw_status status = sw_rtc_compile(&(sw_compiler){ .toolkit = *toolkit, .to_ptx = true }, "", &ptx, diag);
     const char *mark = strstr(sw_text_string(&ptx), ", V");
     if (mark)
-        snprintf(out, size, "%.*s", (int)strspn(mark + 3, "0123456789."), mark + 3);
-    else
-        sw_library_release(&apis[toolkit->backend].version, "libhiprtc.so.", out, size);
+        snprintf(toolkit->version, sizeof toolkit->version, "NVRTC %.*s",
+                 (int)strspn(mark + 3, "0123456789."), mark + 3);
     sw_text_close(&ptx);
+    if (status != SW_OK)
+        sw_diag_set(diag, "%.400s cannot compile an empty file: %.500s", toolkit->place.library,
+                    diag->message);
+    return status;
 }
 
 sw_status sw_rtc_open(sw_toolkit *toolkit, sw_diag *diag)
 {
-    sw_backend backend = toolkit->backend;
-    const char *name = backend == SW_CUDA ? "NVRTC" : "hipRTC";
+    const sw_rtc_api *api = &apis[toolkit->backend];
+    const char *name = sw_rtc_name(toolkit->backend);
     int major = 0, minor = 0;
-    SW_TRY(loaders[backend] ? loaders[backend](&apis[backend], diag) : sw_backend_not_built(backend, diag));
-    if (apis[backend].version(&major, &minor) != 0)
+    SW_TRY(sw_rtc_load(toolkit, diag));
+    if (api->version(&major, &minor) != 0)
         return sw_fail(diag, SW_ERR_SYSTEM, "%s does not report its version", name);
     toolkit->release = (unsigned)(100 * major + minor);
-    toolkit->has_ptx = apis[backend].ptx.size;
-    bool over_nvrtc = backend == SW_HIP && toolkit->has_ptx;
-    char full[64] = "";
-    if (!over_nvrtc)
-        read_full_version(toolkit, full, sizeof full);
-    if (!*full)
-        snprintf(full, sizeof full, "%d.%d", major, minor);
+    toolkit->has_ptx = api->ptx.size;
+    bool over_nvrtc = toolkit->backend == SW_HIP && toolkit->has_ptx;
     snprintf(toolkit->version, sizeof toolkit->version,
-             over_nvrtc ? "%s over NVRTC %s, then the driver's JIT" : "%s %s", name, full);
+             over_nvrtc ? "%s over NVRTC %d.%d, then the driver's JIT" : "%s %d.%d", name, major, minor);
+    if (toolkit->backend == SW_CUDA)
+        return describe_nvrtc(toolkit, api, diag);
+    char release[64]; /* hiprtcVersion gives only the interface's version */
+    sw_library_release(&api->version, "libhiprtc.so.", release, sizeof release);
+    if (*release)
+        snprintf(toolkit->version, sizeof toolkit->version, "hipRTC %s", release);
     return SW_OK;
 }

@@ -4,28 +4,47 @@
 #include "toolchain/rtc.h"
 
 #include <fts.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
-#ifndef SW_CUDA_INCLUDE_DIR
-#define SW_CUDA_INCLUDE_DIR "/usr/include"
-#endif
-
-sw_status sw_toolkit_open(sw_toolkit *toolkit, sw_backend backend, sw_diag *diag)
+/* A sum, so that the order of the files does not count. */
+static void stamp_file(sw_toolkit *toolkit, const char *path, const struct stat *file)
 {
-    *toolkit = (sw_toolkit){ .backend = backend };
-    if (backend != SW_CPU)
-        return sw_rtc_open(toolkit, diag);
-    const char *chosen = getenv("SCOPEWISE_CC");
-    sw_status status = sw_toolkit_open_program(toolkit, SW_CPU, chosen && *chosen ? chosen : "cc", diag);
+    sw_hash one = sw_hash_start();
+    sw_hash_string(&one, path);
+    sw_hash_bytes(&one, &file->st_size, sizeof file->st_size);
+    sw_hash_bytes(&one, &file->st_mtim, sizeof file->st_mtim);
+    toolkit->stamp.high += one.high;
+    toolkit->stamp.low += one.low;
+}
+
+static sw_status open_host_compiler(sw_toolkit *toolkit, sw_diag *diag)
+{
+    const char *named = getenv("SCOPEWISE_CC");
+    sw_status status = sw_toolkit_open_program(toolkit, SW_CPU, named && *named ? named : "cc", diag);
     if (status == SW_ERR_UNSUPPORTED)
         sw_diag_set(diag, "host threads need a C compiler (the package gcc, or set SCOPEWISE_CC): %.800s",
                     diag->message);
     return status;
 }
+
+sw_status sw_toolkit_open(sw_toolkit *toolkit, sw_backend backend, sw_diag *diag)
+{
+    if (backend == SW_CPU)
+        return open_host_compiler(toolkit, diag);
+    *toolkit = (sw_toolkit){ .backend = backend };
+    sw_status status = sw_rtc_open(toolkit, diag);
+    if (status != SW_OK && status != SW_ERR_INPUT && *sw_toolkit_chosen())
+        return sw_fail(diag, SW_ERR_INPUT, "--toolkit: %.300s cannot be used: %.680s", sw_toolkit_chosen(),
+                       diag->message);
+    struct stat file;
+    if (status == SW_OK && stat(toolkit->place.library, &file) == 0)
+        stamp_file(toolkit, "", &file);
+    return status;
+}
+
+/* ---- Programs */
 
 static sw_status ask_version(const char *program, char out[static 160], sw_diag *diag)
 {
@@ -43,23 +62,29 @@ static sw_status ask_version(const char *program, char out[static 160], sw_diag 
     return status;
 }
 
-/* The first of `names` that runs: on PATH, or in the vendor's or scripts/toolchains' folder. */
-static bool find_program(const char *const *names, bool cuda, char out[static 1024], char version[static 160])
+/* The first of `names` that runs: from `root`, or if that is NULL, from PATH. */
+static bool program_in(const char *root, const char *const *names, char out[static SW_PATH_BYTES])
 {
-    const char *home = getenv(cuda ? "CUDA_HOME" : "ROCM_PATH"),
-               *usual = cuda ? "/usr/local/cuda" : "/opt/rocm";
-    const char *const folders[][2] = { { "", "" },
-                                       { home ? home : usual, cuda ? "/bin/" : "/llvm/bin/" },
-                                       { SW_TOOLCHAINS_DIR, "/bin/" } };
     for (; *names; names++) {
-        for (size_t i = 0; i < SW_COUNT(folders); i++) {
-            sw_diag ignored;
-            snprintf(out, 1024, "%s%s%s", folders[i][0], folders[i][1], *names);
-            if (ask_version(out, version, &ignored) == SW_OK)
-                return true;
-        }
+        char pattern[96], version[160];
+        sw_diag ignored;
+        snprintf(pattern, sizeof pattern, "{llvm/bin,bin}/%s", *names);
+        snprintf(out, SW_PATH_BYTES, "%s", *names);
+        if ((!root || sw_locate_below(root, pattern, out)) && ask_version(out, version, &ignored) == SW_OK)
+            return true;
     }
     *out = '\0';
+    return false;
+}
+
+/* In the toolkits that the variables name, then on PATH, then in the usual toolkits. */
+static bool find_program(sw_backend backend, const char *const *names, char out[static SW_PATH_BYTES])
+{
+    const char *roots[SW_TOOLKIT_ROOTS];
+    sw_locate_roots(backend, roots);
+    for (size_t i = 0; i < SW_TOOLKIT_ROOTS; i++)
+        if (program_in(roots[i], names, out))
+            return true;
     return false;
 }
 
@@ -68,14 +93,23 @@ sw_status sw_toolkit_open_program(sw_toolkit *toolkit, sw_backend backend, const
     static const char *const names[][6] = {
         [SW_CUDA] = { "nvcc" }, [SW_HIP] = { "amdclang++", "clang-22", "clang-21", "clang-20", "clang-19" }
     };
+    const char *chosen = sw_toolkit_chosen();
     *toolkit = (sw_toolkit){ .backend = backend, .has_ptx = backend == SW_CUDA };
-    if (!program)
-        return find_program(names[backend], backend == SW_CUDA, toolkit->program, toolkit->version)
-                   ? SW_OK
-                   : sw_fail(diag, SW_ERR_UNSUPPORTED, "no compiler was found");
-    if ((size_t)snprintf(toolkit->program, sizeof toolkit->program, "%s", program) >= sizeof toolkit->program)
+    if (program &&
+        (size_t)snprintf(toolkit->program, sizeof toolkit->program, "%s", program) >= sizeof toolkit->program)
         return sw_fail(diag, SW_ERR_INPUT, "the path is too long");
-    return ask_version(program, toolkit->version, diag);
+    if (!program && *chosen && !program_in(chosen, names[backend], toolkit->program))
+        return sw_fail(diag, SW_ERR_INPUT, "--toolkit: %.900s holds no %s", chosen, *names[backend]);
+    if (!*toolkit->program && !program && !find_program(backend, names[backend], toolkit->program))
+        return sw_fail(diag, SW_ERR_UNSUPPORTED, "no %s was found", *names[backend]);
+    SW_TRY(ask_version(toolkit->program, toolkit->version, diag));
+    if (strncmp(toolkit->version, "nvcc ", 5) == 0) {
+        char *end;
+        toolkit->release = 100 * (unsigned)strtoul(toolkit->version + 5, &end, 10);
+        toolkit->release += *end ? (unsigned)strtoul(end + 1, NULL, 10) : 0;
+        toolkit->oldest_sm = toolkit->release >= 1300 ? 75 : 0;
+    }
+    return SW_OK;
 }
 
 sw_status sw_toolkit_find_disassembler(sw_toolkit *toolkit, sw_diag *diag)
@@ -84,69 +118,83 @@ sw_status sw_toolkit_find_disassembler(sw_toolkit *toolkit, sw_diag *diag)
                                             [SW_HIP] = { "llvm-objdump-22", "llvm-objdump-21",
                                                          "llvm-objdump-20", "llvm-objdump-19",
                                                          "llvm-objdump" } };
-    bool cuda = toolkit->backend == SW_CUDA;
-    char version[160];
-    if (find_program(names[toolkit->backend], cuda, toolkit->disassembler, version))
+    sw_backend backend = toolkit->backend;
+    const char *root = *sw_toolkit_chosen() ? sw_toolkit_chosen() : toolkit->place.root;
+    if (program_in(root, names[backend], toolkit->disassembler) ||
+        find_program(backend, names[backend], toolkit->disassembler))
         return SW_OK;
     return sw_fail(
         diag, SW_ERR_UNSUPPORTED, "%s",
-        cuda ? "SASS cannot be read: nvdisasm is not on PATH or in the CUDA Toolkit. --level ptx "
-               "audits the PTX alone"
-             : "hipRTC's code cannot be read: llvm-objdump is not on PATH or in ROCm (on Debian, the "
-               "package llvm-19)");
+        backend == SW_CUDA
+            ? "SASS cannot be read: nvdisasm is not on PATH or in the CUDA Toolkit. --level ptx "
+              "audits the PTX alone"
+            : "hipRTC's code cannot be read: llvm-objdump is not on PATH or in ROCm (on Debian, the "
+              "package llvm-19)");
 }
 
-/* CUDA 13 moved them from include/ to include/cccl/. */
-static bool find_below(const char *root, sw_toolkit *toolkit)
-{
-    static const char *const places[] = { "/include/cccl", "/include", "/cccl", "", "/libcudacxx/include" };
-    for (size_t i = 0; root && *root && i < SW_COUNT(places); i++) {
-        char path[PATH_MAX];
-        snprintf(toolkit->headers, sizeof toolkit->headers, "%s%s", root, places[i]);
-        snprintf(path, sizeof path, "%s/cuda/atomic", toolkit->headers);
-        if (access(path, R_OK) == 0)
-            return true;
-    }
-    *toolkit->headers = '\0';
-    return false;
-}
-
-/* Every file's name, size and time: a patched header is as new as a new release. A sum has no order. */
-static sw_status stamp_headers(sw_toolkit *toolkit, sw_diag *diag)
-{
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/cuda", toolkit->headers);
-    FTS *tree = fts_open((char *[]){ path, NULL }, FTS_LOGICAL, NULL);
-    if (!tree)
-        return sw_fail(diag, SW_ERR_SYSTEM, "cannot list %.900s", path);
-    for (const FTSENT *entry; (entry = fts_read(tree));) {
-        if (entry->fts_info != FTS_F)
-            continue;
-        sw_hash one = sw_hash_start();
-        sw_hash_string(&one, entry->fts_path);
-        sw_hash_bytes(&one, &entry->fts_statp->st_size, sizeof entry->fts_statp->st_size);
-        sw_hash_bytes(&one, &entry->fts_statp->st_mtim, sizeof entry->fts_statp->st_mtim);
-        toolkit->headers_stamp.high += one.high;
-        toolkit->headers_stamp.low += one.low;
-    }
-    fts_close(tree);
-    return SW_OK;
-}
+/* ---- Headers */
 
 sw_status sw_toolkit_find_libcu(sw_toolkit *toolkit, sw_diag *diag)
 {
-    const char *chosen = getenv("SCOPEWISE_CCCL");
-    if (chosen && *chosen)
-        return find_below(chosen, toolkit)
-                   ? stamp_headers(toolkit, diag)
-                   : sw_fail(diag, SW_ERR_UNSUPPORTED, "SCOPEWISE_CCCL is %.900s, which has no cuda/atomic",
-                             chosen);
-    const char *const roots[] = { getenv("CUDA_HOME"), getenv("CUDA_PATH"), "/usr/local/cuda",
-                                  SW_CUDA_INCLUDE_DIR };
-    for (size_t i = 0; i < SW_COUNT(roots); i++)
-        if (find_below(roots[i], toolkit))
-            return stamp_headers(toolkit, diag);
-    return sw_fail(
-        diag, SW_ERR_UNSUPPORTED,
-        "libcu++'s headers were not found: install the CUDA Toolkit, or set CUDA_HOME or SCOPEWISE_CCCL");
+    /* CUDA 13 moved them from include/ to include/cccl/. */
+    static const char pattern[] =
+        "{{include,targets/*/include}{/cccl,},cccl,.,libcudacxx/include}/cuda/atomic";
+    const char *named = getenv("SCOPEWISE_CCCL");
+    bool is_named = named && *named;
+    char *path = toolkit->headers;
+    if (is_named && !sw_locate_below(named, pattern, path))
+        return sw_fail(diag, SW_ERR_UNSUPPORTED, "SCOPEWISE_CCCL is %.900s, which has no cuda/atomic", named);
+    if (!is_named && !sw_locate_below(toolkit->place.root, pattern, path))
+        return sw_fail(
+            diag, *sw_toolkit_chosen() ? SW_ERR_INPUT : SW_ERR_UNSUPPORTED,
+            "libcu++'s headers are not in %.700s, the toolkit of %s. Install them there (from conda-forge, "
+            "cuda-cccl), or set SCOPEWISE_CCCL",
+            toolkit->place.root, toolkit->version);
+    *strrchr(path, '/') = '\0';
+    FTS *tree = fts_open((char *[]){ path, NULL }, FTS_LOGICAL, NULL);
+    if (!tree)
+        return sw_fail(diag, SW_ERR_SYSTEM, "cannot list %.900s", path);
+    for (const FTSENT *entry; (entry = fts_read(tree));)
+        if (entry->fts_info == FTS_F)
+            stamp_file(toolkit, entry->fts_path, entry->fts_statp);
+    fts_close(tree);
+    *strrchr(path, '/') = '\0';
+    return SW_OK;
+}
+
+/* ---- What it can compile */
+
+sw_status sw_toolkit_check_arch(const sw_toolkit *toolkit, const char *arch, sw_diag *diag)
+{
+    unsigned sm = sw_arch_sm(arch);
+    const char *from = *toolkit->program ? toolkit->program : toolkit->place.root;
+    if (sm && sm < toolkit->oldest_sm)
+        return sw_fail(
+            diag, SW_ERR_SYSTEM,
+            "%s, of %.500s, cannot compile for %.64s: its oldest target is sm_%u. Install CUDA 12 (from "
+            "conda-forge, cuda-nvrtc=12 is enough to run), and name its folder with --toolkit",
+            toolkit->version, from, arch, toolkit->oldest_sm);
+    if (toolkit->newest_sm && sm > toolkit->newest_sm)
+        return sw_fail(
+            diag, SW_ERR_SYSTEM,
+            "%s, of %.500s, cannot compile for %.64s: its newest target is sm_%u. Install a later CUDA, and "
+            "name its folder with --toolkit",
+            toolkit->version, from, arch, toolkit->newest_sm);
+    return SW_OK;
+}
+
+/* As SW_HAS_LOAD_STORE_128 of primitives/. */
+sw_status sw_toolkit_check_width(const sw_toolkit *toolkit, unsigned bytes, sw_diag *diag)
+{
+    if (bytes == 16 && toolkit->has_ptx && toolkit->release && toolkit->release < 1204)
+        return sw_fail(diag, SW_ERR_UNSUPPORTED,
+                       "128-bit accesses need CUDA 12.4 or later, and the compiler is %s", toolkit->version);
+    return SW_OK;
+}
+
+sw_status sw_toolkit_check_layout(const sw_toolkit *toolkit, const sw_layout *layout, sw_diag *diag)
+{
+    for (uint32_t c = 0; c < layout->cell_count; c++)
+        SW_TRY(sw_toolkit_check_width(toolkit, layout->cells[c].bytes, diag));
+    return SW_OK;
 }

@@ -1,5 +1,5 @@
 /* A stand-in for AMD's HIP runtime, with one device that loads code and fails every launch. It writes what it is
- * asked for to standard error. FAKE_ARCH, FAKE_LANES and FAKE_VERSION describe it. */
+ * asked for to standard error. FAKE_ARCH, FAKE_LANES, FAKE_VERSION and FAKE_PCIE describe it. */
 #include <elf.h>
 #include <hip/hip_runtime_api.h>
 #include <stdio.h>
@@ -25,7 +25,11 @@ const char *hipGetErrorName(hipError_t error) { return error == hipErrorLaunchFa
 hipError_t hipRuntimeGetVersion(int *version) { *version = atoi(getenv("FAKE_VERSION")); return hipSuccess; }
 hipError_t hipGetDeviceCount(int *count) { *count = 1; return hipSuccess; }
 hipError_t hipDeviceGetUuid(hipUUID *uuid, hipDevice_t device) { memcpy(uuid->bytes, "0123456789abcdef", 16); return hipSuccess; }
-hipError_t hipDeviceGetAttribute(int *value, hipDeviceAttribute_t which, int device) { *value = 1; return hipSuccess; }
+hipError_t hipDeviceGetAttribute(int *value, hipDeviceAttribute_t which, int device)
+{
+    *value = which != hipDeviceAttributeHostNativeAtomicSupported || !getenv("FAKE_PCIE");
+    return hipSuccess;
+}
 hipError_t hipMalloc(void **out, size_t size) { *out = malloc(size); return hipSuccess; }
 hipError_t hipMallocManaged(void **out, size_t size, unsigned flags) { return hipMalloc(out, size); }
 hipError_t hipHostGetDevicePointer(void **out, void *host, unsigned flags) { *out = host; return hipSuccess; }

@@ -12,7 +12,7 @@
 /* clang-format off */
 #define FUNCTIONS(X) \
     X(cuInit) X(cuGetErrorName) X(cuGetErrorString) X(cuDeviceGetCount) X(cuDeviceGet) X(cuDeviceGetName) \
-    X(cuDeviceGetUuid) X(cuDeviceGetAttribute) X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxRelease) \
+    X(cuDriverGetVersion) X(cuDeviceGetAttribute) X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxRelease) \
     X(cuCtxSetCurrent) X(cuMemAlloc) X(cuMemHostAlloc) X(cuMemHostGetDevicePointer) X(cuMemAllocManaged) \
     X(cuLaunchKernelEx) X(cuOccupancyMaxActiveBlocksPerMultiprocessor) X(cuOccupancyMaxActiveClusters)
 #define COMMON(X) \
@@ -26,6 +26,7 @@
 
 static struct {
     FUNCTIONS(SW_SYMBOL_SLOT)
+    CUresult (*uuid)(CUuuid *out, CUdevice device);
 } api;
 
 static sw_status check(unsigned result, const char *action, sw_diag *diag)
@@ -49,7 +50,7 @@ static sw_status read_info(CUdevice device, sw_device_info *info, sw_diag *diag)
 {
     CUuuid uuid;
     SW_TRY(check(api.cuDeviceGetName(info->name, sizeof info->name, device), "name the device", diag));
-    SW_TRY(check(api.cuDeviceGetUuid(&uuid, device), "identify the device", diag));
+    SW_TRY(check(api.uuid(&uuid, device), "identify the device", diag));
     sw_uuid_format(uuid.bytes, info);
     snprintf(info->arch, sizeof info->arch, "sm_%u%u",
              attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
@@ -58,6 +59,9 @@ static sw_status read_info(CUdevice device, sw_device_info *info, sw_diag *diag)
     sw_library_release(&api.cuInit, "libcuda.so.", info->driver, sizeof info->driver);
     if (strcspn(info->driver, ".") < 3)
         sw_kernel_module_release("/sys/module/nvidia/version", "unknown", info->driver);
+    int version = 0;
+    api.cuDriverGetVersion(&version);
+    info->cuda_release = (uint32_t)(version / 1000 * 100 + version % 1000 / 10);
     info->sms = attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
     info->lanes = attribute(device, CU_DEVICE_ATTRIBUTE_WARP_SIZE);
     info->threads_per_sm = attribute(device, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR);
@@ -71,9 +75,11 @@ static sw_status start_driver(unsigned index, unsigned *count, sw_diag *diag)
 {
     /* PTX is only ever loaded to test the driver's compiler, which a cached result would bypass. */
     setenv("CUDA_CACHE_DISABLE", "1", 1);
-    const sw_symbol symbols[] = { FUNCTIONS(AS_SYMBOL) COMMON(AS_COMMON) };
-    SW_TRY(sw_library_load("the NVIDIA driver", (const char *[]){ "libcuda.so.1", NULL }, NULL, symbols,
-                           SW_COUNT(symbols), diag));
+    /* The first form of cuDeviceGetUuid, which CUDA 12's headers choose, gives each MIG slice its card's
+     * UUID. */
+    const sw_symbol symbols[] = { SW_SYMBOL(api.uuid, cuDeviceGetUuid_v2) FUNCTIONS(AS_SYMBOL)
+                                      COMMON(AS_COMMON) };
+    SW_TRY(sw_library_load("the NVIDIA driver", "libcuda.so.1", symbols, SW_COUNT(symbols), diag));
     CUresult started = api.cuInit(0);
     if (check(started, "start", diag) != SW_OK) {
         bool absent = started == CUDA_ERROR_NO_DEVICE || started == CUDA_ERROR_STUB_LIBRARY;

@@ -4,6 +4,7 @@
  * here, and their hipGetDeviceProperties still fills the structure of ROCm 5. */
 #include "device/driver.h"
 #include "toolchain/hip_api.h"
+#include "toolchain/locate.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -101,9 +102,12 @@ static sw_status read_info(sw_device_info *info, sw_diag *diag)
 
 static sw_status start_runtime(sw_device_info *info, sw_diag *diag)
 {
-    const char *const names[] = { "libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so", NULL };
     const sw_symbol symbols[] = { FUNCTIONS(AS_SYMBOL) COMMON(AS_COMMON) };
-    SW_TRY(sw_hip_load("AMD's HIP runtime, from ROCm 6 or later,", names, symbols, SW_COUNT(symbols), diag));
+    sw_toolkit_place place;
+    if (!SW_HIP_ON_NVIDIA) {
+        SW_TRY(sw_locate_hip_runtime(&place, diag));
+        SW_TRY(sw_library_load("AMD's HIP runtime", place.library, symbols, SW_COUNT(symbols), diag));
+    }
     hipError_t started = api.hipInit(0);
     if (started == hipErrorNoDevice || started == hipErrorInvalidDevice)
         return sw_fail(diag, SW_ERR_UNSUPPORTED, "HIP finds no %s (%s)",

@@ -4,6 +4,7 @@
 /* What passes between a run and its worker process. Both are the same binary, so records go as bytes. */
 
 #include "device/device.h"
+#include "toolchain/locate.h"
 
 typedef enum {
     SW_MESSAGE_OPEN,    /* sw_open_request; the reply carries sw_device_info */
@@ -11,6 +12,7 @@ typedef enum {
     SW_MESSAGE_RUN,     /* sw_trial[], each with an id in place of `program`; the reply carries outcomes */
     SW_MESSAGE_FORGET,  /* no reply */
     SW_MESSAGE_COMPILE, /* sw_compiler, then the source; the reply carries the image */
+    SW_MESSAGE_TOOLKIT, /* sw_toolkit; the reply carries it, filled in */
     SW_MESSAGE_DONE,    /* a reply */
     SW_MESSAGE_FAILED,  /* a reply: sw_failure_reply */
 } sw_message_kind;
@@ -20,6 +22,7 @@ enum { SW_WORKER_FD = 3 }; /* the worker's end */
 typedef struct {
     sw_backend backend;
     unsigned index;
+    char toolkit[SW_PATH_BYTES]; /* sw_toolkit_chosen() */
 } sw_open_request;
 
 typedef struct {

@@ -77,7 +77,8 @@ sw_status sw_device_open(sw_backend backend, unsigned index, sw_device **out, sw
         return sw_fail_nomem(diag);
     self->device = (sw_device){ .run = remote_run, .forget = remote_forget, .close = remote_close };
     self->worker.what = "the device";
-    self->which = (sw_open_request){ backend, index };
+    self->which = (sw_open_request){ backend, index, "" };
+    snprintf(self->which.toolkit, sizeof self->which.toolkit, "%s", sw_toolkit_chosen());
     sw_status status = start(self, diag);
     *out = status == SW_OK ? &self->device : NULL;
     if (status != SW_OK)

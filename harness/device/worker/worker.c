@@ -1,7 +1,7 @@
 /* The process that holds a device or a compiler. A GPU fault spoils the whole process, so the run itself
  * stays out of it. */
 #include "device/worker/protocol.h"
-#include "toolchain/compiler.h"
+#include "toolchain/rtc.h"
 
 #include <malloc.h>
 #include <math.h>
@@ -19,6 +19,7 @@ typedef struct {
 
 static sw_status open_device(worker_state *self, const sw_open_request *which, sw_text *answer, sw_diag *diag)
 {
+    sw_toolkit_choose(which->toolkit, NULL);
     SW_TRY(which->backend == SW_CPU ? sw_cpu_device_open(which->index, &self->device, diag)
                                     : sw_gpu_device_open(which->backend, which->index, &self->device, diag));
     sw_text_append(answer, &self->device->info, sizeof self->device->info);
@@ -50,35 +51,45 @@ static sw_status run_trials(worker_state *self, sw_text *message, sw_text *outco
     return self->device->run(self->device, trials, count, outcomes, diag);
 }
 
-static sw_status compile(const sw_text *request, sw_text *image, sw_diag *diag)
+static sw_status compile(sw_text *request, sw_text *image, sw_diag *diag)
 {
     enum { KEPT_BYTES = 32 << 20 };
     mallopt(M_TOP_PAD, KEPT_BYTES); /* else each kernel gives back the memory that the next must fault in */
-    static sw_toolkit opened;       /* for its side effect: the library is then loaded */
-    const sw_compiler *compiler = (const void *)request->data;
-    if (!*opened.version)
-        SW_TRY(sw_toolkit_open(&opened, compiler->toolkit.backend, diag));
+    static bool loaded;
+    sw_compiler *compiler = (void *)request->data;
+    if (!loaded)
+        SW_TRY(sw_rtc_load(&compiler->toolkit, diag));
+    loaded = true;
     return sw_compile_uncached(compiler, request->data + sizeof *compiler, image, diag);
+}
+
+static sw_status answer_to(worker_state *self, sw_message_kind kind, sw_text *message, sw_text *answer,
+                           sw_diag *diag)
+{
+    if (kind == SW_MESSAGE_COMPILE)
+        return compile(message, answer, diag);
+    if (kind == SW_MESSAGE_TOOLKIT) {
+        SW_TRY(sw_rtc_open((void *)message->data, diag));
+        sw_text_append(answer, message->data, message->size);
+        return sw_text_status(answer, diag);
+    }
+    return self->device ? run_trials(self, message, answer, diag)
+                        : open_device(self, (const void *)message->data, answer, diag);
 }
 
 /* False when the worker should end. */
 static bool serve(worker_state *self, sw_message_kind kind, sw_text *message)
 {
-    if (!self->device && kind != SW_MESSAGE_OPEN && kind != SW_MESSAGE_COMPILE)
-        return false;
     if (kind == SW_MESSAGE_PROGRAM)
         return keep_program(self, message);
-    if (kind == SW_MESSAGE_FORGET) {
+    if (kind == SW_MESSAGE_FORGET && self->device) {
         self->device->forget(self->device);
         sw_arena_close(&self->arena);
         return true;
     }
     sw_text answer = { 0 };
     sw_failure_reply result = { 0 };
-    result.status = kind == SW_MESSAGE_COMPILE ? compile(message, &answer, &result.diag)
-                    : kind == SW_MESSAGE_OPEN
-                        ? open_device(self, (const void *)message->data, &answer, &result.diag)
-                        : run_trials(self, message, &answer, &result.diag);
+    result.status = answer_to(self, kind, message, &answer, &result.diag);
     bool sent = result.status == SW_OK
                     ? sw_message_send(SW_WORKER_FD, SW_MESSAGE_DONE, answer.data, answer.size)
                     : sw_message_send(SW_WORKER_FD, SW_MESSAGE_FAILED, &result, sizeof result);

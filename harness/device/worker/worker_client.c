@@ -27,6 +27,7 @@ int sw_worker_stop(sw_worker_client *worker)
         close(worker->fd);
     }
     worker->pid = 0;
+    sw_scratch_close(&worker->scratch);
     return status;
 }
 
@@ -71,15 +72,23 @@ sw_status sw_worker_start(sw_worker_client *worker, sw_diag *diag)
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return sw_fail(diag, SW_ERR_SYSTEM, "cannot start a worker process: %s", strerror(errno));
-    const int fds[] = { STDERR_FILENO, -1, ends[1] }; /* whatever a driver prints must not end up in JSON */
-    int error = sw_process_start("/proc/self/exe", (const char *[]){ "scopewise", SW_WORKER_FLAG, NULL },
-                                 NULL, fds, &worker->pid);
+    /* hipRTC compiles in temporary folders, which it cannot remove when it is killed. Nothing else needs one.
+     */
+    sw_diag ignored;
+    sw_scratch_open(&worker->scratch, &ignored);
+    const sw_process process = { .argv = (const char *[]){ "scopewise", SW_WORKER_FLAG, NULL },
+                                 .path = "/proc/self/exe",
+                                 .temporary = worker->scratch.path.data,
+                                 .fds = { STDERR_FILENO, 0,
+                                          ends[1] } }; /* what a driver prints must not end up in JSON */
+    int error = sw_process_start(&process, &worker->pid);
     close(ends[1]);
     worker->fd = ends[0];
     if (!error)
         return SW_OK;
     close(ends[0]);
     worker->pid = 0;
+    sw_scratch_close(&worker->scratch);
     return sw_fail(diag, SW_ERR_SYSTEM, "cannot start a worker process: %s", strerror(error));
 }
 
@@ -100,4 +109,18 @@ void sw_worker_take_compiler(sw_worker_client *worker, sw_compiler *compiler)
     worker->what = "the compiler";
     compiler->delegate = *compiler->toolkit.program ? NULL : compile_in_worker;
     compiler->delegate_context = worker;
+}
+
+sw_status sw_worker_describe_toolkit(sw_toolkit *toolkit, sw_diag *diag)
+{
+    sw_worker_client worker = { .what = "the compiler" };
+    sw_text request = { 0 }, answer = { 0 };
+    SW_TRY(sw_worker_start(&worker, diag));
+    sw_text_append(&request, toolkit, sizeof *toolkit);
+    sw_status status = sw_worker_request(&worker, SW_MESSAGE_TOOLKIT, &request, &answer, diag);
+    if (status == SW_OK)
+        memcpy(toolkit, answer.data, sizeof *toolkit);
+    sw_text_close(&answer);
+    sw_worker_stop(&worker);
+    return status;
 }

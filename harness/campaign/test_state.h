@@ -60,19 +60,18 @@ struct sw_test_state {
 };
 
 /* Ask the model and lay the test out, in `arena`. What cannot be judged or run is marked `skipped`. */
-sw_status sw_test_state_open(sw_arena *arena, sw_test_state *test_state, const sw_test *test,
-                             const sw_model *model, sw_lowering via, const sw_device_info *info,
-                             sw_diag *diag);
-void sw_test_state_close(sw_test_state *test_state);
+sw_status sw_test_state_open(sw_arena *arena, sw_test_state *self, const sw_test *test, const sw_model *model,
+                             sw_lowering via, const sw_device_info *info, sw_diag *diag);
+void sw_test_state_close(sw_test_state *self);
 
 /* Make the test an error, unless it is one already. */
-void sw_test_state_fail(sw_test_state *test_state, const char *why);
+void sw_test_state_fail(sw_test_state *self, const char *why);
 
 /* Add a trial's outcome to the test, and say in `out` what it came to. */
-sw_status sw_test_state_record(sw_arena *arena, sw_test_state *test_state, const sw_outcome *outcome,
+sw_status sw_test_state_record(sw_arena *arena, sw_test_state *self, const sw_outcome *outcome,
                                uint32_t launches, sw_trial_stats *out, sw_diag *diag);
 
 /* Whether a state outside the allowed set was seen, and the model's word on that is final. */
-bool sw_test_state_violated(const sw_test_state *test_state);
+bool sw_test_state_violated(const sw_test_state *self);
 
 #endif

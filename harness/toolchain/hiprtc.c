@@ -19,5 +19,6 @@ sw_status sw_hiprtc_load(sw_toolkit *toolkit, sw_rtc_api *api, sw_diag *diag)
                    : SW_OK;
     if (!*toolkit->place.library)
         SW_TRY(sw_locate_compiler(SW_HIP, &toolkit->place, diag));
+    sw_library_load_beside(toolkit->place.library, "libamd_comgr.so.[0-9]*"); /* the compiler proper */
     return sw_library_load("hipRTC", toolkit->place.library, symbols, SW_COUNT(symbols), diag);
 }

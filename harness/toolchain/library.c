@@ -1,6 +1,9 @@
 #include "toolchain/library.h"
 
+#include "toolchain/locate.h"
+
 #include <dlfcn.h>
+#include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,6 +23,14 @@ sw_status sw_library_load(const char *what, const char *path, const sw_symbol *s
         memcpy(symbols[i].slot, &address, sizeof address);
     }
     return SW_OK;
+}
+
+void sw_library_load_beside(const char *path, const char *pattern)
+{
+    char folder[SW_PATH_BYTES], found[SW_PATH_BYTES];
+    snprintf(folder, sizeof folder, "%s", path);
+    if (sw_locate_below(dirname(folder), pattern, found))
+        (void)dlopen(found, RTLD_NOW);
 }
 
 void sw_library_release(const void *slot, const char *stem, char *out, size_t size)

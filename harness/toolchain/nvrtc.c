@@ -1,22 +1,6 @@
 #include "toolchain/library.h"
 #include "toolchain/rtc.h"
 
-#include <dlfcn.h>
-#include <libgen.h>
-
-/* NVRTC asks the loader for this by name, and not every build of it knows to look beside itself. The loader
- * answers with a library that it already has. */
-static void load_builtins(const sw_toolkit *toolkit, const sw_rtc_api *api)
-{
-    int major = 0, minor = 0;
-    char pattern[64], path[SW_PATH_BYTES];
-    sw_toolkit_place place = toolkit->place;
-    api->version(&major, &minor);
-    snprintf(pattern, sizeof pattern, "libnvrtc-builtins.so.%d.%d{,.*}", major, minor);
-    if (sw_locate_below(dirname(place.library), pattern, path))
-        (void)dlopen(path, RTLD_NOW);
-}
-
 sw_status sw_nvrtc_load(sw_toolkit *toolkit, sw_rtc_api *api, sw_diag *diag)
 {
     const sw_symbol symbols[] = {
@@ -31,6 +15,10 @@ sw_status sw_nvrtc_load(sw_toolkit *toolkit, sw_rtc_api *api, sw_diag *diag)
     if (!*toolkit->place.library)
         SW_TRY(sw_locate_compiler(SW_CUDA, &toolkit->place, diag));
     SW_TRY(sw_library_load("NVRTC", toolkit->place.library, symbols, SW_COUNT(symbols), diag));
-    load_builtins(toolkit, api);
+    int major = 0, minor = 0;
+    char builtins[64];
+    api->version(&major, &minor);
+    snprintf(builtins, sizeof builtins, "libnvrtc-builtins.so.%d.%d{,.*}", major, minor);
+    sw_library_load_beside(toolkit->place.library, builtins);
     return SW_OK;
 }

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #define SUCCEEDS(name) int name(void) { return 0; }
 
@@ -21,7 +22,7 @@ int cuDeviceGet(int *device, int ordinal) { *device = ordinal; return 0; }
 int cuDeviceGetName(char *name, int size, int device) { strcpy(name, "Fake MIG 1g.10gb"); return 0; }
 int cuDeviceGetUuid(char *uuid, int device) { memset(uuid, 0xcc, 16); return 0; }
 int cuDeviceGetUuid_v2(char *uuid, int device) { memset(uuid, 0x11 * (device + 1), 16); return 0; }
-int cuMemAlloc_v2(void **out, size_t size) { *out = malloc(size); return 0; }
+int cuMemAlloc_v2(void **out, size_t size) { *out = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0); return 0; }
 int cuMemHostAlloc(void **out, size_t size) { return cuMemAlloc_v2(out, size); }
 int cuMemAllocManaged(void **out, size_t size) { return cuMemAlloc_v2(out, size); }
 int cuMemHostGetDevicePointer_v2(void **out, void *host) { *out = host; return 0; }

@@ -21,8 +21,9 @@ typedef struct {
 sw_status sw_library_load(const char *what, const char *path, const sw_symbol *symbols, size_t symbol_count,
                           sw_diag *diag);
 
-/* Load the library that matches `pattern` in the folder of `path`, if there is one. A compiler asks the loader for
- * its other parts by name, and could get another toolkit's; but the loader prefers one that it already has. */
+/* Load the library that matches `pattern` in the folder of `path`, if there is one. A compiler asks the
+ * loader for its other parts by name, and could get another toolkit's; but the loader prefers one that it
+ * already has. */
 void sw_library_load_beside(const char *path, const char *pattern);
 
 /* What follows `stem`, such as "libcuda.so.", in the name of the file that a symbol came from; or "". */

@@ -20,7 +20,8 @@ const char *sw_reader_keep(sw_reader *reader, const char *text, size_t length)
 const char *sw_reader_mnemonic(sw_reader *reader, const char *at, sw_insn *insn)
 {
     size_t length = strcspn(at, " \t\r\n");
-    const char *word = sw_reader_keep(reader, at, length), *rest = at + length + strspn(at + length, " \t\r\n");
+    const char *word = sw_reader_keep(reader, at, length),
+               *rest = at + length + strspn(at + length, " \t\r\n");
     bool is_guard = *at == '@' && !insn->guard;
     *(is_guard ? &insn->guard : &insn->text) = word;
     return is_guard ? sw_reader_mnemonic(reader, rest, insn) : rest;

@@ -12,7 +12,7 @@ enum { MOST_CEILINGS = 4096 };
 
 sw_safety sw_allowed_safety(const sw_allowed *allowed)
 {
-    if (allowed->target_allowed || allowed->hang || allowed->undefined)
+    if (allowed->target_allowed || allowed->hang || allowed->undefined || allowed->hazards)
         return SW_UNSAFE;
     return allowed->incomplete || !allowed->terminates ? SW_UNDECIDED : SW_SAFE;
 }

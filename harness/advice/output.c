@@ -2,6 +2,7 @@
 
 #include "advice/advice.h"
 #include "advice/code.h"
+#include "model/answer_json.h"
 #include "syntax/print.h"
 
 #include <string.h>
@@ -78,6 +79,8 @@ static void put_fault(const sw_allowed *allowed, sw_text *out)
         sw_text_put(out, "The target is allowed. ");
     if (allowed->hang)
         sw_text_format(out, "It %s. ", allowed->can_end ? "may not terminate" : "never terminates");
+    if (allowed->hazards)
+        sw_text_put(out, "It has a hazard. ");
     if (allowed->undefined)
         sw_text_put(out, "Its behaviour is undefined. ");
 }
@@ -138,6 +141,10 @@ void sw_advice_print(const sw_advice *advice, sw_text *out)
     for (size_t i = 0; i < SW_COUNT(notes); i++)
         if (notes[i])
             sw_text_format(out, "  %s\n", notes[i]);
+    sw_notes_print(allowed->hazards, "  hazard", out);
+    sw_notes_print(allowed->assumptions, "  assumed", out);
+    if (!sw_test_has_question(advice->test))
+        sw_text_put(out, "  warning: the test asks no question, so only termination was checked\n");
     put_cxx_problem(&advice->own, "", out);
     put_proposals("Fix", &advice->fixes, out);
     put_proposals("Safe weakening", &advice->weakenings, out);
@@ -236,11 +243,12 @@ json_t *sw_advice_json(const sw_advice *advice)
     json_t *layouts = json_array();
     for (size_t i = 0; i < SW_ADVICE_LAYOUTS; i++)
         layouts = append(layouts, layout_json(&advice->layouts[i]));
-    return json_pack("{si ss ss ss ss so ss? ss? sb so so so so so}", "schema", 1, "name", advice->test->name,
-                     "model", sw_model_name(advice->model), "layout", advice->layout, "answer",
-                     answer_names[advice->answer], "summary", text_json(&summary), "separate",
-                     advice->allowed.separate, "hang", advice->allowed.hang, "complete", advice->complete,
-                     "cxx", cxx_json(&advice->own), "fixes", proposals_json(&advice->fixes), "weakenings",
-                     proposals_json(&advice->weakenings), "alternatives",
-                     proposals_json(&advice->alternatives), "layouts", layouts);
+    return json_pack(
+        "{si ss ss ss ss so ss? ss? sb so so so so so so so}", "schema", 1, "name", advice->test->name,
+        "model", sw_model_name(advice->model), "layout", advice->layout, "answer",
+        answer_names[advice->answer], "summary", text_json(&summary), "separate", advice->allowed.separate,
+        "hang", advice->allowed.hang, "complete", advice->complete, "cxx", cxx_json(&advice->own), "fixes",
+        proposals_json(&advice->fixes), "weakenings", proposals_json(&advice->weakenings), "alternatives",
+        proposals_json(&advice->alternatives), "layouts", layouts, "hazards",
+        sw_notes_json(advice->allowed.hazards), "assumptions", sw_notes_json(advice->allowed.assumptions));
 }

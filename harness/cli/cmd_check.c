@@ -11,7 +11,7 @@ typedef struct {
     json_t *results;
     bool writes_json; /* else an entry holds only the name, which is enough for the judgement */
     bool in_full;     /* list each test's states */
-    size_t checked, allowed, forbidden, undecided, hangs, undefined, skipped;
+    size_t checked, allowed, forbidden, undecided, hangs, undefined, hazards, unasked, skipped;
 } checker;
 
 static const char *answer_word(const sw_allowed *allowed)
@@ -47,9 +47,10 @@ static void describe_states(const sw_test *test, const sw_allowed *allowed, sw_t
 static void describe(const checker *c, const sw_test *test, const sw_allowed *allowed, sw_text *out)
 {
     static const char *const quantifiers[] = { "exists", "~exists", "forall" };
-    sw_text_format(out, "%s: target %s under %s (", test->name, answer_word(allowed),
-                   sw_model_name(c->model));
-    if (!allowed->target_unknown)
+    bool asks = sw_test_has_question(test);
+    sw_text_format(out, "%s: %s%s under %s (", test->name, asks ? "target " : "no question",
+                   asks ? answer_word(allowed) : "", sw_model_name(c->model));
+    if (asks && !allowed->target_unknown)
         sw_text_format(out, "%s %s, ", quantifiers[test->quantifier],
                        allowed->holds ? "holds" : "does not hold");
     sw_text_format(out, "%s%zu state%s%s)\n", allowed->incomplete ? "at least " : "", allowed->state_count,
@@ -66,14 +67,20 @@ static void describe(const checker *c, const sw_test *test, const sw_allowed *al
     }
     add_note(out, "undefined", allowed->undefined);
     add_note(out, "incomplete", allowed->incomplete);
+    add_note(out, "warning", asks ? NULL : "the test asks no question, so only termination was checked");
+    sw_notes_print(allowed->hazards, "  hazard", out);
+    sw_notes_print(allowed->assumptions, "  assumed", out);
 }
 
-static void count(checker *c, const sw_allowed *allowed)
+static void count(checker *c, const sw_test *test, const sw_allowed *allowed)
 {
+    bool asks = sw_test_has_question(test);
+    c->unasked += !asks;
+    c->hazards += allowed->hazards != NULL;
     c->checked++;
     c->allowed += allowed->target_allowed;
     c->undecided += allowed->target_unknown;
-    c->forbidden += !allowed->target_allowed && !allowed->target_unknown;
+    c->forbidden += asks && !allowed->target_allowed && !allowed->target_unknown;
     c->hangs += allowed->hang != NULL;
     c->undefined += allowed->undefined != NULL;
 }
@@ -82,7 +89,7 @@ static sw_status check_test(checker *c, const sw_test *test, sw_arena *arena, sw
 {
     sw_allowed allowed;
     SW_TRY(sw_model_check(arena, c->model, test, (sw_machine){ 0 }, &allowed, diag));
-    count(c, &allowed);
+    count(c, test, &allowed);
     describe(c, test, &allowed, text);
     SW_TRY(sw_text_status(text, diag));
     sw_print_plain(sw_text_string(text), c->stream);
@@ -120,10 +127,9 @@ static void summarise(const checker *c, size_t total)
     const struct {
         size_t count;
         const char *label;
-    } extras[] = { { c->undecided, "undecided" },
-                   { c->hangs, "may not terminate" },
-                   { c->undefined, "undefined" },
-                   { total - c->checked, "not checked" } };
+    } extras[] = { { c->undecided, "undecided" },      { c->hangs, "may not terminate" },
+                   { c->undefined, "undefined" },      { c->hazards, "with a hazard" },
+                   { c->unasked, "with no question" }, { total - c->checked, "not checked" } };
     fprintf(c->stream, "\n%zu tests under %s: target allowed in %zu, forbidden in %zu", total,
             sw_model_name(c->model), c->allowed, c->forbidden);
     for (size_t i = 0; i < SW_COUNT(extras); i++)

@@ -6,7 +6,8 @@ field=litmus/field
 # The document, with the JSON alone on standard output.
 sw 0 check $field/rmw-order-fixed.litmus --json -
 json out '.schema == 1 and (has("devices") | not) and (.tests | length) == 1'
-json out '.tests[0] | keys_unsorted == ["name", "hash", "source", "model", "allowed", "holds", "terminates", "racy"]'
+json out '.tests[0] | keys_unsorted == ["name", "hash", "source", "model", "allowed", "holds", "terminates", "racy",
+    "hazards", "assumptions"]'
 json out '.tests[0] | .model == "ptx" and .holds == false and .terminates and .racy and .allowed ==
     [{"P1:r0": 0, "P1:r1": 0}, {"P1:r0": 0, "P1:r1": 1}, {"P1:r0": 1, "P1:r1": 1}]'
 has err 'rmw-order-fixed: target forbidden under ptx'

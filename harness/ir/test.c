@@ -187,3 +187,44 @@ bool sw_place_is_global(sw_place place)
 {
     return !sw_place_is_shared(place) && place != SW_PLACE_LOCAL;
 }
+
+static uint64_t register_bit(int index)
+{
+    return index == SW_NONE ? 0 : (uint64_t)1 << index;
+}
+
+uint64_t sw_registers_read(const sw_instruction *instruction)
+{
+    return register_bit(instruction->a.reg) | register_bit(instruction->b.reg);
+}
+
+uint64_t sw_registers_written(const sw_instruction *instruction)
+{
+    return register_bit(instruction->result);
+}
+
+bool sw_location_is_unset(const sw_test *test, int location)
+{
+    if (test->locations[location].is_declared)
+        return false;
+    for (const sw_thread *thread = test->threads; thread < test->threads + test->thread_count; thread++)
+        for (const sw_instruction *at = thread->code; at < thread->code + thread->code_count; at++)
+            if ((at->address.base == location && sw_op_is(at->op, SW_WRITES)) ||
+                at->mbarrier.base == location)
+                return false;
+    return true;
+}
+
+bool sw_prop_mentions(const sw_prop *prop, int column)
+{
+    return prop && (prop->a.column == column || prop->b.column == column ||
+                    sw_prop_mentions(prop->left, column) || sw_prop_mentions(prop->right, column));
+}
+
+bool sw_test_has_question(const sw_test *test)
+{
+    for (int c = 0; c < test->state_width; c++)
+        if (sw_prop_mentions(test->question, c))
+            return true;
+    return sw_state_is_target(test, NULL);
+}

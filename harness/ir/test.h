@@ -44,10 +44,11 @@ typedef struct {
     sw_value initial;
     unsigned width; /* bits: that of every access to it, since mixed sizes are refused */
     sw_place place;
-    int owner;      /* SW_PLACE_SHARED_OF: a value of sw_thread.cta; else SW_NONE */
-    int alias_of;   /* `name @ PROXY aliases other`: other's index; else SW_NONE */
-    sw_proxy proxy; /* of that alias; a generic alias is a second virtual address */
-    int after;      /* `name @ after other`: it starts at the byte where other ends; else SW_NONE */
+    int owner;        /* SW_PLACE_SHARED_OF: a value of sw_thread.cta; else SW_NONE */
+    int alias_of;     /* `name @ PROXY aliases other`: other's index; else SW_NONE */
+    sw_proxy proxy;   /* of that alias; a generic alias is a second virtual address */
+    int after;        /* `name @ after other`: it starts at the byte where other ends; else SW_NONE */
+    bool is_declared; /* else only instructions name it */
 } sw_location;
 
 /* `size` bytes, from `offset` and the value of the register `index` into the location `base`. */
@@ -143,6 +144,7 @@ typedef struct sw_test {
     sw_quantifier quantifier;
     const sw_prop *question;
     const sw_prop *filter; /* or NULL */
+    unsigned filter_line;
 } sw_test;
 
 static inline bool sw_thread_is_host(const sw_thread *thread)
@@ -158,6 +160,10 @@ const sw_spelling *sw_instruction_spelling(const sw_instruction *instruction);
 
 /* An instruction with that spelling, and no qualifier or operand yet. */
 sw_instruction sw_instruction_spelt(sw_op op, const sw_spelling *spelling);
+
+/* Its registers, as bits. */
+uint64_t sw_registers_read(const sw_instruction *instruction);
+uint64_t sw_registers_written(const sw_instruction *instruction);
 
 /* Where the label stands in the thread's code, or SW_NONE. */
 int sw_label_position(const sw_thread *thread, int label);
@@ -194,6 +200,15 @@ bool sw_branch_taken(const sw_instruction *instruction, sw_value a, sw_value b);
 
 /* `values` has one entry a column. */
 bool sw_prop_holds(const sw_prop *prop, const sw_value *values);
+
+/* Takes NULL. */
+bool sw_prop_mentions(const sw_prop *prop, int column);
+
+/* False if the question is left out, or is a constant that no state can be the target of. */
+bool sw_test_has_question(const sw_test *test);
+
+/* Whether it is neither declared nor written. */
+bool sw_location_is_unset(const sw_test *test, int location);
 
 /* Whether the state satisfies an exists or ~exists, or falsifies a forall. */
 bool sw_state_is_target(const sw_test *test, const sw_value *state);

@@ -35,6 +35,24 @@ static json_t *record_source(const sw_test *test)
     return string;
 }
 
+json_t *sw_notes_json(const sw_note *first)
+{
+    json_t *notes = json_array();
+    for (const sw_note *note = first; notes && note; note = note->next) {
+        json_t *lines = json_array();
+        bool failed = false;
+        for (int i = 0; i < note->line_count; i++)
+            failed |= json_array_append_new(lines, json_integer(note->lines[i])) != 0;
+        failed |= json_array_append_new(notes, json_pack("{ss so ss}", "kind", note->kind, "lines", lines,
+                                                         "message", note->message)) != 0;
+        if (failed) {
+            json_decref(notes);
+            return NULL;
+        }
+    }
+    return notes;
+}
+
 static json_t *answer(bool value, bool unknown)
 {
     return unknown ? json_null() : json_boolean(value);
@@ -44,10 +62,12 @@ json_t *sw_answer_test_json(const sw_test *test, const sw_model *model, const sw
 {
     char hash[SW_HASH_HEX];
     sw_hash_hex(sw_test_hash(test), hash);
-    return json_pack("{s:s, s:s, s:o, s:s, s:o, s:o, s:o, s:o, s:s*, s:s*, s:s*, s:s*}", "name", test->name,
-                     "hash", hash, "source", record_source(test), "model", sw_model_name(model), "allowed",
-                     record_states(test, allowed), "holds", answer(allowed->holds, allowed->target_unknown),
-                     "terminates", answer(allowed->terminates, !allowed->terminates && !allowed->hang),
-                     "racy", answer(allowed->racy, allowed->race_unknown), "hang", allowed->hang, "separate",
-                     allowed->separate, "undefined", allowed->undefined, "incomplete", allowed->incomplete);
+    return json_pack(
+        "{s:s, s:s, s:o, s:s, s:o, s:o, s:o, s:o, s:s*, s:s*, s:s*, s:s*, s:o, s:o}", "name", test->name,
+        "hash", hash, "source", record_source(test), "model", sw_model_name(model), "allowed",
+        record_states(test, allowed), "holds", answer(allowed->holds, allowed->target_unknown), "terminates",
+        answer(allowed->terminates, !allowed->terminates && !allowed->hang), "racy",
+        answer(allowed->racy, allowed->race_unknown), "hang", allowed->hang, "separate", allowed->separate,
+        "undefined", allowed->undefined, "incomplete", allowed->incomplete, "hazards",
+        sw_notes_json(allowed->hazards), "assumptions", sw_notes_json(allowed->assumptions));
 }

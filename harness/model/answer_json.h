@@ -12,8 +12,12 @@
 /* {"P1:r0": 0, "x": 1} */
 json_t *sw_answer_state_json(const sw_test *test, const sw_value *state);
 
-/* The fields of a test up to "racy", then "hang", "separate", "undefined" and "incomplete" where they apply.
- * "holds", "terminates" and "racy" are each null if an incomplete search left it open. */
+/* [{"kind": "vacuous", "lines": [6], "message": "..."}] */
+json_t *sw_notes_json(const sw_note *first);
+
+/* The fields of a test up to "racy", then "hang", "separate", "undefined" and "incomplete" where they apply,
+ * then "hazards" and "assumptions". "holds", "terminates" and "racy" are each null if an incomplete search
+ * left it open. */
 json_t *sw_answer_test_json(const sw_test *test, const sw_model *model, const sw_allowed *allowed);
 
 #endif

@@ -1,6 +1,7 @@
 #include "model/analysis.h"
 #include "model/axioms/axioms.h"
 #include "model/placement.h"
+#include "model/vacuity.h"
 
 static const sw_model *const models[] = { &sw_model_ptx, &sw_model_cxx, &sw_model_sc };
 
@@ -78,6 +79,12 @@ sw_status sw_analysis_report(const sw_analysis *analysis, sw_arena *arena, sw_ma
         out->target_allowed = sw_state_is_target(test, sw_state_set_at(&found->states, i));
     out->holds = out->target_allowed == (test->quantifier == SW_EXISTS);
     out->target_unknown = !out->target_allowed && !analysis->all_states;
+
+    sw_note_list hazards = { .arena = arena };
+    sw_note_vacuity(test, out, analysis->all_states, &hazards);
+    if (hazards.failed)
+        return sw_fail_nomem(diag);
+    out->hazards = hazards.first;
 
     sw_text scratch = { 0 };
     sw_status status = report_texts(analysis, arena, machine, &scratch, out, diag);

@@ -2,6 +2,7 @@
 #define SW_MODEL_H
 
 #include "ir/test.h"
+#include "model/notes.h"
 
 typedef struct sw_model sw_model;
 
@@ -39,6 +40,8 @@ typedef struct {
     const char *incomplete;
     bool target_unknown; /* no target was found, but there may be one: `holds` means nothing */
     bool race_unknown;   /* likewise for `racy` */
+    /* Hazards change none of the above, but a test with one is not safe. Either list may be NULL. */
+    const sw_note *hazards, *assumptions;
 } sw_allowed;
 
 /* Fill `out`, in `arena`. A test past the model's limits gives SW_ERR_LIMIT quickly, and one that the model
@@ -47,11 +50,11 @@ sw_status sw_model_check(sw_arena *arena, const sw_model *model, const sw_test *
                          sw_allowed *out, sw_diag *diag);
 
 /* What --expect safe asks for: the target is forbidden, not just because threads have separate copies, and
- * nothing hangs, is undefined or is unknown. */
+ * nothing hangs, is undefined, is unknown or is a hazard. */
 static inline bool sw_allowed_is_safe(const sw_allowed *allowed)
 {
     return !allowed->target_allowed && allowed->terminates && !allowed->undefined && !allowed->incomplete &&
-           !allowed->separate;
+           !allowed->separate && !allowed->hazards;
 }
 
 bool sw_allowed_has(const sw_allowed *allowed, const sw_test *test, const sw_value *state);

@@ -157,6 +157,7 @@ sw_status sw_parse_declarations(sw_parser *parser)
     }
     sw_scan_symbol(scan, ";");
     for (int i = 0; i < parser->ir.test.location_count; i++) {
+        parser->ir.locations[i].is_declared = true;
         SW_TRY(link_location(parser, parser->location_notes[i].alias_of, &parser->ir.locations[i].alias_of));
         SW_TRY(link_location(parser, parser->location_notes[i].after, &parser->ir.locations[i].after));
     }

@@ -2,7 +2,7 @@
 
 #include "syntax/parser.h"
 
-#include "base/text.h"
+#include "base/encoding.h"
 
 #include <string.h>
 
@@ -73,6 +73,35 @@ static const char *closing_quote(const char *from)
     return NULL;
 }
 
+/* Word processors curl quotes, and in a file that is not Unicode decoding has replaced them. */
+static size_t curly_quote_length(const char *at)
+{
+    static const char *const quotes[] = { "\u201c", "\u201d", "\u201e", "\u2018",
+                                          "\u2019", "\u00ab", "\u00bb", SW_REPLACEMENT };
+    for (size_t i = 0; i < SW_COUNT(quotes); i++)
+        if (strncmp(at, quotes[i], strlen(quotes[i])) == 0)
+            return strlen(quotes[i]);
+    return 0;
+}
+
+/* Take a line that is in such quotes. The scanner has passed over a replaced one as a blank. */
+static bool take_curly_line(sw_scanner *scan, sw_text *out)
+{
+    const char *start = scan->at + curly_quote_length(scan->at), *end = line_end(start);
+    if (start == scan->at && !(start - scan->last_end >= 3 && curly_quote_length(start - 3) == 3))
+        return false;
+    sw_word line = trimmed(start, end);
+    for (size_t length = 1; length <= 3 && length <= (size_t)line.length; length++) {
+        const char *quote = line.text + line.length - length;
+        if (*quote == '"' || curly_quote_length(quote) == length) {
+            sw_text_format(out, "%.*s\n", (int)(quote - start), start);
+            sw_scan_move(scan, end);
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool at_thread_row(const sw_scanner *scan)
 {
     sw_scanner ahead = *scan;
@@ -91,6 +120,8 @@ static sw_status gather_description(sw_scanner *scan, sw_text *out)
             return sw_scan_expected(scan, "'{'");
         if (!end && ++others > MOST_OTHER_LINES)
             return sw_scan_too_many(scan, start, MOST_OTHER_LINES, "lines outside quotes before the '{'");
+        if (*start != '"' && take_curly_line(scan, out))
+            continue;
         if (*start != '"') {
             first_other = first_other ? first_other : start;
             sw_scan_move(scan, start + strcspn(start, "{\n"));
@@ -106,6 +137,8 @@ static sw_status gather_description(sw_scanner *scan, sw_text *out)
             return sw_scan_too_many(scan, start, SW_MAX_DESCRIPTION, "bytes in the description");
         sw_scan_move(scan, end + 1);
     }
+    if (out->size > SW_MAX_DESCRIPTION)
+        return sw_scan_too_many(scan, scan->at, SW_MAX_DESCRIPTION, "bytes in the description");
     if (first_other && *scan->at != '{')
         return sw_scan_fail(scan, first_other, "expected '{' and the initial values, such as { x=0; }");
     return sw_text_status(out, scan->diag);

@@ -185,9 +185,13 @@ static sw_status parse_clause(question_parser *in)
     const char *where = scan->at;
     if (sw_scan_keyword(scan, "locations"))
         return parse_locations(in);
-    if (sw_scan_keyword(scan, "filter"))
+    if (sw_scan_keyword(scan, "filter")) {
+        test->filter_line = 1;
+        for (const char *at = scan->text; at < where; at++)
+            test->filter_line += *at == '\n';
         return test->filter ? sw_scan_fail(scan, where, "a test has at most one filter")
                             : parse_chain(in, SW_PROP_OR, &test->filter);
+    }
     bool negated = sw_scan_symbol(scan, "~") || sw_scan_keyword(scan, "not");
     if (sw_scan_keyword(scan, "exists"))
         test->quantifier = negated ? SW_NOT_EXISTS : SW_EXISTS;

@@ -66,6 +66,7 @@ static void test_spellings(void)
         { "bar.warp.sync 0xffffffff", "bar.warp.sync" },
         { "cp.async.bulk.wait_group.read 1", "cp.async.bulk.wait_group.read 1" },
         { "ld r0, 1", "mov r0, 1" },
+        { "add r0, 007, 019", "add r0, 7, 19" },
         { "ld r0, r1", "mov r0, r1" },
         { "mul.lo.s32 sum, 2, r1", "mul %sum, 2, r1" },
         { "ld.b64 r0, x; add r1, r0, 0x100000000", "add.b64 r1, r0, 4294967296" },
@@ -158,6 +159,8 @@ static void test_bad_instructions(void)
         { "st x, ^one", "nothing has set 'one'" },
         { "st x ^1", "expected ','" },
         { "st x, ^1.5", "whole number" },
+        { "st x, ^010", "010 is ambiguous: PTX reads a leading 0 as octal, which makes it 8" },
+        { "st x, ^-0017U", "ambiguous" },
         { "st x, ^99999999999999999999", "64 bits" },
         { "^st.b8 x, 256", "does not fit in 8 bits" },
         { "st.b64 x, 1; ^ld r0, x", "mixed sizes" },
@@ -275,6 +278,14 @@ static void test_saved_forms(void)
     static const char latin[] = "PTX t\r\n\"caf\xe9\"\r\n" BODY("\xa0\r\n") "\r\n";
     expect_same_hash(clean, latin, strlen(latin));
     expect_wide_forms(clean, latin);
+    static const char *const quoted[] = { "\u201ca {b} c\u201d", "\u201ea {b} c\u201c ",
+                                          "\u00aba {b} c\u00bb", "\u201ca {b} c\"",
+                                          "\x93"
+                                          "a {b} c\x94" };
+    for (size_t i = 0; i < SW_COUNT(quoted); i++) {
+        test = parse(sw_arena_format(&arena, "PTX t\n%s\n" BODY("\n"), quoted[i]));
+        EXPECT_STRING(test ? test->description : NULL, "a {b} c");
+    }
     EXPECT_STRING(parse("PTX t { x=0; } P0@cta 0; exists x=0")->name, "t");
     EXPECT_STRING(parse("PTX t\n\"\x93q\xf4\x90\x80\x80\"\n" BODY("\n"))->description,
                   SW_REPLACEMENT "q" SW_REPLACEMENT SW_REPLACEMENT SW_REPLACEMENT SW_REPLACEMENT);

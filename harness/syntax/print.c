@@ -116,7 +116,7 @@ static void put_description(const char *text, sw_text *out)
 static bool is_in_code(const sw_thread *thread, int reg)
 {
     for (int i = 0; i < thread->code_count; i++)
-        if (thread->code[i].result == reg || thread->code[i].a.reg == reg || thread->code[i].b.reg == reg)
+        if ((sw_registers_read(&thread->code[i]) | sw_registers_written(&thread->code[i])) >> reg & 1)
             return true;
     return false;
 }
@@ -126,6 +126,9 @@ static void put_declarations(const sw_test *test, sw_text *out)
     const sw_location *end = test->locations + test->location_count;
     sw_text_put(out, "{");
     for (const sw_location *location = test->locations; location < end; location++) {
+        if (location->place == SW_PLACE_GLOBAL &&
+            sw_location_is_unset(test, (int)(location - test->locations)))
+            continue; /* declaring it would hide a hazard */
         if (location->alias_of == SW_NONE)
             sw_text_format(out, " %s=%" PRId64 ";", location->name, location->initial);
         else
@@ -242,19 +245,12 @@ void sw_prop_print(const sw_test *test, const sw_prop *prop, sw_text *out)
     put_prop(test, prop, false, out);
 }
 
-static bool mentions(const sw_prop *prop, int column)
-{
-    if (prop->kind == SW_PROP_COMPARE)
-        return prop->a.column == column || prop->b.column == column;
-    return mentions(prop->left, column) || (prop->right && mentions(prop->right, column));
-}
-
 static void put_question(const sw_test *test, sw_text *out)
 {
     static const char *const quantifiers[] = { "exists ", "~exists ", "forall " };
     bool listing = false;
     for (int i = 0; i < test->state_width; i++) {
-        if (mentions(test->question, i))
+        if (sw_prop_mentions(test->question, i))
             continue;
         sw_text_format(out, "%s%s", listing ? "; " : "locations [", test->columns[i].name);
         listing = true;

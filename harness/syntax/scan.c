@@ -2,7 +2,6 @@
 
 #include "base/encoding.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -158,6 +157,11 @@ sw_status sw_scan_number(sw_scanner *scan, const char *what, sw_value *out)
     uint64_t bits = strtoumax(digits, &end, digits[0] == '0' && (digits[1] | ' ') == 'x' ? 16 : 10);
     if (errno || (negative && bits > (uint64_t)INT64_MAX + 1))
         return sw_scan_fail(scan, scan->at, "this number does not fit in 64 bits");
+    if (*digits == '0' && bits > 7 && strspn(digits, "01234567") == (size_t)(end - digits))
+        return sw_scan_fail(
+            scan, scan->at,
+            "%.*s is ambiguous: PTX reads a leading 0 as octal, which makes it %ju; write that, or %" PRIu64,
+            (int)(end - digits), digits, strtoumax(digits, NULL, 8), bits);
     end += (*end | ' ') == 'u';
     if (is_name_character(*end) || *end == '.')
         return sw_scan_fail(scan, scan->at, "expected a whole number, such as 42, -1 or 0xff");
@@ -184,47 +188,6 @@ bool sw_scan_thread(sw_scanner *scan, const char *follower, int *thread)
     return true;
 }
 
-static int least(int a, int b)
-{
-    return a < b ? a : b;
-}
-
-static bool same_letter(char a, char b)
-{
-    return tolower((unsigned char)a) == tolower((unsigned char)b);
-}
-
-/* Insertions, deletions, changes and swaps of neighbours. Neither word is longer than SW_MAX_NAME. */
-static int edit_distance(sw_word a, sw_word b)
-{
-    int cost[SW_MAX_NAME + 1][SW_MAX_NAME + 1] = { { 0 } };
-    for (int i = 0; i <= a.length; i++) {
-        for (int j = 0; j <= b.length; j++) {
-            int best = i + j;
-            if (i && j)
-                best = least(least(cost[i - 1][j], cost[i][j - 1]) + 1,
-                             cost[i - 1][j - 1] + !same_letter(a.text[i - 1], b.text[j - 1]));
-            if (i > 1 && j > 1 && same_letter(a.text[i - 1], b.text[j - 2]) &&
-                same_letter(a.text[i - 2], b.text[j - 1]))
-                best = least(best, cost[i - 2][j - 2] + 1);
-            cost[i][j] = best;
-        }
-    }
-    return cost[a.length][b.length];
-}
-
-void sw_guess_consider(sw_guess *guess, const char *name)
-{
-    sw_word candidate = { name, (int)strlen(name) };
-    if (guess->word.length > SW_MAX_NAME || candidate.length > SW_MAX_NAME)
-        return;
-    int distance = edit_distance(guess->word, candidate);
-    bool near = distance <= (guess->word.length > 4 ? 2 : 1) && distance < guess->word.length;
-    if (near && (!guess->hint[0] || distance < guess->distance)) {
-        guess->distance = distance;
-        snprintf(guess->hint, sizeof guess->hint, "; did you mean '%s'?", name);
-    }
-}
 bool sw_name_is_register(const char *name, size_t length)
 {
     size_t end = 1;

@@ -4,6 +4,7 @@
 /* Internal to syntax/: a cursor over decoded text. Between calls it rests on the next character that is
  * neither blank nor in a comment. */
 
+#include "base/spelling.h"
 #include "ir/test.h"
 
 typedef struct {
@@ -13,14 +14,6 @@ typedef struct {
     const char *last_end; /* of what was last taken */
     sw_diag *diag;
 } sw_scanner;
-
-typedef struct {
-    const char *text;
-    int length;
-} sw_word;
-
-/* Arguments for "%.*s". */
-#define SW_WORD(word) (word).length, (word).text
 
 /* Fail with a caret at `where`, a pointer into the text. */
 #define sw_scan_fail_as(status, scan, where, ...) \
@@ -60,14 +53,5 @@ bool sw_name_is_register(const char *name, size_t length);
 
 bool sw_word_is(sw_word word, const char *name);
 bool sw_word_is_keyword(sw_word word, const char *keyword);
-
-/* The nearest of several names to a misspelt word. Start it as { .word = word }. */
-typedef struct {
-    sw_word word;
-    int distance;
-    char hint[SW_MAX_NAME + 32]; /* "; did you mean 'x'?", or empty */
-} sw_guess;
-
-void sw_guess_consider(sw_guess *guess, const char *name);
 
 #endif

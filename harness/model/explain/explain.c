@@ -242,7 +242,10 @@ static void explain(explainer *e)
 {
     const sw_allowed *allowed = &e->allowed;
     size_t start = e->out->size, hang_start = start;
-    if (allowed->target_allowed) {
+    if (!sw_test_has_question(e->analysis.program.test)) {
+        sw_text_put(e->out, "The test asks no question, so only termination is checked.\n");
+        describe_separate(e);
+    } else if (allowed->target_allowed) {
         explain_allowed(e);
     } else if (allowed->target_unknown) {
         sw_text_format(e->out, "The target is undecided under %s: it was not found.\n",
@@ -261,6 +264,8 @@ static void explain(explainer *e)
     if (allowed->undefined)
         sw_text_format(e->out, "The behaviour is undefined, so none of this is promised: %s.\n",
                        allowed->undefined);
+    sw_notes_print(allowed->hazards, "Hazard", e->out);
+    sw_notes_print(allowed->assumptions, "Assumed", e->out);
     if (allowed->incomplete)
         sw_text_format(e->out, "The answer is incomplete: %s.\n", allowed->incomplete);
     draw(e, false, start);

@@ -220,6 +220,11 @@ static void add_fences(sw_probes *probes)
 /* An mbarrier made of atomics: the last arrival starts the next phase. */
 #define COUNTS_DOWN(at) OP("the arrival", UPDATE, SW_ORDER_ACQ_REL, SW_TO_NONE, at), MAY_RETURN, RESETS(at)
 
+#define GIVES_CLUSTER OP("the arrival", SW_KIND_MBARRIER_ARRIVE, SW_ORDER_RELEASE, SW_TO_CLUSTER, 0)
+#define COPIES "sw_async_copy(p + 16, global, 16)"
+/* These copies go to shared memory, so it is the load from there that must stay after the wait. */
+#define AWAITS_TILE { .text = "the wait", .kinds = SW_KIND_AWAIT_COPY, .fills_shared = true }
+
 /* IN_SOFTWARE is IN_SHARED, on the targets that have no mbarrier or cp.async. */
 typedef enum { EVERYWHERE, ALL_GLOBAL, ALL_SHARED, ONCE, IN_SHARED, IN_SOFTWARE, AT_DEVICE, AT_SYSTEM } siting;
 
@@ -299,21 +304,32 @@ static const struct { const char *call; siting sites; unsigned sm; sw_source_op 
 
     { "while (!sw_mbarrier_try_wait((sw_mbarrier *)p, 0))",                       IN_SHARED,   0,  { SEES_PHASE(0) } },
     { "result = sw_mbarrier_wait_for((sw_mbarrier *)p, 0, number)",               IN_SHARED,   0,  { SEES_PHASE(0) } },
-    { "while (!sw_mbarrier_test_wait((sw_mbarrier *)p, 0, scope))",               IN_SHARED,   0,  { SEES_PHASE(0) } },
-    { "while (!sw_mbarrier_try_wait_scoped((sw_mbarrier *)p, 0, scope))",         IN_SHARED,   0,  { SEES_PHASE(0) } },
-    { "result = sw_mbarrier_wait_for_scoped((sw_mbarrier *)p, 0, number, scope)", IN_SHARED,   0,  { SEES_PHASE(0) } },
-    { "sw_mbarrier_wait((sw_mbarrier *)p, 0, scope)",                             IN_SHARED,   0,  { SEES_PHASE(0) } },
-    { "sw_mbarrier_arrive((sw_mbarrier *)p, scope)",                              IN_SHARED,   80, { GIVES(0) } },
+    { "while (!sw_mbarrier_test_wait((sw_mbarrier *)p, 0, scope))",               ALL_SHARED,  0,  { SEES_PHASE(0) } },
+    { "while (!sw_mbarrier_try_wait_scoped((sw_mbarrier *)p, 0, scope))",         ALL_SHARED,  0,  { SEES_PHASE(0) } },
+    { "result = sw_mbarrier_wait_for_scoped((sw_mbarrier *)p, 0, number, scope)", ALL_SHARED,  0,  { SEES_PHASE(0) } },
+    { "sw_mbarrier_wait((sw_mbarrier *)p, 0, scope)",                             ALL_SHARED,  0,  { SEES_PHASE(0) } },
+    { "sw_mbarrier_arrive((sw_mbarrier *)p, scope)",                              ALL_SHARED,  80, { GIVES(0) } },
     { "sw_mbarrier_arrive((sw_mbarrier *)p, scope)",                              IN_SOFTWARE, 0,  { COUNTS_DOWN(0) } },
     { "sw_mbarrier_arrive_drop((sw_mbarrier *)p)",                                IN_SOFTWARE, 0,  { COUNTS_DOWN(0) } },
     { "sw_mbarrier_arrive_remote((sw_mbarrier *)p, 0)",                           IN_SOFTWARE, 0,  { COUNTS_DOWN(0) } },
     { "sw_mbarrier_arrive_after_copies((sw_mbarrier *)p)",                        IN_SOFTWARE, 0,  { COUNTS_DOWN(0) } },
+    { "sw_mbarrier_arrive_drop((sw_mbarrier *)p)",                                IN_SHARED,   90, { GIVES_CLUSTER } },
+    { "sw_mbarrier_arrive_remote((sw_mbarrier *)p, number)",                      IN_SHARED,   90, { GIVES_CLUSTER } },
+    { "sw_mbarrier_expect((sw_mbarrier *)p, 16)",                                 IN_SHARED,   90, { ONLY(SW_KIND_MBARRIER_EXPECT) } },
+    { "sw_async_copy(p + 16, global, 4)",                                         IN_SHARED,   80, { ONLY(SW_KIND_COPY) } },
+    { "sw_async_commit(); sw_async_copy(p + 16, global, 8)",                      IN_SHARED,   80, { ONLY(SW_KIND_COMMIT), ONLY(SW_KIND_COPY) } },
+    { "sw_async_wait((" COPIES ", sw_async_commit(), 0))",                        IN_SHARED,   80, { ONLY(SW_KIND_COPY), ONLY(SW_KIND_COMMIT), AWAITS_TILE } },
+    { "sw_async_wait_all()",                                                      IN_SHARED,   80, { ONLY(SW_KIND_COMMIT), AWAITS_TILE } },
+    { "sw_mbarrier_track_copies((" COPIES ", (sw_mbarrier *)p))",                 IN_SHARED,   80, { ONLY(SW_KIND_COPY), ONLY(SW_KIND_TRACK_COPY) } },
+    { "sw_mbarrier_arrive_after_copies((" COPIES ", (sw_mbarrier *)p))",          IN_SHARED,   80, { ONLY(SW_KIND_COPY), ONLY(SW_KIND_TRACK_COPY) } },
     { "sw_fence_mbarrier_init()",                                                 IN_SOFTWARE, 0,  { FENCE(SW_ORDER_RELEASE, SW_TO_BLOCK) } },
     { "sw_cluster_arrive_relaxed()",                                              ONCE,        90, { ONLY(SW_KIND_CLUSTER_ARRIVE) } },
 
     /* The first stage's barriers are at 0 and 64. */
     { "result = sw_pipeline_acquire(&cursor)", IN_SHARED,   0,  { SEES_PHASE(64) } },
     { "sw_pipeline_commit(&cursor)",           IN_SOFTWARE, 0,  { COUNTS_DOWN(0) } },
+    { "sw_pipeline_commit(&cursor)",           IN_SHARED,   90, { ONLY(SW_KIND_TRACK_COPY), GIVES(0) } },
+    { "sw_pipeline_copy(&cursor, p + 256, global, 16)", IN_SHARED, 90, { PROXY_FENCE, ONLY(SW_KIND_COPY) } },
     { "result = sw_pipeline_wait(&cursor)",    IN_SHARED,   0,  { SEES_PHASE(0) } },
     { "sw_pipeline_release(&cursor)",          IN_SOFTWARE, 0,  { COUNTS_DOWN(64) } },
     /* sm_80's arrival keeps its offset in a register, so this pipeline starts early. */

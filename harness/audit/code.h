@@ -26,6 +26,8 @@ enum {
     SW_KIND_MBARRIER_TEST = 1 << 11,
     SW_KIND_CLUSTER_ARRIVE = 1 << 12,
     SW_KIND_CLUSTER_AWAIT = 1 << 13,
+    SW_KIND_MBARRIER_EXPECT = 1 << 14,
+    SW_KIND_TRACK_COPY = 1 << 15, /* cp.async.mbarrier.arrive */
     SW_KIND_ACCESS = SW_KIND_LOAD | SW_KIND_STORE | SW_KIND_UPDATE,
 };
 

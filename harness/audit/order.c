@@ -84,7 +84,9 @@ static bool are_tied(const sw_source_op *first, const sw_source_op *second)
 {
     if (first->stays || second->stays)
         return true;
-    if (first->kinds == SW_KIND_AWAIT_COPY) /* copies go from shared to global memory */
+    if (first->fills_shared)
+        return second->is_shared || (is_access(second) && second->kinds != SW_KIND_LOAD);
+    if (first->kinds == SW_KIND_AWAIT_COPY) /* bulk copies go from shared to global memory */
         return second->is_shared ? second->kinds != SW_KIND_LOAD : !first->sources_only;
     if (!is_access(first) || !is_access(second))
         return !is_access(first) && !is_access(second) &&

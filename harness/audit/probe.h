@@ -24,6 +24,7 @@ typedef struct {
     bool is_shared;
     bool is_volatile;
     bool sources_only; /* a wait for copies that only frees their sources */
+    bool fills_shared; /* a wait for copies into shared memory */
     bool only_writes;  /* a reduction, which no fence turns into an acquire */
     bool stays;        /* nothing may move across it */
     bool is_frame;     /* one of the probe's own */

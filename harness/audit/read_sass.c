@@ -1,6 +1,7 @@
 /* SASS, from nvdisasm -c -hex. An instruction is two lines: its text and low word, then its high word. */
 #include "audit/read.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -57,6 +58,13 @@ static void read_instruction(sw_reader *reader, char *at, const char *second_lin
                      .counted = scoreboard == NO_SCOREBOARD ? ONLY_MEMBAR : 1U << scoreboard };
     const char *operands = sw_reader_mnemonic(reader, at, &insn);
     insn.offset = constant_of_address(operands);
+    /* A test of a phase acquires only if it succeeds, so what runs under its result counts as following it.
+     */
+    if (!insn.guard && is(insn.text, "SYNCS.PHASECHK")) {
+        char guard[16];
+        snprintf(guard, sizeof guard, "@%.*s", (int)strcspn(operands, ","), operands);
+        insn.guard = sw_reader_keep(reader, guard, strlen(guard));
+    }
     read_control(reader, operands, &insn);
     int before = reader->routines ? reader->routines->count : 0;
     sw_reader_add(reader, insn);

@@ -48,7 +48,8 @@ static sw_status try_scope(sw_adviser *adviser, const sw_goal *goal, sw_test_sco
 static sw_status find_scope(sw_adviser *adviser, sw_layout_advice *out)
 {
     sw_allowed allowed;
-    sw_status status = sw_model_check(adviser->arena, adviser->model, out->test, (sw_machine){ true, true },
+    sw_status status = sw_model_check(adviser->arena, adviser->model, out->test,
+                                      (sw_machine){ .mapped_rmw_tears = true, .managed_rmw_tears = true },
                                       &allowed, adviser->diag);
     if (status != SW_OK)
         return status == SW_ERR_NOMEM ? status : SW_OK;

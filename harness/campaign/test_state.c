@@ -88,7 +88,7 @@ static sw_status analyse(sw_arena *arena, sw_test_state *self, const sw_model *m
 {
     const sw_test *test = self->test;
     sw_layout *layout = &self->program.layout;
-    sw_machine machine = { !info->native_host_atomics, !sw_managed_is_atomic(info) };
+    sw_machine machine = { !info->native_host_atomics, !sw_managed_is_atomic(info), SW_PROGRESS_RESIDENT };
     sw_status status = sw_model_check(arena, model, test, machine, &self->allowed, diag);
     if (status != SW_OK) {
         self->allowed = (sw_allowed){ .incomplete = "the model gave no answer",

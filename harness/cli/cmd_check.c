@@ -1,12 +1,14 @@
 #include "cli/model_input.h"
 #include "cli/results_output.h"
 #include "model/answer_json.h"
+#include "reports/results/fields.h"
 #include "syntax/print.h"
 
 enum { STATES_SHOWN = 64 };
 
 typedef struct {
     const sw_model *model;
+    sw_forward_progress progress;
     FILE *stream;
     json_t *results;
     bool writes_json; /* else an entry holds only the name, which is enough for the judgement */
@@ -88,7 +90,7 @@ static void count(checker *c, const sw_test *test, const sw_allowed *allowed)
 static sw_status check_test(checker *c, const sw_test *test, sw_arena *arena, sw_text *text, sw_diag *diag)
 {
     sw_allowed allowed;
-    SW_TRY(sw_model_check(arena, c->model, test, (sw_machine){ 0 }, &allowed, diag));
+    SW_TRY(sw_model_check(arena, c->model, test, (sw_machine){ .progress = c->progress }, &allowed, diag));
     count(c, test, &allowed);
     describe(c, test, &allowed, text);
     SW_TRY(sw_text_status(text, diag));
@@ -163,6 +165,9 @@ static sw_status check_all(checker *c, const sw_args *args, sw_suite *suite, sw_
         return sw_fail_nomem(diag);
     sw_status status = sw_open_model_and_tests(args, &c->model, suite, &cause);
     SW_TRY(sw_results_add_input(c->results, args, suite, diag));
+    c->progress = sw_args_progress(args);
+    SW_TRY(sw_record_add(c->results, SW_JSON_FILE,
+                         json_pack("{ss*}", "progress", sw_args_text(args, "progress", NULL)), diag));
     if (status != SW_OK)
         sw_diag_print(&cause, stderr);
     SW_TRY(status == SW_OK ? check_suite(c, suite, diag)
@@ -192,7 +197,9 @@ static const sw_option options[] = {
     { "suite", "NAME", "check a built-in suite: core, standard or full" },
     { "filter", "GLOB", "only the tests whose names match" },
     { "json", "FILE|-", "write the results as JSON" },
-    { "expect", "safe", "exit 1 unless each test is shown to end and to forbid its target" },
+    { "expect", "safe|race-free",
+      "exit 1 unless each test is shown to end, forbid its target and have no hazard; or also no data race" },
+    SW_PROGRESS_OPTION,
     { NULL, NULL, NULL },
 };
 

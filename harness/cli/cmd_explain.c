@@ -3,12 +3,14 @@
 
 #include <string.h>
 
-static sw_status explain_entry(const sw_model *model, const sw_suite_entry *entry, const char *dot,
+static sw_status explain_entry(const sw_model *model, const sw_suite_entry *entry, const sw_args *args,
                                sw_diag *diag)
 {
+    const char *dot = sw_args_text(args, "dot", NULL);
     sw_text text = { 0 }, graph = { 0 };
     sw_text_format(&text, "%s\n", entry->test->name);
-    sw_status status = sw_explain_with_graph(model, entry->test, &text, dot ? &graph : NULL, diag);
+    sw_status status =
+        sw_explain_with_graph(model, entry->test, sw_args_progress(args), &text, dot ? &graph : NULL, diag);
     if (status == SW_OK)
         sw_print_plain(sw_text_string(&text), dot && strcmp(dot, "-") == 0 ? stderr : stdout);
     else
@@ -20,10 +22,10 @@ static sw_status explain_entry(const sw_model *model, const sw_suite_entry *entr
     return status;
 }
 
-static int explain_suite(const sw_model *model, const sw_suite *suite, const char *dot)
+static int explain_suite(const sw_model *model, const sw_suite *suite, const sw_args *args)
 {
     sw_diag diag = { 0 };
-    if (dot && suite->count > 1)
+    if (sw_args_has(args, "dot") && suite->count > 1)
         return sw_exit_for(sw_fail(&diag, SW_ERR_INPUT,
                                    "--dot draws one test, and %zu were chosen: add --filter", suite->count),
                            &diag);
@@ -32,7 +34,7 @@ static int explain_suite(const sw_model *model, const sw_suite *suite, const cha
     for (size_t i = 0; i < suite->count; i++) {
         if (i)
             putchar('\n');
-        int outcome = sw_exit_for(explain_entry(model, &suite->entries[i], dot, &diag), &diag);
+        int outcome = sw_exit_for(explain_entry(model, &suite->entries[i], args, &diag), &diag);
         if (outcome != SW_EXIT_SKIP || ++skipped == suite->count)
             status = sw_exit_first(status, outcome);
     }
@@ -45,8 +47,7 @@ static int run(const sw_args *args)
     const sw_model *model = NULL;
     sw_suite suite = { 0 };
     sw_status status = sw_open_model_and_tests(args, &model, &suite, &diag);
-    int exit_status = status == SW_OK ? explain_suite(model, &suite, sw_args_text(args, "dot", NULL))
-                                      : sw_exit_for(status, &diag);
+    int exit_status = status == SW_OK ? explain_suite(model, &suite, args) : sw_exit_for(status, &diag);
     sw_suite_close(&suite);
     return exit_status;
 }
@@ -54,6 +55,7 @@ static int run(const sw_args *args)
 static const sw_option options[] = {
     { "model", "ptx|cxx|sc", "the memory model (default ptx)" },
     { "dot", "FILE|-", "also write the execution as a Graphviz graph" },
+    SW_PROGRESS_OPTION,
     { "suite", "NAME", "take the tests from a built-in suite: core, standard or full" },
     { "filter", "GLOB", "only the tests whose names match" },
     { NULL, NULL, NULL },

@@ -197,7 +197,8 @@ static sw_status run_on_devices(run_state *s, sw_diag *diag)
 static sw_status check_expectation(run_state *s, sw_diag *diag)
 {
     const sw_device_info *info = s->hardware.device ? &s->hardware.device->info : NULL;
-    sw_machine machine = { info && !info->native_host_atomics, info && !sw_managed_is_atomic(info) };
+    sw_machine machine = { info && !info->native_host_atomics, info && !sw_managed_is_atomic(info),
+                           SW_PROGRESS_RESIDENT };
     for (size_t i = s->shard; i < s->suite.count; i += s->shards) {
         const sw_test *test = s->suite.entries[i].test;
         sw_arena arena = { 0 };
@@ -324,7 +325,8 @@ static const sw_option options[] = {
     { "resume", NULL, "keep what the results file has finished, and run the rest" },
     { "require-gpu", NULL, "fail, with exit 3, if there is no GPU" },
     { "min-held", "N", "fail, with exit 3, if fewer than N tests held" },
-    { "expect", "safe", "exit 1 unless every target is forbidden, and nothing hangs or is undefined" },
+    { "expect", "safe|race-free",
+      "exit 1 unless every target is forbidden, and nothing hangs or has a hazard; or also no data race" },
     { NULL, NULL, NULL },
 };
 

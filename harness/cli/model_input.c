@@ -1,5 +1,15 @@
 #include "cli/model_input.h"
 
+#include <string.h>
+
+sw_forward_progress sw_args_progress(const sw_args *args)
+{
+    const char *name = sw_args_text(args, "progress", "resident");
+    return strcmp(name, "launch") == 0     ? SW_PROGRESS_LAUNCH
+           : strcmp(name, "lockstep") == 0 ? SW_PROGRESS_LOCKSTEP
+                                           : SW_PROGRESS_RESIDENT;
+}
+
 sw_status sw_open_model_and_tests(const sw_args *args, const sw_model **model, sw_suite *suite, sw_diag *diag)
 {
     const char *command = args->command->name;

@@ -40,19 +40,22 @@ sw_status sw_results_add_input(json_t *results, const sw_args *args, const sw_su
 static const char *why_not_safe(const sw_allowed *allowed)
 {
     const char *const reasons[] = { allowed->target_allowed ? "the model allows the target" : NULL,
-                                    allowed->separate, allowed->hang, allowed->undefined,
+                                    allowed->separate,
+                                    allowed->hang,
+                                    allowed->hazards ? allowed->hazards->message : NULL,
+                                    allowed->undefined,
                                     allowed->incomplete };
     for (size_t i = 0; i < SW_COUNT(reasons); i++)
         if (reasons[i])
             return reasons[i];
-    return "it has a hazard";
+    return "it has a data race";
 }
 
 sw_status sw_results_add_expectation(json_t *results, const sw_test *test, const sw_allowed *allowed,
                                      sw_diag *diag)
 {
     const char *expect = sw_field_text(results, "expect");
-    if (!*expect || sw_allowed_is_safe(allowed))
+    if (!*expect || (sw_allowed_is_safe(allowed) && (!allowed->racy || strcmp(expect, "race-free") != 0)))
         return SW_OK;
     char message[1024];
     snprintf(message, sizeof message, "not shown to be %s: %s", expect, why_not_safe(allowed));

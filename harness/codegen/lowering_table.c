@@ -162,6 +162,8 @@ static const struct {
     [SW_ALU_MAX] = { "",  { "max",      "fetch_max", "fetch_max", "Max" } },
     [SW_ALU_INC] = { "",  { "inc",      NULL,        NULL,        "Inc" } },
     [SW_ALU_DEC] = { "",  { "dec",      NULL,        NULL,        "Dec" } },
+    [SW_ALU_SHL] = { "<<", { NULL } },
+    [SW_ALU_SHR] = { ">>", { NULL } },
 };
 /* clang-format on */
 

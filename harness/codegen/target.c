@@ -1,6 +1,8 @@
 /* Which features of the test language each target can run. */
 #include "codegen/target.h"
 
+#include "ir/barriers.h"
+
 typedef enum {
     DEVICE_THREADS,
     CLUSTERS,
@@ -87,8 +89,27 @@ static sw_status check_feature(feature which, sw_backend backend, const char *ar
     return SW_OK;
 }
 
+static bool only_the_model_has(const sw_test *test, int t, const sw_instruction *at)
+{
+    bool is_new = at->op > SW_OP_BRANCH || at->alu > SW_ALU_DEC || at->vector || at->type ||
+                  at->flags & ~(unsigned)SW_FLAG_UNALIGNED;
+    return is_new || (sw_op_is_barrier(at->op) && sw_barrier_count_matters(test, t, at)) ||
+           (at->address.base != SW_NONE && at->width != test->locations[at->address.base].width) ||
+           (at->source.base != SW_NONE && sw_place_is_shared(test->locations[at->source.base].place) &&
+            at->mbarrier.base != SW_NONE);
+}
+
 sw_status sw_target_check(const sw_test *test, sw_backend backend, const char *arch, sw_diag *diag)
 {
+    bool is_new = false;
+    for (int i = 0; i < test->location_count; i++)
+        is_new |= test->locations[i].length || test->locations[i].object;
+    for (int t = 0; t < test->thread_count; t++)
+        for (int i = 0; i < test->threads[t].code_count; i++)
+            is_new |= only_the_model_has(test, t, &test->threads[t].code[i]);
+    if (is_new)
+        return sw_fail(diag, SW_ERR_UNSUPPORTED,
+                       "the test uses an instruction or operand that only check can handle");
     for (int t = 0; t < test->thread_count; t++) {
         unsigned used = thread_features(test, t);
         for (feature which = 0; which < FEATURE_COUNT; which++)

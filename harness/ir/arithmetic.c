@@ -2,6 +2,57 @@
 
 #include "ir/test.h"
 
+#include <math.h>
+
+/* IEEE 754 binary formats, and bfloat16. */
+static const struct {
+    int exponent_bits, fraction_bits;
+} formats[] = { [SW_TYPE_F16] = { 5, 10 },
+                [SW_TYPE_BF16] = { 8, 7 },
+                [SW_TYPE_F32] = { 8, 23 },
+                [SW_TYPE_F64] = { 11, 52 } };
+
+sw_value sw_float_encode(double value, sw_number_type type)
+{
+    int fraction = formats[type].fraction_bits, bits = fraction + formats[type].exponent_bits;
+    int least = 2 - (1 << (formats[type].exponent_bits - 1));
+    uint64_t all = ((uint64_t)1 << bits) - 1, infinity = all >> fraction << fraction, magnitude = infinity;
+    if (isnan(value))
+        return (sw_value)all;
+    if (isfinite(value)) { /* the leading bit of a normal number carries into its exponent */
+        int exponent = value == 0 || ilogb(value) < least ? least : ilogb(value);
+        magnitude = ((uint64_t)(exponent - least) << fraction) +
+                    (uint64_t)nearbyint(ldexp(fabs(value), fraction - exponent));
+    }
+    magnitude = magnitude < infinity ? magnitude : infinity;
+    return sw_value_wrap((sw_value)(magnitude | (uint64_t)(signbit(value) != 0) << bits), (unsigned)bits + 1);
+}
+
+static double decode(uint64_t bits, sw_number_type type, bool flush)
+{
+    int fraction = formats[type].fraction_bits, top = (1 << formats[type].exponent_bits) - 1;
+    int exponent = (int)(bits >> fraction) & top;
+    uint64_t one = (uint64_t)1 << fraction, digits = bits & (one - 1);
+    double size = exponent == top ? (digits ? NAN : INFINITY)
+                  : exponent      ? ldexp((double)(digits | one), exponent - top / 2 - fraction)
+                  : flush         ? 0
+                                  : ldexp((double)digits, 1 - top / 2 - fraction);
+    return bits >> (fraction + formats[type].exponent_bits) & 1 ? -size : size;
+}
+
+/* A double has more than twice the digits of the narrower types, so rounding twice changes no sum. */
+static uint64_t apply_float(const sw_instruction *instruction, uint64_t a, uint64_t b)
+{
+    sw_number_type type = instruction->type;
+    bool flush = instruction->flags & SW_FLAG_FLUSH;
+    double x = decode(a, type, flush), y = decode(b, type, flush), result = x + y;
+    if (instruction->alu != SW_ALU_ADD) {
+        bool x_is_less = x < y || (x == y && signbit(x));
+        result = isnan(y) || (!isnan(x) && x_is_less == (instruction->alu == SW_ALU_MIN)) ? x : y;
+    }
+    return (uint64_t)sw_float_encode(decode((uint64_t)sw_float_encode(result, type), type, flush), type);
+}
+
 static uint64_t unsigned_bits(sw_value value, unsigned width)
 {
     return width >= 64 ? (uint64_t)value : (uint64_t)value & (((uint64_t)1 << width) - 1);
@@ -37,7 +88,17 @@ static uint64_t apply(const sw_instruction *instruction, sw_value a, sw_value b)
 {
     unsigned width = instruction->width;
     uint64_t x = unsigned_bits(a, width), y = unsigned_bits(b, width);
+    if (instruction->flags & SW_FLAG_PACKED)
+        return apply_float(instruction, x & 0xffff, y & 0xffff) | apply_float(instruction, x >> 16, y >> 16)
+                                                                      << 16;
+    if (instruction->type != SW_TYPE_INTEGER)
+        return apply_float(instruction, x, y);
+    uint64_t sign = !instruction->is_unsigned && sw_value_wrap(a, width) < 0 ? UINT64_MAX : 0;
     switch (instruction->alu) {
+    case SW_ALU_SHL:
+        return y >= width ? 0 : x << y;
+    case SW_ALU_SHR:
+        return y >= width ? sign : (((x ^ sign) & unsigned_bits(-1, width)) >> y) ^ sign;
     case SW_ALU_MOV:
         break;
     case SW_ALU_ADD:

@@ -99,17 +99,20 @@ int sw_builder_label(sw_builder *builder, int thread, const char *name, size_t l
     return index;
 }
 
-int sw_builder_column(sw_builder *builder, int thread, int index)
+int sw_builder_column(sw_builder *builder, int thread, int index, unsigned element)
 {
     for (int c = 0; c < builder->test.column_count; c++)
-        if (builder->columns[c].thread == thread && builder->columns[c].index == index)
+        if (builder->columns[c].thread == thread && builder->columns[c].index == index &&
+            builder->columns[c].element == element)
             return c;
     int c = next_index(builder, &builder->test.column_count, SW_MAX_COLUMNS,
                        "registers and locations in the question");
     const char *name = thread == SW_NONE ? builder->locations[index].name
                                          : sw_arena_format(builder->arena, "P%d:%s", thread,
                                                            builder->threads[thread].registers[index].name);
-    builder->columns[c] = (sw_column){ checked(builder, name), thread, index };
+    if (element)
+        name = sw_arena_format(builder->arena, "%s[%u]", name, element);
+    builder->columns[c] = (sw_column){ checked(builder, name), thread, index, element };
     return c;
 }
 

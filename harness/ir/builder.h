@@ -52,7 +52,7 @@ int sw_builder_thread(sw_builder *builder, sw_thread_position position);
 int sw_builder_location(sw_builder *builder, const char *name, size_t length);
 int sw_builder_register(sw_builder *builder, int thread, const char *name, size_t length);
 int sw_builder_label(sw_builder *builder, int thread, const char *name, size_t length);
-int sw_builder_column(sw_builder *builder, int thread, int index);
+int sw_builder_column(sw_builder *builder, int thread, int index, unsigned element);
 
 /* A computation or branch whose width is 0 becomes as wide as its registers. */
 sw_instruction *sw_builder_append(sw_builder *builder, int thread, sw_instruction instruction);

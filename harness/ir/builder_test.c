@@ -37,7 +37,7 @@ static void test_equals_the_parsed_test(void)
     const sw_test *built = NULL, *parsed = NULL;
     EXPECT_INT(build_program(SW_ORDER_RELEASE, (sw_agent){ SW_AGENT_GRID, 0 }), SW_OK);
     sw_prop question = { .compare = SW_CMP_EQ,
-                         .a = { sw_builder_column(&builder, 1, 0), 0 },
+                         .a = { sw_builder_column(&builder, 1, 0, 0), 0 },
                          .b = { SW_NONE, 2 } };
     builder.test.question = sw_builder_prop(&builder, question);
     EXPECT_INT(sw_builder_finish(&builder, &built), SW_OK);

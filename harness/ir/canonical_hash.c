@@ -70,8 +70,18 @@ static uint64_t instruction_hash(renaming *in, int thread, const sw_instruction 
     hash = mix(hash, location_hash(in, instruction->address.base));
     hash = mix(hash, register_hash(in, thread, instruction->result));
     hash = mix(hash, value_hash(in, instruction->address.base, instruction->a.constant));
+    hash = mix(hash, (uint64_t)instruction->flags << 40 | (uint64_t)instruction->address.offset << 16 |
+                         instruction->type << 8 | instruction->space);
     if (in->renames_values)
         return hash;
+    hash = mix(hash, (uint64_t)instruction->count << 32 | instruction->bytes);
+    hash = mix(hash, (uint64_t)instruction->source.offset << 32 | instruction->mbarrier.offset);
+    hash = mix(hash, register_hash(in, thread, instruction->address.index));
+    for (int i = 0; i < instruction->vector; i++) {
+        hash = mix(hash, register_hash(in, thread, instruction->elements[i].result));
+        hash = mix(hash, register_hash(in, thread, instruction->elements[i].value.reg));
+        hash = mix(hash, (uint64_t)instruction->elements[i].value.constant);
+    }
     hash = mix(hash, location_hash(in, instruction->source.base));
     hash = mix(hash, location_hash(in, instruction->mbarrier.base));
     hash = mix(hash, register_hash(in, thread, instruction->a.reg));
@@ -100,7 +110,7 @@ static uint64_t term_hash(renaming *in, sw_term term, sw_term other)
     if (term.column == SW_NONE)
         return value_hash(in, shown_location(in->test, other), term.constant);
     const sw_column *column = &in->test->columns[term.column];
-    return column->thread == SW_NONE ? location_hash(in, column->index)
+    return column->thread == SW_NONE ? location_hash(in, column->index) + column->element
                                      : register_hash(in, column->thread, column->index);
 }
 
@@ -161,6 +171,8 @@ static bool only_stores_constants(const sw_test *test)
     for (int t = 0; t < test->thread_count; t++) {
         for (int i = 0; i < test->threads[t].code_count; i++) {
             const sw_instruction *instruction = &test->threads[t].code[i];
+            if (instruction->vector || instruction->address.offset || instruction->address.index != SW_NONE)
+                return false;
             if (instruction->op != SW_OP_LOAD && !sw_op_is(instruction->op, SW_IS_MEMORY_FENCE) &&
                 (instruction->op != SW_OP_STORE || instruction->a.reg != SW_NONE))
                 return false;

@@ -12,13 +12,31 @@ enum {
     RELEASE = 1 << SW_ORDER_RELEASE,
     ACQ_REL = 1 << SW_ORDER_ACQ_REL,
     SC = 1 << SW_ORDER_SC,
-    PLAIN = 1 << SW_ORDER_WEAK | RELAXED,
+    WEAK = 1 << SW_ORDER_WEAK,
+    PLAIN = WEAK | RELAXED,
     ATOMIC = RELAXED | ACQUIRE | RELEASE | ACQ_REL,
     PRIMITIVE = SW_TAKES_ORDER | SW_TAKES_SCOPE | SW_TAKES_SPACE,
-    ACCESS = PRIMITIVE | SW_TAKES_TYPE | SW_TAKES_CACHE_HINT,
+    ACCESS = PRIMITIVE | SW_TAKES_TYPE | SW_TAKES_VECTOR | SW_TAKES_CACHE_HINT,
+    OBJECT = SW_TAKES_SPACE | SW_TAKES_OBJECT_TYPE,
+    CLUSTER = 1 << SW_SCOPE_CLUSTER,
+    NEARBY = 1 << SW_SCOPE_CTA | CLUSTER,
     UPDATES = SW_READS | SW_WRITES,
     BULK = SW_IS_BULK | SW_NEEDS_GPU,
+    COPIES = SW_WRITES | SW_COPIES | SW_IS_ASYNC | SW_NEEDS_GPU,
+    MBARRIER = UPDATES | SW_IS_REDUCTION | SW_IS_MBARRIER | SW_NEEDS_GPU,
 };
+
+#define ORDERED_OBJECT(allowed, usual) \
+    .qualifiers = PRIMITIVE | OBJECT, .orders = (allowed), .default_order = (usual), .scopes = NEARBY
+#define ARRIVAL ORDERED_OBJECT(RELAXED | RELEASE, SW_ORDER_RELEASE), .effects = MBARRIER
+#define TRANSACTION ORDERED_OBJECT(RELAXED, SW_ORDER_RELAXED), .effects = MBARRIER
+#define PHASE_TEST                                       \
+    ORDERED_OBJECT(RELAXED | ACQUIRE, SW_ORDER_ACQUIRE), \
+        .flags = SW_FLAG_PARITY, .effects = SW_READS | SW_IS_MBARRIER | SW_TESTS_PHASE | SW_NEEDS_GPU
+#define RESTRICTED(order, scope)                                                                            \
+    .noun = "fence", .operands = "", .qualifiers = SW_TAKES_ORDER | SW_TAKES_SCOPE, .orders = (order),      \
+    .default_order = SW_ORDER_##order, .scopes = (scope), .effects = SW_IS_RESTRICTED_FENCE | SW_NEEDS_GPU, \
+    .sm = 90, .clause = "membar/fence"
 
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers" /* a spelling is often only a name */
 
@@ -62,13 +80,29 @@ const char *sw_test_order_name(sw_test_order order)
 
 const char *sw_proxy_name(sw_proxy proxy)
 {
-    static const char *const names[] = { "generic", "constant", "surface", "texture", "async", "alias" };
+    static const char *const names[] = { "generic", "constant", "surface",   "texture",
+                                         "async",   "alias",    "tensormap", "non-coherent" };
     return names[proxy];
 }
 
 const char *sw_alu_name(sw_alu alu)
 {
-    static const char *const names[] = { "mov", "add", "sub", "mul", "div", "and",
-                                         "or",  "xor", "min", "max", "inc", "dec" };
+    static const char *const names[] = { "mov", "add", "sub", "mul", "div", "and", "or",
+                                         "xor", "min", "max", "inc", "dec", "shl", "shr" };
     return names[alu];
+}
+
+const char *sw_flag_name(unsigned flag)
+{
+    static const char *const names[] = {
+        "generic", "mmio", "nc", "parity", "noComplete", "noinc", "multicast::cluster", "cg"
+    };
+    size_t index = (size_t)__builtin_ctz(flag);
+    return index < SW_COUNT(names) ? names[index] : NULL;
+}
+
+const char *sw_space_name(sw_state_space space)
+{
+    static const char *const names[] = { "", "global", "shared::cta", "shared::cluster", "local" };
+    return names[space];
 }

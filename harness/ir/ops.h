@@ -27,7 +27,38 @@ typedef enum {
     SW_PROXY_TEXTURE,
     SW_PROXY_ASYNC,
     SW_PROXY_ALIAS, /* only in fence.proxy.alias */
+    SW_PROXY_TENSORMAP,
+    SW_PROXY_NON_COHERENT, /* of ld.global.nc, which no fence orders */
 } sw_proxy;
+
+/* A state space, as an instruction names it. */
+typedef enum {
+    SW_IN_ANY_SPACE,
+    SW_IN_GLOBAL,
+    SW_IN_SHARED,
+    SW_IN_SHARED_CLUSTER,
+    SW_IN_LOCAL
+} sw_state_space;
+
+/* What arithmetic takes its operands for. An instruction that only moves bits has SW_TYPE_INTEGER. */
+typedef enum { SW_TYPE_INTEGER, SW_TYPE_F16, SW_TYPE_BF16, SW_TYPE_F32, SW_TYPE_F64 } sw_number_type;
+
+/* Qualifiers that an instruction has or lacks. */
+enum {
+    SW_FLAG_GENERIC = 1 << 0, /* the device is given a generic address, and must find the state space */
+    SW_FLAG_MMIO = 1 << 1,
+    SW_FLAG_NON_COHERENT = 1 << 2,
+    SW_FLAG_PARITY = 1 << 3,
+    SW_FLAG_NO_COMPLETE = 1 << 4,
+    SW_FLAG_NO_INCREMENT = 1 << 5,
+    SW_FLAG_MULTICAST = 1 << 6,
+    SW_FLAG_BYPASS_L1 = 1 << 7,
+    /* These have no name of their own. */
+    SW_FLAG_UNALIGNED = 1 << 8, /* `barrier` without .aligned: lanes may reach it on different branches */
+    SW_FLAG_PACKED = 1 << 9,    /* each 32 bits are two 16-bit floats */
+    SW_FLAG_FLUSH =
+        1 << 10, /* subnormal floats count as 0. It follows from the placement: see sw_alu_apply */
+};
 
 typedef enum {
     SW_ALU_MOV, /* the second operand: an exchange, in atom */
@@ -42,6 +73,8 @@ typedef enum {
     SW_ALU_MAX,
     SW_ALU_INC, /* PTX atom.inc: old >= operand ? 0 : old + 1 */
     SW_ALU_DEC, /* PTX atom.dec: old == 0 || old > operand ? operand : old - 1 */
+    SW_ALU_SHL, /* a shift by the width or more leaves nothing but the sign */
+    SW_ALU_SHR,
 } sw_alu;
 
 typedef enum { SW_CMP_ALWAYS, SW_CMP_EQ, SW_CMP_NE, SW_CMP_LT, SW_CMP_LE, SW_CMP_GT, SW_CMP_GE } sw_compare;
@@ -64,6 +97,8 @@ enum {
     SW_TAKES_CACHE_HINT = 1 << 7, /* PTX ISA, "Cache Operators": these do not change the model's answer */
     SW_TAKES_FLOW_HINT = 1 << 8,
     SW_TAKES_COPY_HINT = 1 << 9, /* the operands' placements say the same */
+    SW_TAKES_VECTOR = 1 << 10,
+    SW_TAKES_OBJECT_TYPE = 1 << 11, /* .b64 or .b1024, which an mbarrier or tensor map always is */
 };
 
 /* What an instruction does. */
@@ -86,9 +121,18 @@ enum {
     SW_IS_LABEL = 1 << 15,
     SW_BRANCHES = 1 << 16,
     SW_NEEDS_GPU = 1 << 17, /* no host thread has it */
+    SW_COMPARES = 1 << 18,
+    SW_COPIES = 1 << 19,        /* it reads its source */
+    SW_AWAITS_GROUPS = 1 << 20, /* of bulk copies if it is SW_IS_BULK, and else of cp.async */
+    SW_IS_MBARRIER = 1 << 21,   /* its address is one */
+    SW_TESTS_PHASE = 1 << 22,
+    SW_IS_RESTRICTED_FENCE = 1 << 23, /* it orders only some accesses */
+    SW_USES_TENSORMAP = 1 << 24,
+    SW_ENTERS = 1 << 25,
+    SW_EXITS = 1 << 26,
 
     SW_IS_PRIMITIVE = SW_IS_SEMAPHORE | SW_IS_LOCK,
-    SW_IS_FENCE = SW_IS_MEMORY_FENCE | SW_IS_PROXY_FENCE,
+    SW_IS_FENCE = SW_IS_MEMORY_FENCE | SW_IS_PROXY_FENCE | SW_IS_RESTRICTED_FENCE,
     SW_IS_LOCAL = SW_COMPUTES | SW_IS_LABEL | SW_BRANCHES, /* no other thread can notice it */
 };
 
@@ -97,7 +141,8 @@ typedef enum { SW_BARRIER_NONE, SW_BARRIER_WARP, SW_BARRIER_BLOCK, SW_BARRIER_CL
 
 typedef struct {
     const char *name;
-    int variant; /* the alu of a computation, the comparison of a branch, the order of a fence, or the proxy
+    int variant; /* the alu of a computation, the comparison of a branch, the order of a memory fence, or the
+                  * proxy
                   */
     const char *operands; /* NULL for those of the row */
 } sw_spelling;
@@ -109,11 +154,19 @@ typedef struct {
     sw_spelling spellings[SW_MAX_SPELLINGS]; /* the first of each variant is the one that is printed */
     const char *suffix;                      /* a qualifier that tells it from another row of that spelling */
 
-    /* A letter each: r the result, x the address, s a copy's source and what follows it, m the mbarrier, a
-     * and b values, i a barrier's number, k a mask, n a count, l the label. */
+    /* A letter each:
+     *   r  the result; _  likewise, but it may be dropped; w  a list of results
+     *   x  the address; y  the source; m  the mbarrier; s  the source, then a size, an mbarrier and a mask
+     *   t  a tensor map with its coordinate; z  the number 128
+     *   a, b  values; v  a list of them; c  a, if it is not 1; h  b, if it is not 0
+     *   i  a barrier's number and count; k  a mask; n  a number of groups; l  the label
+     * In a vector, r and a are lists too. */
     const char *operands;
     unsigned qualifiers, effects;
-    unsigned orders; /* those that may be written, as bits */
+    unsigned flags;  /* those that may be written */
+    unsigned orders; /* likewise, as bits */
+    unsigned
+        scopes; /* likewise, and the narrowest is the default; 0 for all, with no default but an atomic's */
     sw_test_order default_order;
     sw_barrier_level barrier;
     unsigned sm;        /* the first NVIDIA architecture that has it; 0 for any that has the memory model */
@@ -155,6 +208,11 @@ static inline bool sw_op_takes_order(sw_op op, sw_test_order order)
     return sw_ops[op].orders >> order & 1;
 }
 
+static inline bool sw_op_takes_scope(sw_op op, sw_test_scope scope)
+{
+    return sw_ops[op].scopes ? sw_ops[op].scopes >> scope & 1 : sw_op_takes(op, SW_TAKES_SCOPE);
+}
+
 typedef struct {
     const char *name;
     sw_test_scope scope;
@@ -170,5 +228,7 @@ const char *sw_test_scope_name(sw_test_scope scope);
 const char *sw_test_order_name(sw_test_order order);
 const char *sw_proxy_name(sw_proxy proxy);
 const char *sw_alu_name(sw_alu alu);
+const char *sw_space_name(sw_state_space space);
+const char *sw_flag_name(unsigned flag); /* or NULL */
 
 #endif

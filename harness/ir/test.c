@@ -2,9 +2,12 @@
 
 sw_instruction sw_instruction_make(sw_op op)
 {
+    const sw_element no_element = { SW_NONE, { SW_NONE, 0 } };
     const sw_address none = { SW_NONE, SW_NONE, 0, 0 };
     return (sw_instruction){ .op = op,
                              .order = sw_ops[op].default_order,
+                             .scope = sw_ops[op].scopes ? (sw_test_scope)__builtin_ctz(sw_ops[op].scopes)
+                                                        : SW_SCOPE_CTA,
                              .width = 32,
                              .address = none,
                              .source = none,
@@ -12,16 +15,17 @@ sw_instruction sw_instruction_make(sw_op op)
                              .result = SW_NONE,
                              .a = { SW_NONE, 0 },
                              .b = { SW_NONE, 0 },
+                             .elements = { no_element, no_element, no_element, no_element },
                              .label = SW_NONE };
 }
 
 const sw_spelling *sw_instruction_spelling(const sw_instruction *instruction)
 {
     sw_op op = instruction->op;
-    int variant = sw_op_is(op, SW_COMPUTES)   ? (int)instruction->alu
-                  : sw_op_is(op, SW_BRANCHES) ? (int)instruction->compare
-                  : sw_op_is(op, SW_IS_FENCE) ? 0
-                                              : (int)instruction->proxy;
+    int variant = sw_op_is(op, SW_COMPARES)                              ? (int)instruction->compare
+                  : sw_op_is(op, SW_COMPUTES)                            ? (int)instruction->alu
+                  : sw_op_is(op, SW_IS_MEMORY_FENCE | SW_IS_PROXY_FENCE) ? 0
+                                                                         : (int)instruction->proxy;
     for (const sw_spelling *spelling = sw_ops[op].spellings; spelling->name; spelling++)
         if (spelling->variant == variant)
             return spelling;
@@ -31,11 +35,11 @@ const sw_spelling *sw_instruction_spelling(const sw_instruction *instruction)
 sw_instruction sw_instruction_spelt(sw_op op, const sw_spelling *spelling)
 {
     sw_instruction instruction = sw_instruction_make(op);
-    if (sw_op_is(op, SW_COMPUTES))
-        instruction.alu = (sw_alu)spelling->variant;
-    else if (sw_op_is(op, SW_BRANCHES))
+    if (sw_op_is(op, SW_COMPARES))
         instruction.compare = (sw_compare)spelling->variant;
-    else if (!sw_op_is(op, SW_IS_FENCE))
+    else if (sw_op_is(op, SW_COMPUTES))
+        instruction.alu = (sw_alu)spelling->variant;
+    else if (!sw_op_is(op, SW_IS_MEMORY_FENCE))
         instruction.proxy = (sw_proxy)spelling->variant;
     else if (spelling->variant)
         instruction.order = (sw_test_order)spelling->variant;
@@ -74,14 +78,56 @@ bool sw_test_uses(const sw_test *test, unsigned effects)
     return false;
 }
 
-bool sw_same_barrier_group(const sw_test *test, int t, const sw_instruction *a, int u,
-                           const sw_instruction *b)
+uint32_t sw_transaction_bytes(const sw_instruction *instruction)
 {
-    const sw_thread *one = &test->threads[t], *other = &test->threads[u];
-    const bool together[] = { [SW_BARRIER_WARP] = one->warp == other->warp,
-                              [SW_BARRIER_BLOCK] = one->cta == other->cta,
-                              [SW_BARRIER_CLUSTER] = one->cluster == other->cluster };
-    return sw_ops[a->op].barrier == sw_ops[b->op].barrier && together[sw_ops[a->op].barrier];
+    return instruction->bytes ? instruction->bytes
+           : sw_op_is(instruction->op, SW_IS_BULK) && instruction->address.size < 16
+               ? 16
+               : instruction->address.size;
+}
+
+uint32_t sw_address_alignment(const sw_test *test, const sw_instruction *instruction,
+                              const sw_address *address)
+{
+    const sw_location *location = &test->locations[address->base];
+    return sw_op_is(instruction->op, SW_IS_BULK) && location->length && location->object == SW_OBJECT_DATA
+               ? 16
+               : address->size;
+}
+
+int sw_cluster_block(const sw_test *test, int thread, int rank)
+{
+    int last = SW_NONE; /* blocks are numbered in order of first use */
+    for (int t = 0; t < test->thread_count; t++) {
+        if (test->threads[t].cluster != test->threads[thread].cluster || test->threads[t].cta <= last)
+            continue;
+        last = test->threads[t].cta;
+        if (rank-- == 0)
+            return last;
+    }
+    return SW_NONE;
+}
+
+uint64_t sw_tensor_arrays(const sw_test *test)
+{
+    uint64_t arrays = 0;
+    for (int i = 0; i < test->location_count; i++)
+        if (test->locations[i].object == SW_OBJECT_TENSORMAP)
+            arrays |= (uint64_t)1 << test->locations[i].initial;
+    for (const sw_thread *thread = test->threads; arrays && thread < test->threads + test->thread_count;
+         thread++)
+        for (const sw_instruction *at = thread->code; at < thread->code + thread->code_count; at++)
+            if (at->op == SW_OP_TENSORMAP_REPLACE)
+                arrays |= (uint64_t)1 << at->source.base;
+    return arrays;
+}
+
+bool sw_space_covers(const sw_test *test, sw_state_space space, int thread, int location, int copy)
+{
+    sw_place place = test->locations[location].place;
+    if (space == SW_IN_ANY_SPACE || !sw_place_is_shared(place))
+        return space == SW_IN_ANY_SPACE || space == (place == SW_PLACE_LOCAL ? SW_IN_LOCAL : SW_IN_GLOBAL);
+    return space == SW_IN_SHARED_CLUSTER || (space == SW_IN_SHARED && copy == test->threads[thread].cta);
 }
 
 sw_overlap sw_address_overlap(const sw_test *test, sw_address a, sw_address b)
@@ -159,10 +205,9 @@ const char *sw_place_name(sw_place place)
 
 unsigned sw_instruction_default_width(const sw_thread *thread, const sw_instruction *instruction)
 {
-    const int registers[] = { instruction->a.reg, instruction->b.reg };
     if (sw_op_is(instruction->op, SW_IS_LOCAL))
-        for (size_t i = 0; i < SW_COUNT(registers); i++)
-            if (registers[i] != SW_NONE && thread->registers[registers[i]].width == 64)
+        for (uint64_t left = sw_registers_read(instruction); left; left &= left - 1)
+            if (thread->registers[__builtin_ctzll(left)].width == 64)
                 return 64;
     return 32;
 }
@@ -195,12 +240,20 @@ static uint64_t register_bit(int index)
 
 uint64_t sw_registers_read(const sw_instruction *instruction)
 {
-    return register_bit(instruction->a.reg) | register_bit(instruction->b.reg);
+    uint64_t registers = register_bit(instruction->a.reg) | register_bit(instruction->b.reg) |
+                         register_bit(instruction->address.index) | register_bit(instruction->source.index) |
+                         register_bit(instruction->mbarrier.index);
+    for (int i = 0; i < instruction->vector; i++)
+        registers |= register_bit(instruction->elements[i].value.reg);
+    return registers;
 }
 
 uint64_t sw_registers_written(const sw_instruction *instruction)
 {
-    return register_bit(instruction->result);
+    uint64_t registers = register_bit(instruction->result);
+    for (int i = 0; i < instruction->vector; i++)
+        registers |= register_bit(instruction->elements[i].result);
+    return registers;
 }
 
 bool sw_location_is_unset(const sw_test *test, int location)
@@ -227,4 +280,13 @@ bool sw_test_has_question(const sw_test *test)
         if (sw_prop_mentions(test->question, c))
             return true;
     return sw_state_is_target(test, NULL);
+}
+
+bool sw_is_in_loop(const sw_thread *thread, int at)
+{
+    for (int from = at; from < thread->code_count; from++)
+        if (sw_op_is(thread->code[from].op, SW_BRANCHES) &&
+            sw_label_position(thread, thread->code[from].label) <= at)
+            return true;
+    return false;
 }

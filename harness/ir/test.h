@@ -23,12 +23,18 @@ enum {
     SW_MAX_TEST_NAME = 1024,   /* bytes, like the next two */
     SW_MAX_DESCRIPTION = 65536,
     SW_MAX_SOURCE = 1048576,
+    SW_MAX_ARRAY = 8192, /* elements */
+    SW_MAX_VECTOR = 4,
+    SW_WARP_LANES = 32,
+    SW_TENSOR_BOX = 16,     /* the bytes that a tensor copy moves */
     SW_BLOCK_BARRIERS = 16, /* PTX ISA, "bar, barrier" */
 };
 
 /* Values of 8 and 16 bits are held zero-extended, values of 32 bits sign-extended. A 128-bit location holds
  * a 64-bit value, which the device stores in both halves so that a torn access shows. */
 typedef int64_t sw_value;
+
+#define SW_TORN_VALUE 0x7e7e7e7e7e7e7e7e /* what halves that differ read as */
 
 typedef enum {
     SW_PLACE_GLOBAL,
@@ -39,10 +45,17 @@ typedef enum {
     SW_PLACE_MANAGED,
 } sw_place;
 
+typedef enum { SW_OBJECT_DATA, SW_OBJECT_MBARRIER, SW_OBJECT_TENSORMAP } sw_object;
+
 typedef struct {
     const char *name;
+
+    /* Of each element. An mbarrier's is the arrivals that it expects, or 0 until mbarrier.init. A tensor
+     * map's is the index of the array that it describes. */
     sw_value initial;
-    unsigned width; /* bits: that of every access to it, since mixed sizes are refused */
+    unsigned width;  /* bits of an element. A scalar is as wide as its widest access, and an object has 64 */
+    unsigned length; /* of an array; 0 for a scalar */
+    sw_object object;
     sw_place place;
     int owner;        /* SW_PLACE_SHARED_OF: a value of sw_thread.cta; else SW_NONE */
     int alias_of;     /* `name @ PROXY aliases other`: other's index; else SW_NONE */
@@ -65,6 +78,12 @@ typedef struct {
     sw_value constant;
 } sw_operand;
 
+/* One of a list in braces. */
+typedef struct {
+    int result; /* a register, or SW_NONE */
+    sw_operand value;
+} sw_element;
+
 /* Fields that `op` does not use are SW_NONE or 0: start from sw_instruction_make. */
 typedef struct {
     sw_op op;
@@ -73,13 +92,22 @@ typedef struct {
     sw_proxy proxy;
     sw_alu alu;
     sw_compare compare;
-    unsigned width;   /* bits of the access, computation or comparison */
+    unsigned width; /* bits of the access, computation or comparison; in a vector, of each element */
+    sw_number_type type;
+    sw_state_space space; /* that a proxy fence is for */
+    unsigned flags;
     bool is_volatile; /* written .volatile; the order and scope are then relaxed and sys */
     bool is_unsigned; /* div, min, max and comparisons */
     bool reads_only;  /* wait_group.read */
     sw_address address, source, mbarrier;
     int result; /* a register */
     sw_operand a, b;
+    int vector; /* how many elements stand for `result` or `a`; or 0 */
+    sw_element elements[SW_MAX_VECTOR];
+
+    /* As written, or 0. `count` is a barrier's threads, or a mask of lanes or of a cluster's blocks. `bytes`
+     * is a copy's size: between scalars, address.size may be less. */
+    uint32_t count, bytes;
     int label; /* which label this is, or goes to */
     unsigned line;
 } sw_instruction;
@@ -112,6 +140,7 @@ typedef struct {
     const char *name; /* "P1:r0" or "x" */
     int thread;       /* SW_NONE for a location */
     int index;        /* of the register or location */
+    unsigned element; /* of an array */
 } sw_column;
 
 typedef struct {
@@ -172,13 +201,11 @@ int sw_label_position(const sw_thread *thread, int label);
 bool sw_branch_goes_back(const sw_thread *thread, int at);
 bool sw_is_jumped_over(const sw_thread *thread, int at);
 
+/* Whether it, or a later branch, goes back to it or before it. */
+bool sw_is_in_loop(const sw_thread *thread, int at);
+
 /* Whether some instruction has one of those effects. */
 bool sw_test_uses(const sw_test *test, unsigned effects);
-
-/* Whether two barrier instructions of those threads are for one group of threads. Numbers are not compared.
- */
-bool sw_same_barrier_group(const sw_test *test, int t, const sw_instruction *a, int u,
-                           const sw_instruction *b);
 
 /* PTX ISA 8.2.1, through any aliases, for threads that use one copy. An index may reach any part of its base.
  */
@@ -188,13 +215,39 @@ sw_overlap sw_address_overlap(const sw_test *test, sw_address a, sw_address b);
  * must outlive it. NULL if memory runs out. */
 sw_test *sw_test_clone(sw_arena *arena, const sw_test *test);
 
+static inline uint32_t sw_location_bytes(const sw_location *location)
+{
+    return location->width / 8 * (location->length ? location->length : 1);
+}
+
+/* The bytes that a copy or asynchronous store counts on its mbarrier. */
+uint32_t sw_transaction_bytes(const sw_instruction *instruction);
+
+/* What the address, and what an index adds to it, must be a multiple of. */
+uint32_t sw_address_alignment(const sw_test *test, const sw_instruction *instruction,
+                              const sw_address *address);
+
+/* The block, a value of sw_thread.cta, with that rank in the thread's cluster; SW_NONE if the test has none.
+ * Blocks are ranked in the order of their first threads. */
+int sw_cluster_block(const sw_test *test, int thread, int rank);
+
+/* The arrays that some tensor map describes at some time, as bits. */
+uint64_t sw_tensor_arrays(const sw_test *test);
+
+/* Whether a fence of `thread` that names the space covers copy number `copy` of the location. */
+bool sw_space_covers(const sw_test *test, sw_state_space space, int thread, int location, int copy);
+
+/* A float's bits, rounded to nearest even. */
+sw_value sw_float_encode(double value, sw_number_type type);
+
 /* `value` as a location or register of `width` bits holds it. */
 sw_value sw_value_wrap(sw_value value, unsigned width);
 
 /* Whether `width` bits hold it, signed or unsigned. */
 bool sw_value_fits(sw_value value, unsigned width);
 
-/* The instruction's alu or compare, at its width and signedness. */
+/* The instruction's alu or compare, at its width, type and signedness. An f32 atomic on global memory flushes
+ * subnormals (PTX ISA, "atom"): the caller then sets SW_FLAG_FLUSH. */
 sw_value sw_alu_apply(const sw_instruction *instruction, sw_value a, sw_value b);
 bool sw_branch_taken(const sw_instruction *instruction, sw_value a, sw_value b);
 

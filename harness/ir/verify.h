@@ -18,7 +18,7 @@ sw_status sw_test_verify(const sw_test *test, sw_site *site, sw_diag *diag);
 /* The rules for `aliases` and `after` alone, which must hold before either is followed. */
 sw_status sw_test_verify_links(const sw_test *test, sw_site *site, sw_diag *diag);
 
-/* The location must have one copy, for a final state to show it. */
+/* The location must be data and have one copy, for a final state to show it. */
 sw_status sw_test_verify_shown(const sw_test *test, int location, sw_diag *diag);
 
 #endif

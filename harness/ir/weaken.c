@@ -1,5 +1,7 @@
 #include "ir/weaken.h"
 
+#include "ir/barriers.h"
+
 #include <string.h>
 
 enum { MOST_STEPS = 6 }; /* for one instruction and the gap before it */
@@ -27,9 +29,19 @@ bool sw_test_has_cluster(const sw_test *test)
 
 sw_instruction sw_instruction_with(sw_instruction instruction, sw_test_order order, sw_test_scope scope)
 {
-    instruction.is_volatile &= order == SW_ORDER_RELAXED && scope == SW_SCOPE_SYS;
-    instruction.order = order;
-    instruction.scope = order == SW_ORDER_WEAK ? SW_SCOPE_CTA : scope;
+    sw_op op = instruction.op;
+    if (sw_op_takes_order(op, order))
+        instruction.order = order;
+    if (instruction.order == SW_ORDER_WEAK || sw_op_takes_scope(op, scope))
+        instruction.scope = instruction.order == SW_ORDER_WEAK ? SW_SCOPE_CTA : scope;
+    else if (sw_op_takes_scope(op, SW_SCOPE_CLUSTER))
+        instruction.scope = SW_SCOPE_CLUSTER;
+    if (instruction.order != SW_ORDER_RELAXED || instruction.scope != SW_SCOPE_SYS) {
+        instruction.is_volatile = false;
+        instruction.flags &= ~(unsigned)SW_FLAG_MMIO;
+    }
+    if (instruction.order != SW_ORDER_WEAK)
+        instruction.flags &= ~(unsigned)SW_FLAG_NON_COHERENT;
     return instruction;
 }
 
@@ -56,6 +68,7 @@ static void add_scope_step(sw_edits *list, const sw_test *test, int thread, int 
     if (scope == SW_SCOPE_CLUSTER && !sw_test_has_cluster(test))
         scope += step;
     if (old->order != SW_ORDER_WEAK && scope >= SW_SCOPE_CTA && scope <= SW_SCOPE_SYS &&
+        sw_op_takes_scope(old->op, (sw_test_scope)scope) &&
         (up || !sw_thread_is_host(&test->threads[thread])))
         add(list, SW_EDIT_SCOPE, thread, at, sw_instruction_with(*old, old->order, (sw_test_scope)scope));
 }

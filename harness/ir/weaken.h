@@ -37,7 +37,8 @@ sw_status sw_test_strengthenings(sw_arena *arena, const sw_test *test, sw_edits 
 /* A changed copy with the same name, as from sw_test_clone. NULL if memory runs out. */
 sw_test *sw_edit_apply(sw_arena *arena, const sw_test *test, const sw_edit *edit);
 
-/* The instruction with another order and scope. It is no longer written volatile, if that changes it. */
+/* The instruction with another order and scope, as far as it takes them. It is no longer volatile, mmio or
+ * non-coherent, if that changes it. */
 sw_instruction sw_instruction_with(sw_instruction instruction, sw_test_order order, sw_test_scope scope);
 
 /* Whether `strong` gives all the ordering that `weak` does. */

@@ -14,6 +14,17 @@ static sw_status fit(sw_builder *builder, unsigned width, sw_value *value)
     return SW_OK;
 }
 
+/* The bits that it puts in each register that it writes. */
+static unsigned result_width(const sw_instruction *instruction)
+{
+    if (sw_op_is(instruction->op, SW_COMPARES | SW_TESTS_PHASE))
+        return 32;
+    if (sw_op_is(instruction->op, SW_IS_MBARRIER))
+        return 64;
+    return instruction->op == SW_OP_UNPACK ? instruction->width / (unsigned)instruction->vector
+                                           : instruction->width;
+}
+
 static void settle_registers(sw_thread *thread)
 {
     bool is_open[SW_MAX_INSTRUCTIONS] = { false };
@@ -26,10 +37,11 @@ static void settle_registers(sw_thread *thread)
             is_open[i] |= !instruction->width;
             if (is_open[i])
                 instruction->width = sw_instruction_default_width(thread, instruction);
-            if (instruction->result == SW_NONE || instruction->width <= 32)
-                continue;
-            grew |= thread->registers[instruction->result].width != 64;
-            thread->registers[instruction->result].width = 64;
+            for (uint64_t left = result_width(instruction) > 32 ? sw_registers_written(instruction) : 0; left;
+                 left &= left - 1) {
+                grew |= thread->registers[__builtin_ctzll(left)].width != 64;
+                thread->registers[__builtin_ctzll(left)].width = 64;
+            }
         }
     }
     for (int r = 0; r < thread->register_count; r++)
@@ -42,24 +54,74 @@ static sw_location *root_of(sw_test *test, int location)
     return &test->locations[sw_location_root(test, location)];
 }
 
-/* A location is as wide as its first access or, failing that, as the other end of a copy. Says whether any
- * gained a width. */
-static bool size_locations(sw_test *test, bool by_copies)
+static bool widen(sw_location *location, unsigned width)
+{
+    bool grows = !location->length && location->object == SW_OBJECT_DATA && width > location->width;
+    location->width = grows ? width : location->width;
+    return grows;
+}
+
+/* A scalar is as wide as its widest access. Then one that a bulk copy alone names is as wide as the other
+ * end, if that is a scalar too. Says whether any grew. */
+static bool size_scalars(sw_test *test, bool by_bulk_copies)
 {
     bool grew = false;
     for (sw_thread *thread = test->threads; thread < test->threads + test->thread_count; thread++) {
         for (const sw_instruction *at = thread->code; at < thread->code + thread->code_count; at++) {
-            if (at->address.base == SW_NONE || by_copies != (at->source.base != SW_NONE))
+            bool copies = sw_op_is(at->op, SW_COPIES);
+            if (at->address.base == SW_NONE ||
+                by_bulk_copies != (copies && sw_op_is(at->op, SW_IS_BULK) && !sw_op_is(at->op, SW_READS)))
                 continue;
             sw_location *to = root_of(test, at->address.base),
-                        *from = by_copies ? root_of(test, at->source.base) : to;
-            unsigned width = to->width ? to->width : by_copies ? from->width : at->width;
-            grew |= width && (!to->width || !from->width);
-            to->width = width;
-            from->width = from->width ? from->width : width;
+                        *from = copies ? root_of(test, at->source.base) : to;
+            unsigned width = sw_op_takes(at->op, SW_TAKES_TYPE) || !copies ? at->width : 8 * at->bytes;
+            if (by_bulk_copies) {
+                grew |= !to->width && !from->length && widen(to, from->width);
+                grew |= !from->width && !to->length && widen(from, to->width);
+            } else {
+                widen(to, width);
+                widen(from, width);
+            }
         }
     }
     return grew;
+}
+
+/* Between arrays, a copy with no size moves all that both have. A bulk copy moves no more than a scalar has.
+ */
+static uint32_t copy_size(const sw_test *test, const sw_instruction *copy)
+{
+    const sw_location *to = &test->locations[copy->address.base], *from = &test->locations[copy->source.base];
+    uint32_t size = sw_op_is(copy->op, SW_USES_TENSORMAP) ? SW_TENSOR_BOX : copy->bytes;
+    const struct {
+        const sw_location *location;
+        uint32_t offset;
+    } ends[] = { { to, copy->address.offset },
+                 { from->object ? to : from, from->object ? 0 : copy->source.offset } };
+    for (size_t i = 0; i < SW_COUNT(ends) && sw_op_is(copy->op, SW_IS_BULK) && !from->object; i++) {
+        uint32_t all = sw_location_bytes(ends[i].location),
+                 room = all > ends[i].offset ? all - ends[i].offset : all;
+        if (!ends[i].location->length && !ends[1 - i].location->length)
+            size = i && size < all ? size : all;
+        else if (!size || (room < size && (!copy->bytes || !ends[i].location->length)))
+            size = room;
+    }
+    return size;
+}
+
+static void size_addresses(const sw_test *test, sw_instruction *at)
+{
+    bool copies = sw_op_is(at->op, SW_COPIES);
+    uint32_t size = copies ? copy_size(test, at) : at->width / 8 * (uint32_t)(at->vector ? at->vector : 1);
+    sw_address *const addresses[] = { &at->address, &at->source, &at->mbarrier };
+    for (size_t i = 0; i < SW_COUNT(addresses); i++) {
+        const sw_location *location =
+            addresses[i]->base == SW_NONE ? NULL : &test->locations[addresses[i]->base];
+        bool is_whole = location && (location->object != SW_OBJECT_DATA || addresses[i] == &at->mbarrier);
+        addresses[i]->size = !location ? 0 : is_whole ? location->width / 8 : size;
+    }
+    if (copies && !sw_op_takes(at->op, SW_TAKES_TYPE))
+        at->width = test->locations[at->address.base].width;
 }
 
 static sw_status settle_location(sw_builder *builder, int index)
@@ -75,6 +137,7 @@ static sw_status settle_location(sw_builder *builder, int index)
                        location->name, root->name);
     location->initial = root->initial;
     location->width = root->width;
+    location->length = root->length;
     return SW_OK;
 }
 
@@ -82,11 +145,10 @@ static sw_status settle_instruction(sw_builder *builder, int t, int at)
 {
     sw_instruction *instruction = &builder->threads[t].code[at];
     builder->site = (sw_site){ SW_SITE_INSTRUCTION, t, at };
-    if (instruction->source.base != SW_NONE)
-        instruction->width = builder->locations[instruction->address.base].width;
-    sw_address *const addresses[] = { &instruction->address, &instruction->source, &instruction->mbarrier };
-    for (size_t i = 0; i < SW_COUNT(addresses); i++)
-        addresses[i]->size = addresses[i]->base == SW_NONE ? 0 : instruction->width / 8;
+    size_addresses(&builder->test, instruction);
+    unsigned each = instruction->width / (instruction->op == SW_OP_PACK ? (unsigned)instruction->vector : 1);
+    for (int i = 0; i < instruction->vector; i++)
+        SW_TRY(fit(builder, each, &instruction->elements[i].value.constant));
     SW_TRY(fit(builder, instruction->width, &instruction->a.constant));
     return fit(builder, instruction->width, &instruction->b.constant);
 }
@@ -98,8 +160,11 @@ sw_status sw_builder_settle(sw_builder *builder)
     SW_TRY(sw_test_verify_links(test, &builder->site, builder->diag));
     for (int t = 0; t < test->thread_count; t++)
         settle_registers(&test->threads[t]);
-    size_locations(test, false);
-    while (size_locations(test, true))
+    for (sw_location *location = test->locations; location < test->locations + test->location_count;
+         location++)
+        location->width = location->object != SW_OBJECT_DATA ? 64 : location->length ? 32 : 0;
+    size_scalars(test, false);
+    while (size_scalars(test, true))
         continue;
     for (int i = 0; i < test->location_count; i++)
         SW_TRY(settle_location(builder, i));

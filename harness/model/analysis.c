@@ -16,13 +16,20 @@ enum {
 static void settle_all(sw_analysis *analysis)
 {
     analysis->all_states = analysis->all_hangs = analysis->all_barrier_hangs = analysis->all_races = true;
+    analysis->all_hazards = true;
+}
+
+bool sw_analysis_lacks_hazards(const sw_analysis *analysis)
+{
+    unsigned settled = analysis->search.found.hazards | SW_ANY_RACE | (analysis->all_races ? SW_RACES : 0U);
+    return !analysis->all_hazards && analysis->program.possible_hazards & ~settled;
 }
 
 bool sw_analysis_is_complete(const sw_analysis *analysis)
 {
     const sw_findings *found = &analysis->search.found;
     return analysis->all_states && (analysis->all_hangs || found->hangs) &&
-           (analysis->all_races || found->racy);
+           (analysis->all_races || found->hazards & SW_ANY_RACE) && !sw_analysis_lacks_hazards(analysis);
 }
 
 static void compare_with_ceiling(sw_analysis *analysis)
@@ -73,7 +80,8 @@ static sw_status raise_floor(sw_analysis *analysis, sw_interleavings *graph, sw_
     found->barrier_hangs |= livelock.blocked != 0;
     if (is_sequential(graph)) {
         analysis->all_states |= graph->has_results;
-        analysis->all_hangs = analysis->all_barrier_hangs = analysis->all_races = true;
+        analysis->all_hangs |= analysis->program.progress == SW_PROGRESS_RESIDENT;
+        analysis->all_barrier_hangs = analysis->all_races = true;
     }
     return SW_OK;
 }
@@ -108,7 +116,7 @@ static sw_status lower_ceiling(sw_analysis *analysis, sw_interleavings *graph, u
         SW_TRY(intersect(analysis, graph, diag));
     SW_TRY(sw_interleavings_livelock(graph, &livelock, NULL, diag));
     analysis->ending |= ~livelock.unending; /* each graph may vouch for different threads */
-    analysis->all_hangs |= !~analysis->ending;
+    analysis->all_hangs |= !~analysis->ending && analysis->program.progress == SW_PROGRESS_RESIDENT;
     analysis->all_barrier_hangs |= !(livelock.blocked & ~analysis->ending);
     return SW_OK;
 }
@@ -193,11 +201,12 @@ static sw_status deepen(sw_analysis *analysis, sw_diag *diag)
     return SW_OK;
 }
 
-sw_status sw_analysis_open(sw_analysis *analysis, const sw_model *model, const sw_test *test, sw_diag *diag)
+sw_status sw_analysis_open(sw_analysis *analysis, const sw_model *model, const sw_test *test,
+                           sw_forward_progress progress, sw_diag *diag)
 {
     memset(analysis, 0, offsetof(sw_analysis, search));
     analysis->ceiling.width = (size_t)test->state_width;
-    sw_status status = sw_program_open(&analysis->program, model, test, diag);
+    sw_status status = sw_program_open(&analysis->program, model, test, progress, diag);
     sw_enumerator_open(&analysis->search, &analysis->program, diag);
     SW_TRY(status);
     SW_TRY(search_first(analysis, diag));

@@ -1,4 +1,5 @@
 #include "model/analysis.h"
+#include "model/assumptions.h"
 #include "model/axioms/axioms.h"
 #include "model/placement.h"
 #include "model/vacuity.h"
@@ -32,7 +33,7 @@ static void describe_incomplete(const sw_analysis *analysis, const sw_allowed *a
 {
     const char *const doubts[] = { analysis->all_states ? NULL : "final states",
                                    allowed->terminates || allowed->hang ? NULL : "a hang",
-                                   allowed->race_unknown ? "a data race" : NULL };
+                                   allowed->race_unknown ? "a data race" : NULL, sw_analysis_lacks_hazards(analysis) ? "a hazard" : NULL };
     const char *separator = "";
     sw_text_format(out, "the loop bound cut the search short after %d round%s, so it may have missed ",
                    analysis->bound, analysis->bound == 1 ? "" : "s");
@@ -52,11 +53,32 @@ static sw_status report_texts(const sw_analysis *analysis, sw_arena *arena, sw_m
     SW_TRY(keep_text(arena, scratch, &out->separate, diag));
     sw_text_clear(scratch);
     sw_describe_torn(&analysis->program, machine, scratch);
+    unsigned unspecified = out->hazard_kinds & ~(1U << SW_HAZARD_RACE | 1U << SW_HAZARD_VACUOUS);
+    if (!scratch->size && !found->race.size && unspecified)
+        sw_text_format(scratch, "the PTX ISA promises nothing of a test with a %s hazard", sw_hazard_name((sw_hazard)__builtin_ctz(unspecified)));
     SW_TRY(keep_text(arena, scratch->size ? scratch : &found->race, &out->undefined, diag));
     sw_text_clear(scratch);
     if (!sw_analysis_is_complete(analysis))
         describe_incomplete(analysis, out, scratch);
     return keep_text(arena, scratch, &out->incomplete, diag);
+}
+
+static sw_status report_notes(const sw_analysis *analysis, sw_arena *arena, sw_allowed *out, sw_diag *diag)
+{
+    const sw_findings *found = &analysis->search.found;
+    sw_note_list hazards = { .arena = arena }, assumptions = hazards;
+    out->hazard_kinds = found->hazards & ~(unsigned)SW_ANY_RACE;
+    SW_EACH(hazard, out->hazard_kinds) {
+        SW_TRY(sw_text_status(&found->hazard[hazard], diag));
+        for (int i = 0; i < 2; i++)
+            sw_note_add(&hazards, sw_hazard_name((sw_hazard)hazard), found->hazard_lines[hazard][i], "%s", sw_text_string(&found->hazard[hazard]));
+    }
+    if (sw_note_vacuity(analysis->program.test, out, analysis->all_states, &hazards))
+        out->hazard_kinds |= 1U << SW_HAZARD_VACUOUS;
+    sw_note_assumptions(&analysis->program, &assumptions);
+    out->hazards = hazards.first;
+    out->assumptions = assumptions.first;
+    return hazards.failed || assumptions.failed ? sw_fail_nomem(diag) : SW_OK;
 }
 
 sw_status sw_analysis_report(const sw_analysis *analysis, sw_arena *arena, sw_machine machine,
@@ -68,8 +90,8 @@ sw_status sw_analysis_report(const sw_analysis *analysis, sw_arena *arena, sw_ma
                          .state_count = found->states.count,
                          .can_end = found->can_end,
                          .terminates = analysis->all_hangs && !found->hangs,
-                         .racy = found->racy,
-                         .race_unknown = !analysis->all_races && !found->racy,
+                         .racy = found->hazards & SW_ANY_RACE,
+ .race_unknown = !analysis->all_races && !(found->hazards & SW_ANY_RACE),
                          .strong_waits = sw_waits_are_strong(&analysis->program),
                          .barrier_can_hang = found->barrier_hangs ||
                                              (!analysis->all_barrier_hangs && analysis->program.has_waits) };
@@ -80,11 +102,7 @@ sw_status sw_analysis_report(const sw_analysis *analysis, sw_arena *arena, sw_ma
     out->holds = out->target_allowed == (test->quantifier == SW_EXISTS);
     out->target_unknown = !out->target_allowed && !analysis->all_states;
 
-    sw_note_list hazards = { .arena = arena };
-    sw_note_vacuity(test, out, analysis->all_states, &hazards);
-    if (hazards.failed)
-        return sw_fail_nomem(diag);
-    out->hazards = hazards.first;
+    SW_TRY(report_notes(analysis, arena, out, diag));
 
     sw_text scratch = { 0 };
     sw_status status = report_texts(analysis, arena, machine, &scratch, out, diag);
@@ -96,7 +114,7 @@ sw_status sw_model_check(sw_arena *arena, const sw_model *model, const sw_test *
                          sw_allowed *out, sw_diag *diag)
 {
     sw_analysis analysis;
-    sw_status status = sw_analysis_open(&analysis, model, test, diag);
+    sw_status status = sw_analysis_open(&analysis, model, test, machine.progress, diag);
     if (status == SW_OK)
         status = sw_analysis_report(&analysis, arena, machine, out, diag);
     sw_analysis_close(&analysis);

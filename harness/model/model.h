@@ -10,10 +10,18 @@ typedef struct sw_model sw_model;
 sw_status sw_model_find(const char *name, const sw_model **out, sw_diag *diag);
 const char *sw_model_name(const sw_model *model);
 
+/* What `terminates` may assume of the threads. */
+typedef enum {
+    SW_PROGRESS_RESIDENT, /* every one keeps running */
+    SW_PROGRESS_LAUNCH,   /* a cluster, or a block that is in none, may not start until another has ended */
+    SW_PROGRESS_LOCKSTEP, /* a lane may stand still for as long as another of its warp spins */
+} sw_forward_progress;
+
 /* What the machine lacks. { 0 } is the ideal machine that `check` assumes. */
 typedef struct {
     bool mapped_rmw_tears;  /* no native host atomics */
     bool managed_rmw_tears; /* no concurrent managed access */
+    sw_forward_progress progress;
 } sw_machine;
 
 /* What a model says of a test. Each text is a plain sentence, or NULL where it does not apply. */
@@ -42,6 +50,7 @@ typedef struct {
     bool race_unknown;   /* likewise for `racy` */
     /* Hazards change none of the above, but a test with one is not safe. Either list may be NULL. */
     const sw_note *hazards, *assumptions;
+    unsigned hazard_kinds; /* a bit for each sw_hazard */
 } sw_allowed;
 
 /* Fill `out`, in `arena`. A test past the model's limits gives SW_ERR_LIMIT quickly, and one that the model

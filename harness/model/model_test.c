@@ -338,9 +338,9 @@ static void check_tearing(void)
         sw_allowed allowed;
         const sw_test *test = parse_brief(&arena, rows[i].brief);
         EXPECT(!allowed_by(&arena, "ptx", test).undefined);
-        EXPECT_INT(
-            sw_model_check(&arena, model_named("ptx"), test, (sw_machine){ true, true }, &allowed, &diag),
-            SW_OK);
+        EXPECT_INT(sw_model_check(&arena, model_named("ptx"), test,
+                                  (sw_machine){ true, true, SW_PROGRESS_RESIDENT }, &allowed, &diag),
+                   SW_OK);
         if (rows[i].lacks)
             EXPECT_CONTAINS(allowed.undefined, rows[i].lacks);
         else

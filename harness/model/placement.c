@@ -10,7 +10,7 @@ static bool expects_message(const sw_program *program, const sw_event *read)
             !program->threads[read->thread]
                  .waits[read->instruction - program->test->threads[read->thread].code])
             return false;
-    return read->reads && !sw_event_is_reduction(read);
+    return read->reads && !read->acquires_nothing;
 }
 
 static bool has_other_writer(const sw_program *program, const sw_event *read)
@@ -28,7 +28,7 @@ static bool has_reader(const sw_program *program, const sw_event *write, bool el
 {
     for (int i = 0; i < program->access_count; i++) {
         const sw_event *other = &program->accesses[i];
-        if (other->cell == write->cell && other->reads && !sw_event_is_reduction(other) &&
+        if (other->cell == write->cell && other->reads && !other->acquires_nothing &&
             (!elsewhere || other->thread != write->thread))
             return true;
     }
@@ -39,7 +39,7 @@ static bool has_reader(const sw_program *program, const sw_event *write, bool el
 static bool misses(const sw_program *program, const sw_event *write, const sw_event *read)
 {
     return write->writes && write->cell != read->cell &&
-           sw_cell_root(write->cell) == sw_cell_root(read->cell) && expects_message(program, read) &&
+           sw_cells_correspond(write->cell, read->cell) && expects_message(program, read) &&
            (!has_other_writer(program, read) ||
             !has_reader(program, write, sw_op_is(write->instruction->op, SW_RETRIES)));
 }
@@ -116,7 +116,7 @@ bool sw_waits_are_strong(const sw_program *program)
                  .waits[wait->instruction - program->test->threads[wait->thread].code])
             continue;
         for (const sw_event *write = program->accesses; write < end; write++)
-            if (write->writes && write->cell == wait->cell && !sw_morally_strong(program->test, wait, write))
+            if (write->writes && write->cell == wait->cell && !(write->is_mbarrier && write->order == SW_ORDER_WEAK) && !sw_morally_strong(program->test, wait, write))
                 return false;
     }
     return true;

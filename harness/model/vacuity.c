@@ -71,12 +71,17 @@ static void note_unset(const sw_test *test, int location, sw_note_list *hazards)
                             name, guess.hint);
 }
 
-void sw_note_vacuity(const sw_test *test, const sw_allowed *allowed, bool all_states, sw_note_list *hazards)
+bool sw_note_vacuity(const sw_test *test, const sw_allowed *allowed, bool all_states, sw_note_list *hazards)
 {
-    if (test->filter && allowed->can_end && all_states && !allowed->state_count)
+    bool found = test->filter && allowed->can_end && all_states && !allowed->state_count;
+    if (found)
         sw_note_add(hazards, sw_hazard_name(SW_HAZARD_VACUOUS), test->filter_line,
                     "no execution passes the filter, so the question is never asked");
-    for (int i = 0; i < test->location_count; i++)
-        if (sw_location_is_unset(test, i) && target_depends_on(test, i))
+    for (int i = 0; i < test->location_count; i++) {
+        if (sw_location_is_unset(test, i) && target_depends_on(test, i)) {
             note_unset(test, i, hazards);
+            found = true;
+        }
+    }
+    return found;
 }

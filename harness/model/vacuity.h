@@ -5,7 +5,7 @@
 
 #include "model/model.h"
 
-/* Add the `vacuous` hazards of a test whose states are in `allowed`. */
-void sw_note_vacuity(const sw_test *test, const sw_allowed *allowed, bool all_states, sw_note_list *hazards);
+/* Add the `vacuous` hazards of a test whose states are in `allowed`. Says whether it has any. */
+bool sw_note_vacuity(const sw_test *test, const sw_allowed *allowed, bool all_states, sw_note_list *hazards);
 
 #endif

@@ -50,7 +50,7 @@ void sw_generator_access(sw_generator *generator, int thread, sw_generated_acces
 {
     sw_builder *builder = &generator->builder;
     sw_instruction instruction = sw_instruction_with(sw_instruction_make(access.op), access.order, scope);
-    if (*sw_ops[access.op].operands == 'r')
+    if (*sw_ops[access.op].operands != 'x')
         instruction.result = register_of(builder, thread, access.result);
     instruction.address.base = sw_builder_location(builder, &access.location, 1);
     instruction.alu = access.alu;
@@ -68,8 +68,8 @@ static const sw_prop *compare(sw_builder *builder, const sw_generated_term *term
 {
     int column =
         term->location
-            ? sw_builder_column(builder, SW_NONE, sw_builder_location(builder, &term->location, 1))
-            : sw_builder_column(builder, term->thread, register_of(builder, term->thread, term->reg));
+            ? sw_builder_column(builder, SW_NONE, sw_builder_location(builder, &term->location, 1), 0)
+            : sw_builder_column(builder, term->thread, register_of(builder, term->thread, term->reg), 0);
     return sw_builder_prop(
         builder, (sw_prop){ .compare = term->compare, .a = { column, 0 }, .b = { SW_NONE, term->value } });
 }

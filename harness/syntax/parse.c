@@ -71,7 +71,7 @@ static sw_status parse_decoded(sw_arena *arena, const char *file, const char *te
         return sw_fail_nomem(diag);
     memset(parser, 0, offsetof(sw_parser, drafts));
     for (int t = 0; t < SW_MAX_THREADS; t++)
-        parser->drafts[t].initial_count = 0;
+        parser->drafts[t].initial_count = parser->drafts[t].pointer_count = 0;
     parser->scan = (sw_scanner){ .file = file, .text = text, .diag = diag };
     sw_builder_start(&parser->ir, arena, diag);
     sw_scan_move(&parser->scan, text);

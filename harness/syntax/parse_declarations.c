@@ -22,8 +22,13 @@ static sw_status parse_index(sw_scanner *scan, sw_value *out)
                     : SW_OK;
 }
 
+/* One with a point is read again once its format is known. */
 static sw_status parse_initial_value(sw_scanner *scan, sw_value *out)
 {
+    double real;
+    *out = 0;
+    if (sw_scan_real(scan, &real))
+        return SW_OK;
     if (*scan->at == '&' || (sw_scan_peek(scan).length && !sw_scan_at_number(scan)))
         return sw_scan_fail(scan, scan->at,
                             "an initial value is a number: addresses as values are not supported");
@@ -39,6 +44,7 @@ static sw_status parse_register_value(sw_parser *parser, int thread, const char 
     sw_scan_symbol(scan, "%");
     SW_TRY(sw_scan_name(scan, "a register", &note.name));
     SW_TRY(sw_scan_require(scan, "=", "'=' and the register's initial value"));
+    note.number_where = scan->at;
     SW_TRY(parse_initial_value(scan, &note.value));
     sw_thread_draft *draft = &parser->drafts[thread];
     if (draft->initial_count == SW_MAX_REGISTERS)
@@ -51,7 +57,13 @@ static sw_status parse_location_value(sw_parser *parser, int index, const char *
 {
     sw_location *location = &parser->ir.locations[index];
     sw_value value;
+    parser->location_notes[index].number_where = parser->scan.at;
     SW_TRY(parse_initial_value(&parser->scan, &value));
+    if (location->object && !value) /* as in "m=0; m @ mbarrier 1;" */
+        return SW_OK;
+    if (location->object)
+        return sw_scan_fail(&parser->scan, where, "%s is opaque, so it takes no initial value",
+                            location->name);
     if (parser->location_notes[index].value_where && value != location->initial)
         return sw_scan_fail(&parser->scan, where, "%s already has the initial value %" PRId64, location->name,
                             location->initial);
@@ -79,6 +91,28 @@ static sw_status parse_place(sw_parser *parser, int index, sw_place place, const
                                           : sw_scan_expected(scan, "'gpu'");
 }
 
+/* "mbarrier 2" or "mbarrier 2, cta 1". With no count, it waits for an mbarrier.init. */
+static sw_status parse_mbarrier(sw_parser *parser, int index, const char *where)
+{
+    sw_scanner *scan = &parser->scan;
+    sw_location *location = &parser->ir.locations[index];
+    const char *count_where = scan->at;
+    location->object = SW_OBJECT_MBARRIER;
+    location->initial = 0;
+    if (sw_scan_at_number(scan)) {
+        SW_TRY(sw_scan_number(scan, "a count of arrivals", &location->initial));
+        if (!location->initial)
+            return sw_scan_fail(scan, count_where, "an mbarrier expects at least 1 arrival");
+    }
+    bool has_comma = sw_scan_symbol(scan, ",");
+    if (!has_comma && (*scan->at == ';' || *scan->at == '}' || sw_scan_on_new_line(scan)))
+        return SW_OK;
+    SW_TRY(parse_place(parser, index, SW_PLACE_SHARED, where));
+    return location->place == SW_PLACE_SHARED_OF
+               ? SW_OK
+               : sw_scan_expected(scan, "'cta' and the block that it is in");
+}
+
 static sw_status parse_link(sw_parser *parser, int index, sw_word *other, const char *where)
 {
     const sw_location_note *note = &parser->location_notes[index];
@@ -100,6 +134,16 @@ static sw_status parse_attribute(sw_parser *parser, int index)
     for (size_t i = 0; i < SW_COUNT(places); i++)
         if (sw_word_is_keyword(word, sw_place_name(places[i])))
             return parse_place(parser, index, places[i], word.text);
+    bool is_mbarrier = sw_word_is_keyword(word, "mbarrier"), is_map = sw_word_is_keyword(word, "tensormap");
+    if ((is_mbarrier || is_map) && parser->ir.locations[index].object)
+        return sw_scan_fail(scan, word.text, "%s is already an mbarrier or a tensor map",
+                            parser->ir.locations[index].name);
+    if (is_mbarrier)
+        return parse_mbarrier(parser, index, word.text);
+    if (is_map) {
+        parser->ir.locations[index].object = SW_OBJECT_TENSORMAP;
+        return sw_scan_name(scan, "the array that it describes", &note->tensor);
+    }
     if (sw_word_is_keyword(word, "after"))
         return parse_link(parser, index, &note->after, word.text);
     for (sw_proxy proxy = SW_PROXY_GENERIC; proxy <= SW_PROXY_TEXTURE; proxy++) {
@@ -111,6 +155,8 @@ static sw_status parse_attribute(sw_parser *parser, int index)
         return parse_link(parser, index, &note->alias_of, word.text);
     }
     sw_guess guess = { .word = word };
+    sw_guess_consider(&guess, "mbarrier");
+    sw_guess_consider(&guess, "tensormap");
     for (size_t i = 0; i < SW_COUNT(places); i++)
         sw_guess_consider(&guess, sw_place_name(places[i]));
     for (sw_proxy proxy = SW_PROXY_GENERIC; proxy <= SW_PROXY_TEXTURE; proxy++)
@@ -118,6 +164,21 @@ static sw_status parse_attribute(sw_parser *parser, int index)
     return sw_scan_fail(scan, word.text, "unknown placement '%.*s'%s", SW_WORD(word),
                         guess.hint[0] ? guess.hint
                                       : "; the placements are global, shared, local, mapped and managed");
+}
+
+static sw_status parse_length(sw_scanner *scan, sw_location *location)
+{
+    const char *where = scan->at;
+    sw_value length;
+    SW_TRY(sw_scan_number(scan, "the array's length", &length));
+    if (length > SW_MAX_ARRAY)
+        return sw_scan_too_many(scan, where, SW_MAX_ARRAY, "elements in an array");
+    if (length < 1 || (location->length && length != location->length))
+        return sw_scan_fail(scan, where,
+                            "%s[N] declares an array of N elements, all with one value, and not element N",
+                            location->name);
+    location->length = (unsigned)length;
+    return sw_scan_require(scan, "]", "']'");
 }
 
 static sw_status parse_declaration(sw_parser *parser)
@@ -130,6 +191,8 @@ static sw_status parse_declaration(sw_parser *parser)
     sw_word name;
     SW_TRY(sw_scan_name(scan, "a location", &name));
     SW_TRY(sw_parser_location(parser, name, &index));
+    if (sw_scan_symbol(scan, "["))
+        SW_TRY(parse_length(scan, &parser->ir.locations[index]));
     if (sw_scan_symbol(scan, "="))
         return parse_location_value(parser, index, where);
     SW_TRY(sw_scan_require(scan, "@", "'=' and a value, or '@' and a placement"));
@@ -157,6 +220,10 @@ sw_status sw_parse_declarations(sw_parser *parser)
     }
     sw_scan_symbol(scan, ";");
     for (int i = 0; i < parser->ir.test.location_count; i++) {
+        int tensor = 0;
+        SW_TRY(link_location(parser, parser->location_notes[i].tensor, &tensor));
+        if (parser->ir.locations[i].object == SW_OBJECT_TENSORMAP)
+            parser->ir.locations[i].initial = tensor;
         parser->ir.locations[i].is_declared = true;
         SW_TRY(link_location(parser, parser->location_notes[i].alias_of, &parser->ir.locations[i].alias_of));
         SW_TRY(link_location(parser, parser->location_notes[i].after, &parser->ir.locations[i].after));

@@ -20,6 +20,20 @@ static const char *line_end(const char *at)
     return at + strcspn(at, "\n");
 }
 
+/* herd places threads in a line of its own after the code, so its row of threads has no '@'. */
+static sw_status refuse_scope_tree(sw_scanner *scan)
+{
+    for (const char *at = strchr(scan->text, '@') ? "" : scan->text; *at; at += strcspn(at, "\n")) {
+        at += strspn(at, " \t\n");
+        if (strncmp(at, "ScopeTree", 9) == 0 || strncmp(at, "scopes:", 7) == 0)
+            return sw_scan_fail(
+                scan, at,
+                "this is a scope tree, from herd's dialect; scopewise places each thread at the head of "
+                "its column, as in P0@cta 0,gpu 0");
+    }
+    return SW_OK;
+}
+
 static sw_status parse_dialect(sw_scanner *scan)
 {
     static const char *const others[] = { "AArch64", "ARM",    "ASL",  "BPF",    "C",   "GPU_PTX",
@@ -27,7 +41,7 @@ static sw_status parse_dialect(sw_scanner *scan)
                                           "SPIRV",   "Vulkan", "X86",  "X86_64" };
     sw_word word = sw_scan_peek(scan);
     if (sw_scan_keyword(scan, "PTX"))
-        return SW_OK;
+        return refuse_scope_tree(scan);
     if (!*scan->at)
         return sw_scan_fail(scan, scan->text, "the file is empty; a test starts with 'PTX' and its name");
     for (size_t i = 0; i < SW_COUNT(others); i++)
@@ -37,6 +51,11 @@ static sw_status parse_dialect(sw_scanner *scan)
                 "this test is written for %s, another architecture or dialect; scopewise reads "
                 "PTX litmus tests, whose first line is 'PTX' and a name",
                 others[i]);
+    if (*scan->at == '.' || *scan->at == '$')
+        return sw_scan_fail(
+            scan, scan->at,
+            "this looks like a .test file of NVlabs/mixedproxy, another dialect, or a whole PTX module; "
+            "scopewise reads PTX litmus tests, whose first line is 'PTX' and a name");
     return sw_scan_expected(scan, "a litmus test, which starts with 'PTX' and its name");
 }
 

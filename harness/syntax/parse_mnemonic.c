@@ -7,10 +7,12 @@
 #include <strings.h>
 
 /* Kinds of qualifier beyond those of the table: membar's own name for a scope. */
-enum { LEVEL = 1 << 30, HINTS = SW_TAKES_CACHE_HINT | SW_TAKES_FLOW_HINT | SW_TAKES_COPY_HINT };
+enum {
+    LEVEL = 1 << 30,
+    HINTS = SW_TAKES_CACHE_HINT | SW_TAKES_FLOW_HINT | SW_TAKES_COPY_HINT | SW_TAKES_OBJECT_TYPE
+};
 
-/* Values of qualifiers that their enumerations lack. */
-enum { VOLATILE = SW_ORDER_SC + 1, COMPARE_AND_SWAP = SW_ALU_DEC + 1 };
+enum { VOLATILE = SW_ORDER_SC + 1 }; /* as if it were an order */
 
 typedef struct {
     const char *name;
@@ -41,11 +43,11 @@ static const qualifier qualifiers[] = {
     { "inc", SW_TAKES_ALU, SW_ALU_INC },
     { "dec", SW_TAKES_ALU, SW_ALU_DEC },
     { "exch", SW_TAKES_ALU, SW_ALU_MOV },
-    { "cas", SW_TAKES_ALU, COMPARE_AND_SWAP },
+    { "cas", SW_TAKES_ALU, SW_ALU_MOV }, /* where it is allowed, it is a row's suffix */
     { "b8", SW_TAKES_TYPE, 8 },
     { "b16", SW_TAKES_TYPE, 16 },
     { "b32", SW_TAKES_TYPE, 32 },
-    { "b64", SW_TAKES_TYPE, 64 },
+    { "b64", SW_TAKES_TYPE | SW_TAKES_OBJECT_TYPE, 64 },
     { "b128", SW_TAKES_TYPE, 128 },
     { "u8", SW_TAKES_TYPE, 8 },
     { "u16", SW_TAKES_TYPE, 16 },
@@ -57,11 +59,23 @@ static const qualifier qualifiers[] = {
     { "s64", SW_TAKES_TYPE, 64 },
     { "f32", SW_TAKES_TYPE, 32 },
     { "f64", SW_TAKES_TYPE, 64 },
-    { "global", SW_TAKES_SPACE | SW_TAKES_COPY_HINT, SW_WRITTEN_GLOBAL },
-    { "shared", SW_TAKES_SPACE | SW_TAKES_COPY_HINT, SW_WRITTEN_SHARED },
-    { "shared::cta", SW_TAKES_SPACE | SW_TAKES_COPY_HINT, SW_WRITTEN_SHARED },
-    { "shared::cluster", SW_TAKES_SPACE | SW_TAKES_COPY_HINT, SW_WRITTEN_SHARED_CLUSTER },
-    { "local", SW_TAKES_SPACE, SW_WRITTEN_LOCAL },
+    { "f16", SW_TAKES_TYPE, 16 },
+    { "bf16", SW_TAKES_TYPE, 16 },
+    { "f16x2", SW_TAKES_TYPE, 32 },
+    { "bf16x2", SW_TAKES_TYPE, 32 },
+    { "pred", SW_TAKES_TYPE, 32 },
+    { "noftz", SW_TAKES_CACHE_HINT | SW_TAKES_COPY_HINT, 0 }, /* 16-bit floats never flush */
+    { "b1024", SW_TAKES_OBJECT_TYPE, 0 },
+    { "v2", SW_TAKES_VECTOR, 2 },
+    { "v4", SW_TAKES_VECTOR, 4 },
+    { "tile", SW_TAKES_COPY_HINT, 0 },
+    { "tensormap::generic", SW_TAKES_COPY_HINT, 0 },
+    { "sync", SW_TAKES_FLOW_HINT, 0 },
+    { "global", SW_TAKES_SPACE | SW_TAKES_COPY_HINT, SW_IN_GLOBAL },
+    { "shared", SW_TAKES_SPACE | SW_TAKES_COPY_HINT, SW_IN_SHARED },
+    { "shared::cta", SW_TAKES_SPACE | SW_TAKES_COPY_HINT, SW_IN_SHARED },
+    { "shared::cluster", SW_TAKES_SPACE | SW_TAKES_COPY_HINT, SW_IN_SHARED_CLUSTER },
+    { "local", SW_TAKES_SPACE, SW_IN_LOCAL },
     { "generic", SW_TAKES_PROXY, SW_PROXY_GENERIC },
     { "constant", SW_TAKES_PROXY, SW_PROXY_CONSTANT },
     { "surface", SW_TAKES_PROXY, SW_PROXY_SURFACE },
@@ -86,11 +100,13 @@ static const qualifier qualifiers[] = {
 static const struct {
     const char *name, *advice;
 } refusals[] = {
-    { "setp", "write a comparison and its branch as one line, such as 'bne r0, 1, LC0'" },
-    { "barrier.cluster", "write the arrive and the wait as one 'bar.cluster.sync'" },
+    { "setp", "the comparisons are setp.eq, ne, lt, le, gt and ge" },
+    { "selp", "write a mov, and then another with a predicate" },
+    { "cvt", "a register takes the width of what writes it: write mov" },
+    { "mapa", "declare the other block's location, as in 'x @ shared cta 1;', and name it" },
+    { "barrier.cluster", "write barrier.cluster.arrive, and then barrier.cluster.wait" },
     { "bar.red", "write 'bar.cta.sync N'" },
-    { "mbarrier", "an mbarrier is named by one cp.async.bulk, and waited for with 'mbarrier.wait m'" },
-    { "cp", "the only asynchronous copy is cp.async.bulk" },
+    { "tensormap.replace", "the one field that can be edited is .tile.global_address" },
     { "sem", "write sem.acquire or sem.release, then the scope" },
     { "load", "write 'ld'" },
     { "store", "write 'st'" },
@@ -104,22 +120,19 @@ static const struct {
     { ".gl", "it belongs to membar, and the scope is otherwise spelt gpu" },
     { ".host", "the scope that includes the host is sys" },
     { ".consume", "write acquire" },
-    { ".nc", "the memory model does not cover non-coherent loads" },
-    { ".mmio", "memory-mapped I/O is not modelled" },
-    { ".v2", "write a vector access as one access for each element" },
-    { ".v4", "write a vector access as one access for each element" },
+    { ".v8", "a vector has 2 or 4 elements" },
+    { ".tensor", "the one tensor copy is cp.async.bulk.tensor.1d, from global to shared memory" },
 };
 
 /* A mnemonic being read. */
 typedef struct {
     sw_scanner *scan;
     const char *name;
-    const char *operands;
     unsigned takes;
     sw_instruction *instruction;
     sw_instruction_note *note;
-    unsigned given; /* kinds of qualifier */
-    char type;      /* the letter of the type: b, u, s or f */
+    unsigned given;   /* kinds of qualifier */
+    const char *type; /* as written, or "" */
 } mnemonic;
 
 static bool starts_with_name(sw_word word, const char *name)
@@ -160,11 +173,12 @@ static int part_length(sw_word word, int from)
 
 static sw_status refuse_mnemonic(sw_scanner *scan, sw_word word)
 {
-    if (*scan->at == '@')
-        return sw_scan_fail(scan, scan->at, "predicates are not supported: %s", refusals[0].advice);
+
     if (word.length == 0)
         return sw_scan_expected(scan, "an instruction");
     sw_guess guess = { .word = word };
+    sw_guess_consider(&guess, "exists");
+    sw_guess_consider(&guess, "forall");
     for (int end = 0; end < word.length; end++) {
         end += part_length(word, end);
         guess.word.length = end;
@@ -175,9 +189,7 @@ static sw_status refuse_mnemonic(sw_scanner *scan, sw_word word)
     const char *advice = advice_for(word);
     if (advice)
         return sw_scan_fail(scan, word.text, "'%.*s' is not supported: %s", SW_WORD(word), advice);
-    guess.word = word;
-    sw_guess_consider(&guess, "exists");
-    sw_guess_consider(&guess, "forall");
+
     return sw_scan_fail(scan, word.text, "unknown instruction '%.*s'%s", SW_WORD(word), guess.hint);
 }
 
@@ -193,6 +205,8 @@ static sw_status refuse_qualifier(const mnemonic *in, sw_word word)
     for (size_t i = 0; i < SW_COUNT(qualifiers); i++)
         if (qualifiers[i].kind & in->takes & ~in->given)
             sw_guess_consider(&guess, qualifiers[i].name);
+    for (unsigned left = sw_ops[in->instruction->op].flags; left; left &= left - 1)
+        sw_guess_consider(&guess, sw_flag_name(left));
     sw_test_scope scope;
     bool is_scope = guess.hint[0] && sw_test_scope_find(strchr(guess.hint, '\'') + 1,
                                                         strcspn(strchr(guess.hint, '\'') + 1, "'"), &scope);
@@ -229,11 +243,11 @@ static void apply_qualifier(mnemonic *in, unsigned kind, qualifier found)
         instruction->scope = (sw_test_scope)found.value;
     } else if (kind == SW_TAKES_TYPE) {
         instruction->width = (unsigned)found.value;
-        in->type = found.name[0];
+        in->type = found.name;
+    } else if (kind == SW_TAKES_VECTOR) {
+        instruction->vector = found.value;
     } else if (kind == SW_TAKES_SPACE) {
-        in->note->space = (sw_written_space)found.value;
-    } else if (kind == SW_TAKES_ALU && found.value == COMPARE_AND_SWAP) {
-        instruction->op = SW_OP_CAS;
+        in->note->space = (sw_state_space)found.value;
     } else if (kind == SW_TAKES_ALU) {
         instruction->alu = (sw_alu)found.value;
     } else if (kind == SW_TAKES_PROXY) {
@@ -245,6 +259,17 @@ static void apply_qualifier(mnemonic *in, unsigned kind, qualifier found)
 
 static sw_status parse_qualifier(mnemonic *in, sw_word word)
 {
+    const sw_op_info *row = &sw_ops[in->instruction->op];
+    if (row->suffix && sw_word_is_keyword(word, row->suffix))
+        return SW_OK;
+    for (unsigned left = row->flags; left; left &= left - 1) {
+        if (sw_word_is_keyword(word, sw_flag_name(left))) {
+            in->instruction->flags |= left & -left;
+            return SW_OK;
+        }
+    }
+    if (sw_word_is_keyword(word, "aligned"))
+        in->instruction->flags &= ~(unsigned)SW_FLAG_UNALIGNED;
     qualifier found;
     if (!find_qualifier(word, &found) || (found.kind == LEVEL && !(in->takes & LEVEL)))
         return refuse_qualifier(in, word);
@@ -271,35 +296,62 @@ static sw_status settle_order(const mnemonic *in)
         return sw_scan_fail(in->scan, where,
                             "only a fence can be sc: write a seq_cst access as fence.sc, then "
                             "ld.acquire, st.relaxed or atom.acquire");
-    if (!sw_op_takes_order(instruction->op, instruction->order))
+    if (in->takes & SW_TAKES_ORDER && !sw_op_takes_order(instruction->op, instruction->order))
         return sw_scan_fail(in->scan, where, "%s cannot be %s", name, sw_test_order_name(instruction->order));
     if (instruction->order == SW_ORDER_WEAK && in->given & SW_TAKES_SCOPE)
         return sw_scan_fail(in->scan, where, "a weak access has no scope: add an order, as in %s.relaxed.%s",
                             name, sw_test_scope_name(instruction->scope));
-    if (in->given & SW_TAKES_SCOPE || instruction->order == SW_ORDER_WEAK)
+    if (in->given & SW_TAKES_SCOPE || instruction->order == SW_ORDER_WEAK || sw_ops[instruction->op].scopes)
         return SW_OK;
     instruction->scope = instruction->is_volatile ? SW_SCOPE_SYS : SW_SCOPE_GPU;
-    if (instruction->is_volatile || in->takes & SW_TAKES_ALU)
+    if (instruction->is_volatile || sw_op_is_atomic(instruction->op))
         return SW_OK;
     return sw_scan_fail(in->scan, where, "%s needs a scope here: .cta, .cluster, .gpu or .sys", name);
+}
+
+static sw_status settle_float(const mnemonic *in)
+{
+    sw_instruction *instruction = in->instruction;
+    sw_alu alu = instruction->alu;
+    bool is_half = strstr(in->type, "f16");
+    in->note->float_type = is_half                    ? (*in->type == 'b' ? SW_TYPE_BF16 : SW_TYPE_F16)
+                           : instruction->width == 32 ? SW_TYPE_F32
+                                                      : SW_TYPE_F64;
+    if (alu == SW_ALU_MOV && !sw_op_is(instruction->op, SW_COMPARES)) {
+        in->note->float_type = strchr(in->type, 'x') ? SW_TYPE_INTEGER : in->note->float_type;
+        return SW_OK;
+    }
+    if (!(in->takes & SW_TAKES_ALU) || instruction->op == SW_OP_ASYNC_RED ||
+        (alu != SW_ALU_ADD && !(is_half && (alu == SW_ALU_MIN || alu == SW_ALU_MAX))))
+        return sw_scan_fail(
+            in->scan, in->note->where,
+            "the only floating-point arithmetic is an atomic's add, and its min and max of 16-bit floats");
+    instruction->type = in->note->float_type;
+    instruction->flags |= strchr(in->type, 'x') ? SW_FLAG_PACKED : 0U;
+    return SW_OK;
 }
 
 static sw_status settle_type(const mnemonic *in)
 {
     sw_instruction *instruction = in->instruction;
     sw_op op = instruction->op;
-    bool only_moves = !sw_op_is(op, SW_BRANCHES) && instruction->alu == SW_ALU_MOV;
+    const char *where = in->note->where;
+    bool only_moves = !sw_op_is(op, SW_COMPARES) && instruction->alu == SW_ALU_MOV;
     bool has_sign = instruction->alu == SW_ALU_DIV || instruction->alu == SW_ALU_MIN ||
                     instruction->alu == SW_ALU_MAX || instruction->compare >= SW_CMP_LT;
-    if (in->type == 'f' && !only_moves)
-        return sw_scan_fail(in->scan, in->note->where, "floating-point arithmetic is not supported");
-    if (in->type == 's' && instruction->width < 32 && op != SW_OP_STORE)
-        return sw_scan_fail(in->scan, in->note->where,
-                            "values of 8 and 16 bits are unsigned here: write .u%u", instruction->width);
-    if (instruction->width == 128 && (!only_moves || sw_op_is(op, SW_COMPUTES)))
-        return sw_scan_fail(in->scan, in->note->where,
-                            "only ld, st, atom.exch and atom.cas can be 128 bits wide");
-    instruction->is_unsigned = has_sign && in->type == 'u';
+    if (strchr(in->type, 'f'))
+        SW_TRY(settle_float(in));
+    if (*in->type == 's' && instruction->width < 32 && op != SW_OP_STORE)
+        return sw_scan_fail(in->scan, where, "values of 8 and 16 bits are unsigned here: write .u%u",
+                            instruction->width);
+    if (instruction->width == 128 && (!only_moves || !sw_op_is(op, SW_IS_ACCESS)))
+        return sw_scan_fail(in->scan, where, "only ld, st, atom.exch and atom.cas can be 128 bits wide");
+    if (instruction->vector * (int)instruction->width > 128)
+        return sw_scan_fail(in->scan, where, "a vector has at most 128 bits");
+    if (instruction->vector && sw_op_is_atomic(op) && !instruction->type)
+        return sw_scan_fail(in->scan, where, "a vector atomic is of floats, as in red.add.v2.f32");
+    instruction->is_unsigned =
+        (has_sign && *in->type == 'u') || (instruction->alu == SW_ALU_SHR && *in->type && *in->type != 's');
     in->note->has_width = in->given & SW_TAKES_TYPE;
     if (sw_op_is(op, SW_IS_LOCAL) && !in->note->has_width)
         instruction->width = 0;
@@ -308,12 +360,13 @@ static sw_status settle_type(const mnemonic *in)
 
 static sw_status settle(const mnemonic *in)
 {
-    const sw_instruction *instruction = in->instruction;
+    sw_instruction *instruction = in->instruction;
     const char *where = in->note->where;
     unsigned missing = in->takes & ~in->given;
     if (missing & SW_TAKES_ALU)
         return sw_scan_fail(in->scan, where, "%s needs an operation, such as .add", in->name);
-    if (in->takes & SW_TAKES_ALU && *in->operands != 'r' && instruction->alu == SW_ALU_MOV)
+    if (in->takes & SW_TAKES_ALU && sw_op_is(instruction->op, SW_IS_REDUCTION) &&
+        instruction->alu == SW_ALU_MOV)
         return sw_scan_fail(in->scan, where, "%s returns nothing, so it has no exch or cas: write atom",
                             in->name);
     if (missing & SW_TAKES_PROXY)
@@ -322,42 +375,62 @@ static sw_status settle(const mnemonic *in)
     if (in->given & SW_TAKES_PROXY && in->given & SW_TAKES_SPACE && instruction->proxy != SW_PROXY_ASYNC)
         return sw_scan_fail(in->scan, where,
                             "of the proxy fences, only fence.proxy.async takes a state space");
+    if (in->given & SW_TAKES_PROXY)
+        instruction->space = in->note->space;
+    if (instruction->flags & SW_FLAG_GENERIC && in->given & SW_TAKES_SPACE)
+        return sw_scan_fail(in->scan, where, "a generic address names no state space");
     SW_TRY(settle_type(in));
-    return in->takes & SW_TAKES_SCOPE ? settle_order(in) : SW_OK;
+    return in->takes & (SW_TAKES_SCOPE | SW_TAKES_ORDER) ? settle_order(in) : SW_OK;
 }
 
-/* Start the instruction whose spelling is the longest that the word begins with. */
+static bool has_part(sw_word word, const char *part)
+{
+    for (int at = 0; at <= word.length; at += part_length(word, at) + 1)
+        if (sw_word_is_keyword((sw_word){ word.text + at, part_length(word, at) }, part))
+            return true;
+    return false;
+}
+
+/* Start the instruction whose spelling is the longest that the word begins with. Of rows that share it, one
+ * whose suffix is there goes first. */
 static bool find_spelling(mnemonic *in, sw_word word)
 {
+    size_t best = 0;
     for (sw_op op = 0; op < sw_op_count; op++) {
         for (const sw_spelling *spelling = sw_ops[op].spellings; spelling->name; spelling++) {
             if (!starts_with_name(word, spelling->name) ||
-                (in->name && strlen(in->name) >= strlen(spelling->name)))
+                (sw_ops[op].suffix && !has_part(word, sw_ops[op].suffix)))
                 continue;
+            size_t rank = 2 * strlen(spelling->name) + (sw_ops[op].suffix != NULL);
+            if (rank <= best)
+                continue;
+            best = rank;
             *in->instruction = sw_instruction_spelt(op, spelling);
             in->name = spelling->name;
-            in->operands = sw_spelling_operands(op, spelling);
             in->takes = sw_ops[op].qualifiers;
         }
     }
-    if (in->name && in->instruction->order == SW_ORDER_SC)
+    if (!best)
+        return false;
+    if (in->instruction->order == SW_ORDER_SC)
         in->takes = SW_TAKES_SCOPE | LEVEL;
-    if (in->name && strcmp(in->operands, "l") == 0) /* it compares nothing */
+    if (sw_op_is(in->instruction->op, SW_BRANCHES) && in->instruction->compare == SW_CMP_ALWAYS)
         in->takes &= ~(unsigned)SW_TAKES_TYPE;
-    return in->name != NULL;
+    if (strncmp(in->name, "barrier", strlen("barrier")) == 0)
+        in->instruction->flags = SW_FLAG_UNALIGNED;
+    return true;
 }
 
-sw_status sw_parse_mnemonic(sw_scanner *scan, sw_instruction *instruction, sw_instruction_note *note,
-                            const char **operands)
+sw_status sw_parse_mnemonic(sw_scanner *scan, sw_instruction *instruction, sw_instruction_note *note)
 {
     sw_word word = peek_dotted(scan);
-    mnemonic in = { .scan = scan, .instruction = instruction, .note = note };
+    mnemonic in = { .scan = scan, .instruction = instruction, .note = note, .type = "" };
     if (!find_spelling(&in, word))
         return refuse_mnemonic(scan, word);
     for (int at = (int)strlen(in.name) + 1; at <= word.length; at += part_length(word, at) + 1)
         SW_TRY(parse_qualifier(&in, (sw_word){ word.text + at, part_length(word, at) }));
     SW_TRY(settle(&in));
-    *operands = sw_spelling_operands(instruction->op, sw_instruction_spelling(instruction));
+
     sw_scan_move(scan, word.text + word.length);
     return SW_OK;
 }

@@ -8,9 +8,10 @@ typedef struct {
     int depth;
 } question_parser;
 
-static sw_status add_column(question_parser *in, int thread, int index, const char *where, int *out)
+static sw_status add_column(question_parser *in, int thread, int index, unsigned element, const char *where,
+                            int *out)
 {
-    *out = sw_builder_column(&in->parser->ir, thread, index);
+    *out = sw_builder_column(&in->parser->ir, thread, index, element);
     return sw_parser_status(in->parser, where);
 }
 
@@ -29,7 +30,7 @@ static sw_status parse_register_column(question_parser *in, int thread, const ch
     SW_TRY(sw_scan_name(in->scan, "a register", &name));
     int index = sw_parser_find_register(in->parser, thread, name);
     if (index != SW_NONE)
-        return add_column(in, thread, index, where, out);
+        return add_column(in, thread, index, 0, where, out);
     sw_guess guess = { .word = name };
     for (int i = 0; i < in->parser->ir.threads[thread].register_count; i++)
         sw_guess_consider(&guess, in->parser->ir.threads[thread].registers[i].name);
@@ -52,7 +53,16 @@ static sw_status parse_column(question_parser *in, int *out)
         sw_scan_locate(in->scan, name.text);
         return SW_ERR_INPUT;
     }
-    SW_TRY(add_column(in, SW_NONE, index, where, out));
+    sw_value element = 0;
+    if (sw_scan_symbol(in->scan, "[")) {
+        const char *element_where = in->scan->at;
+        SW_TRY(sw_scan_number(in->scan, "an element's number", &element));
+        if (element < 0 || element >= test->locations[index].length)
+            return sw_scan_fail(in->scan, element_where, "%.*s has no such element: it %s", SW_WORD(name),
+                                test->locations[index].length ? "is shorter" : "is not an array");
+        SW_TRY(sw_scan_require(in->scan, "]", "']'"));
+    }
+    SW_TRY(add_column(in, SW_NONE, index, (unsigned)element, where, out));
     return bracketed ? sw_scan_require(in->scan, "]", "']'") : SW_OK;
 }
 
@@ -60,7 +70,10 @@ static sw_status parse_term(question_parser *in, sw_term *out)
 {
     sw_scanner ahead = *in->scan;
     int thread;
+    double real;
     *out = (sw_term){ SW_NONE, 0 };
+    if (sw_scan_real(in->scan, &real)) /* see encode_float */
+        return SW_OK;
     if (sw_scan_at_number(in->scan) && !sw_scan_thread(&ahead, ":", &thread))
         return sw_scan_number(in->scan, "a number", &out->constant);
     return parse_column(in, &out->column);
@@ -79,6 +92,19 @@ static void match_width(const question_parser *in, sw_term *constant, sw_term ot
         constant->constant = sw_value_wrap(constant->constant, width);
 }
 
+static sw_status encode_float(const question_parser *in, const char *where, sw_term *constant, sw_term other)
+{
+    sw_scanner ahead = *in->scan;
+    double real;
+    sw_scan_move(&ahead, where);
+    if (!sw_scan_real(&ahead, &real))
+        return SW_OK;
+    if (other.column == SW_NONE)
+        return sw_scan_fail(in->scan, where, "a float is compared with a register or a location");
+    const sw_column *column = &in->parser->ir.columns[other.column];
+    return sw_parser_encode(in->parser, column->thread, column->index, where, &constant->constant);
+}
+
 static sw_status parse_comparison(question_parser *in, const sw_prop **out)
 {
     static const struct {
@@ -87,13 +113,17 @@ static sw_status parse_comparison(question_parser *in, const sw_prop **out)
     } symbols[] = { { "==", SW_CMP_EQ }, { "=", SW_CMP_EQ },  { "!=", SW_CMP_NE }, { "<>", SW_CMP_NE },
                     { "<=", SW_CMP_LE }, { ">=", SW_CMP_GE }, { "<", SW_CMP_LT },  { ">", SW_CMP_GT } };
     sw_prop node = { .kind = SW_PROP_COMPARE };
+    const char *left = in->scan->at;
     SW_TRY(parse_term(in, &node.a));
     for (size_t i = 0; node.compare == SW_CMP_ALWAYS && i < SW_COUNT(symbols); i++)
         if (sw_scan_symbol(in->scan, symbols[i].symbol))
             node.compare = symbols[i].compare;
     if (node.compare == SW_CMP_ALWAYS)
         return sw_scan_expected(in->scan, "a comparison: ==, !=, <, <=, > or >=");
+    const char *right = in->scan->at;
     SW_TRY(parse_term(in, &node.b));
+    SW_TRY(encode_float(in, left, &node.a, node.b));
+    SW_TRY(encode_float(in, right, &node.b, node.a));
     if (node.compare == SW_CMP_EQ || node.compare == SW_CMP_NE) {
         match_width(in, &node.a, node.b);
         match_width(in, &node.b, node.a);
@@ -210,6 +240,8 @@ sw_status sw_parse_question(sw_parser *parser)
         SW_TRY(parse_clause(&in));
         sw_scan_symbol(in.scan, ";");
     }
+    if (sw_test_uses(&parser->ir.test, SW_IS_MBARRIER)) /* the question may have named a token */
+        SW_TRY(sw_parser_locate(parser, sw_test_verify(&parser->ir.test, &parser->ir.site, in.scan->diag)));
     if (!parser->ir.test.question) {
         bool lists_any = false;
         for (int i = 0; i < parser->ir.test.column_count; i++)

@@ -55,15 +55,18 @@ static void test_spellings(void)
         { "fence.cluster.release", "fence.release.cluster" },
         { "membar.gl", "fence.sc.gpu" },
         { "membar.proxy.alias", "fence.proxy.alias" },
-        { "fence.proxy.async.shared::cta", "fence.proxy.async" },
+        { "fence.proxy.async.shared::cta", "fence.proxy.async.shared::cta" },
         { "sem.acquire.acquire.block s", "sem.acquire.cta s" },
         { "sem.release.relaxed.gpu s", "sem.release.relaxed.gpu s" },
         { "unlock.sys m", "unlock.sys m" },
-        { "barrier.sync.aligned 1, 64", "bar.cta.sync 1" },
+        { "barrier.sync.aligned 1, 64", "bar.cta.sync 1, 64" },
+        { "barrier.sync 1", "barrier.cta.sync 1" },
+        { "barrier.cluster.arrive.aligned", "barrier.cluster.arrive.aligned.release" },
+        { "barrier.cluster.wait", "barrier.cluster.wait.acquire" },
         { "bar.arrive r0", "bar.cta.arrive r0" },
         { "bar.cta.sync 1, r2", "bar.cta.sync r2" },
         { "bar.cta.sync 1, 3; bar.cta.sync 2, 3", "bar.cta.sync 1" },
-        { "bar.warp.sync 0xffffffff", "bar.warp.sync" },
+        { "bar.warp.sync 0xffffffff", "bar.warp.sync 0xffffffff" },
         { "cp.async.bulk.wait_group.read 1", "cp.async.bulk.wait_group.read 1" },
         { "ld r0, 1", "mov r0, 1" },
         { "add r0, 007, 019", "add r0, 7, 19" },
@@ -84,6 +87,67 @@ static void test_spellings(void)
     }
 }
 
+/* P0 and P1 are the two blocks of a cluster. */
+static const char *in_cluster(const char *code)
+{
+    return sw_arena_format(
+        &arena,
+        "PTX t\n{ g[8]=0; h[4]=1; s[8]=0; s @ shared; far[4]=0; far @ shared cta 1; m[2] @ mbarrier 1;"
+        "n @ mbarrier 2, cta 1; map @ tensormap g; own @ tensormap g; own @ shared; }\n"
+        "P0@cta 0,cluster 0|P1@cta 1,cluster 0;\n%s |;\nexists true",
+        code);
+}
+
+static void test_protocol_spellings(void)
+{
+    static const char *const rows[][2] = {
+        { "ld.global.nc.v2.u32 {%r1, _}, [g+8]", "ld.weak.nc.v2 {r1, _}, [g+8]" },
+        { "st.mmio.relaxed.sys.u64 [g+4+r1+4], 1", "st.relaxed.sys.mmio.b64 [g+r1+8], 1" },
+        { "st.v4.f32 [g], {1.0, -2.5, 0f3f800000, r1}",
+          "st.weak.v4 [g], {1065353216, -1071644672, 1065353216, r1}" },
+        { "atom.add.noftz.f16x2 _, [g], 0x3c004000", "atom.relaxed.gpu.add.f16x2 _, [g], 0x3c004000" },
+        { "red.global.add.v2.f32 [g], {0.5, r0}", "red.relaxed.gpu.add.v2.f32 [g], {0x3f000000, r0}" },
+        { "red.add.noftz.bf16 [g+2], -1.0", "red.relaxed.gpu.add.bf16 [g+2], 0xbf80" },
+        { "cvta.shared.u64 %rd1, [s+4] |; ld.u32 r0, [%rd1+4]", "ld.weak.generic r0, [s+8]" },
+        { "mov.b64 {r0, r1}, r2", "mov.b64 {r0, r1}, r2" },
+        { "mov.b32 r0, {r1, 7}", "mov.b32 r0, {r1, 7}" },
+        { "shr.b32 r0, r1, 2", "shr.u32 r0, r1, 2" },
+        { "setp.lt.u32 %p, r1, 2", "setp.lt.u32 %p, r1, 2" },
+        { "L: @!%p bra L", "beq %p, 0, L" },
+        { "mbarrier.init.shared::cta.b64 [m+8], 3", "mbarrier.init [m+8], 3" },
+        { "mbarrier.arrive.shared.b64 %t, [m]", "mbarrier.arrive.release.cta %t, [m]" },
+        { "mbarrier.arrive.noComplete _, [m], 2", "mbarrier.arrive.release.cta.noComplete _, [m], 2" },
+        { "mbarrier.arrive_drop.expect_tx.relaxed.cluster _, [n], 16",
+          "mbarrier.arrive_drop.relaxed.cluster.expect_tx _, [n], 16" },
+        { "mbarrier.try_wait.parity r0, [m+r1], r2, 100",
+          "mbarrier.try_wait.acquire.cta.parity r0, [m+r1], r2, 100" },
+        { "cp.async.cg.shared.global.L2::128B [s+16], [g], 16", "cp.async.cg [s+16], [g], 16" },
+        { "cp.async.mbarrier.arrive.noinc.shared.b64 [m]", "cp.async.mbarrier.arrive.noinc [m]" },
+        { "cp.async.bulk.multicast::cluster [s], [g], 32, [m], 3",
+          "cp.async.bulk.multicast::cluster [s], [g], 32, [m], 0x3" },
+        { "cp.reduce.async.bulk.global.shared::cta.bulk_group.max.u32 [g], [s], 16",
+          "cp.reduce.async.bulk.max.u32 [g], [s], 16" },
+        { "st.async.shared::cluster.mbarrier::complete_tx::bytes.v2.b32 [far], {1, 2}, [n]",
+          "st.async.weak.v2 [far], {1, 2}, [n]" },
+        { "red.async.relaxed.cluster.add.u32 [far+4], 1, [n]",
+          "red.async.relaxed.cluster.add [far+4], 1, [n]" },
+        { "fence.mbarrier_init.release.cluster", "fence.release.cluster.mbarrier_init" },
+        { "fence.proxy.async::generic.acquire.sync_restrict::shared::cluster.cluster",
+          "fence.proxy.async::generic.acquire.cluster.sync_restrict::shared::cluster" },
+        { "tensormap.replace.tile.global_address.global.b1024.b64 [map], h",
+          "tensormap.replace.tile.global_address [map], [h]" },
+        { "tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.gpu.sync.aligned [map], "
+          "[own], 128",
+          "tensormap.cp_fenceproxy.release.gpu [map], [own], 128" },
+        { "fence.proxy.tensormap::generic.acquire.gpu [map], 128",
+          "fence.proxy.tensormap::generic.acquire.gpu [map], 128" },
+        { "cp.async.bulk.tensor.1d.shared::cluster.global.tile [s], [map, {4}], [m]",
+          "cp.async.bulk.tensor.1d [s], [map, {4}], [m]" },
+    };
+    for (size_t i = 0; i < SW_COUNT(rows); i++)
+        EXPECT_CONTAINS(printed(parse(in_cluster(rows[i][0]))), sw_arena_format(&arena, " %s ", rows[i][1]));
+}
+
 static void test_meanings(void)
 {
     static const char *const rows[][2] = {
@@ -96,13 +160,17 @@ static void test_meanings(void)
         { "{y @ after x; y @ managed;} P0@cta 0; exists x=1", "{ y=0; x=0; y @ after x; x @ managed; }" },
         { "{s @ shared; m @ shared; g=1} P0@cta 0; cp.async.bulk.shared::cluster.global [s],[g],16,[m]; "
           "exists true",
-          "cp.async.bulk s, g, m" },
+          "cp.async.bulk s, g, 16, m" },
         { "{0:r1=5\nP0:%r2=0} P0@cta 0; exists 0:r2=P0:r1", "{ P0:r1=5; P0:r2=0; }" },
         { "P0@cta 0|P1@cta 1; st [x],1; | ld %r0,[x]; ;\nexists [x]=0xffffffff", "exists (x == -1)" },
         { "{x=0} P0@cta 0; not exists not (x<1 or x>=2 and !true)",
           "~exists (~(x < 1 \\/ (x >= 2 /\\ ~(0 == 0))))" },
         { "{x=0;y=0;z=0} P0@cta 0; filter z=0 /\\ y=0 locations [y;x] forall x=0",
           "locations [y]\nfilter (z == 0 /\\ y == 0)\nforall (x == 0)" },
+        { "{x[2]=1.5} P0@cta 0; atom.add.f32 r0,[x+4],1.0; exists x[1]=2.5 /\\ P0:r0=1.5 /\\ x[0]=0",
+          "(x[1] == 1075838976 /\\ P0:r0 == 1069547520 /\\ x == 0)" },
+        { "{} P0@cta 0; mbarrier.init m,1; exists true", "{ m @ mbarrier; }" },
+        { "{} P0@cta 0; setp.eq p,1,1; @p st x,1; exists true", "beq %p, 0, $skip3" },
         { "{x=0} P0@cta 0; locations [x]", "locations [x]\nforall (0 == 0)" },
         { "\"one\" by me\n{} P0@cta 0; exists true", "\"one\"\n{ }" },
         { "Cycle=Rfe PodRR\n\"one\"\n\"two\nthree\" {} P0@cta 0; exists true",
@@ -148,13 +216,13 @@ static void test_bad_instructions(void)
         { "^atom.volatile.add r0, x, 1", "only a load or store can be volatile" },
         { "^atom.relaxed.gpu r0, x, 1", "needs an operation" },
         { "^red.cas x, 1, 2", "write atom" },
-        { "^atom.add.f32 r0, x, 1", "floating-point" },
+        { "^atom.min.f32 r0, x, 1.0", "floating-point" },
+        { "atom.add.f32 r0, x, ^1", "write a float with a point" },
         { "^atom.add.b128 r0, x, 1", "128 bits" },
         { "^ld.s8 r0, x", "write .u8" },
-        { "ld.global.^nc r0, x", "non-coherent" },
-        { "^@%p1 bra L", "predicates are not supported" },
+
         { "ld.u32 r0, [^%rd1]", "an address in a register" },
-        { "ld r0, [^x+4]", "offsets" },
+        { "^ld r0, [x+4]", "outside x, which has 4: declare an array" },
         { "st x, 1; st y, ^x", "x is a location" },
         { "st x, ^one", "nothing has set 'one'" },
         { "st x ^1", "expected ','" },
@@ -163,7 +231,7 @@ static void test_bad_instructions(void)
         { "st x, ^-0017U", "ambiguous" },
         { "st x, ^99999999999999999999", "64 bits" },
         { "^st.b8 x, 256", "does not fit in 8 bits" },
-        { "st.b64 x, 1; ^ld r0, x", "mixed sizes" },
+
         { "st.shared x, 1; ^ld.global r0, x", "x is in shared memory" },
         { "^goto L", "P0 has no label L" },
         { "L:; ^L:", "already has the label" },
@@ -179,6 +247,42 @@ static void test_bad_instructions(void)
         expect_error(one_thread(rows[i][0]), rows[i][1]);
 }
 
+static void test_bad_protocols(void)
+{
+    static const char *const rows[][2] = {
+        { "^ld.b64 r0, [g+4]", "not aligned to 8" },
+        { "^ld.v4 {r0, r1, r2, r3}, [h+16]", "outside h" },
+        { "ld r0, g^[1]", "[x+4]" },
+        { "ld.v2 ^{r0, r1, r2}, [g]", "expected 2 elements" },
+        { "^ld.v4.b64 {r0, r1, r2, r3}, [g]", "at most 128 bits" },
+        { "^ld.nc r0, [s]", "for global memory" },
+        { "^ld.mmio.relaxed.gpu r0, [g]", ".relaxed.sys" },
+        { "cvta.global.u64 ^p, g |; add p, 1, 1", "holds an address" },
+        { "st g, 1 |; ^entry", "first instruction" },
+        { "bar.warp.sync ^0", "at least one" },
+        { "^ld r0, [m]", "must be data, but m is an mbarrier" },
+        { "^mbarrier.arrive _, [s]", "must be an mbarrier" },
+        { "^mbarrier.arrive.release.gpu _, [m]", "cannot have gpu scope" },
+        { "^mbarrier.arrive r0, [n]", "another block's mbarrier" },
+        { "^mbarrier.try_wait.parity r0, [n], 0", "another block's mbarrier" },
+        { "^mbarrier.try_wait.parity r0, [m], 2", "0 or 1" },
+        { "^mbarrier.test_wait r0, [m], 0", "add .parity" },
+        { "^mbarrier.arrive r0, [m] |; st g, r0", "token" },
+        { "^mbarrier.wait m", "has phases" },
+        { "^cp.async [s], [g], 12", "4, 8 or 16" },
+        { "^cp.async.cg [s], [g], 8", "with .cg 16" },
+        { "^cp.async [g], [s], 4", "from global memory" },
+        { "^cp.async.bulk [s], [g], 24, [m]", "multiple of 16" },
+        { "^cp.async.bulk [s], [h], 32, [m]", "outside h" },
+        { "^cp.async.bulk [far], [g], 16, [m]", "in the block that far is in" },
+        { "^cp.async.bulk.multicast::cluster [s], [g], 16, [m], 4", "mask" },
+        { "^cp.async.bulk.tensor.1d [s], [map, {8}], [m]", "cannot give those" },
+        { "^cp.async.bulk.tensor.1d [s], [g, {0}], [m]", "must be a tensor map" },
+    };
+    for (size_t i = 0; i < SW_COUNT(rows); i++)
+        expect_error(in_cluster(rows[i][0]), rows[i][1]);
+}
+
 static void test_bad_tests(void)
 {
     static const char *const rows[][2] = {
@@ -187,6 +291,11 @@ static void test_bad_tests(void)
         { "{x=0; ^P0@cta 0; exists true", "expected '}'" },
         { "{x=0; ^x=1}", "already has the initial value 0" },
         { "{x=^y}", "addresses as values" },
+        { "{x[4]=0; x[^1]=2}", "not element N" },
+        { "{x[2]=0} P0@cta 0; exists x[^2]=0", "no such element" },
+        { "{x=^1.5} P0@cta 0; st x,1;", "no instruction uses this as a float" },
+        { "{m @ mbarrier 1} P0@cta 0; exists ^m=0", "opaque" },
+        { "{m @ mbarrier 1} P0@cta 0; ^mbarrier.arrive r0,m; exists P0:r0=0", "token" },
         { "{x @ ^shraed}", "did you mean 'shared'?" },
         { "{x @ shared; x @ ^local}", "already has a placement" },
         { "{P1:^r0=1} P0@cta 0;", "no thread P1" },
@@ -207,8 +316,7 @@ static void test_bad_tests(void)
         { "{x=0; ^y=1; y @ generic aliases x} P0@cta 0;", "takes its initial value" },
         { "{m=2} P0@cta 0; ^lock.gpu m;", "must start at 0" },
         { "{s @ shared; m @ shared} P0@cta 0; ^cp.async.bulk s,g,m; st m,1;", "exactly one" },
-        { "{s @ shared; m @ shared} P0@cta 0; st g,1; ^fence.proxy.async.shared::cta; cp.async.bulk s,g,m;",
-          "one state space" },
+
         { "{x @ shared} P0@cta 0|P1@cta 1; exists ^x=1", "several copies, one for each block" },
         { "{x @ local} P0@cta 0|P1@cta 0; locations [^x]", "one for each thread" },
         { "{data=0} P0@cta 0; exists ^dta=1", "did you mean 'data'?" },
@@ -225,6 +333,8 @@ static void test_bad_tests(void)
     expect_error("^ \n", "empty");
     expect_error("PTX^\n{}", "name");
     expect_error("^AArch64 MP\n{}", "written for AArch64");
+    expect_error("PTX MP\n{}\nP0 | P1;\n^ScopeTree (grid (cta (warp P0) (warp P1)))", "herd's dialect");
+    expect_error("// MP\n^.global x;\nd0.b0.t0 { st.weak [x], 1; }", "mixedproxy");
     expect_error("^{\"schema\": 1}", "starts with 'PTX'");
 }
 
@@ -377,13 +487,47 @@ static void test_hash(void)
         hash);
     for (size_t i = 0; i < SW_COUNT(others); i++)
         EXPECT(strcmp(hash_of(others[i]), hash) != 0);
+
+    /* A mask, count, size or state space enters the hash only where it changes the answer. */
+    static const struct {
+        const char *format, *operand;
+        bool matters;
+    } rows[] = {
+        { "{} P0@cta 0|P1@cta 0; bar.sync 1~|bar.sync 1~;", ", 128", false },
+        { "{} P0@cta 0|P1@cta 0; bar.sync 1~|bar.sync 1~;", ", 32", true },
+        { "{} P0@cta 0|P1@cta 0; entry|entry; bar.sync 1~|bar.sync 1~;", ", 128", true },
+        { "{} P0@cta 0|P1@cta 0; bar~.sync 1|bar.sync 1;", "rier", false },
+        { "{} P0@cta 0,warp 0|P1@cta 0,warp 0; bar.warp.sync~|bar.warp.sync~;", " 0xffffffff", false },
+        { "{} P0@cta 0,warp 0|P1@cta 0,warp 0; bar.warp.sync~|bar.warp.sync~;", " 1", true },
+        { "{s @ shared; m @ shared} P0@cta 0; cp.async.bulk s, g~, m;", ", 64", false },
+        { "{s @ shared; m @ mbarrier 1} P0@cta 0; cp.async.bulk s, g~, m;", ", 64", true },
+        { "{s @ shared} P0@cta 0; st s,1; fence.proxy.async~; cp.async.bulk g,s; ld r0,g;", ".shared::cta",
+          false },
+        { "{s @ shared} P0@cta 0; st s,1; fence.proxy.async~; cp.async.bulk g,s;", ".global", true },
+    };
+    for (size_t i = 0; i < SW_COUNT(rows); i++) {
+        sw_text texts[2] = { { 0 }, { 0 } };
+        for (size_t with = 0; with < 2; with++) {
+            sw_text_put(&texts[with], "PTX t\n");
+            for (const char *at = rows[i].format; *at; at++)
+                *at == '~' ? sw_text_put(&texts[with], with ? rows[i].operand : "")
+                           : sw_text_append(&texts[with], at, 1);
+            sw_text_put(&texts[with], "exists true");
+        }
+        if (!EXPECT_INT(strcmp(hash_of(texts[0].data), hash_of(texts[1].data)) != 0, rows[i].matters))
+            fprintf(stderr, "  in %s\n", texts[1].data);
+        sw_text_close(&texts[0]);
+        sw_text_close(&texts[1]);
+    }
 }
 
 int main(void)
 {
     test_spellings();
+    test_protocol_spellings();
     test_meanings();
     test_bad_instructions();
+    test_bad_protocols();
     test_bad_tests();
     test_saved_forms();
     test_text_stays_text();

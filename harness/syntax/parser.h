@@ -7,39 +7,42 @@
 #include "ir/builder.h"
 #include "syntax/scan.h"
 
-/* A state-space qualifier, as real PTX has them. */
-typedef enum {
-    SW_WRITTEN_ANYWHERE,
-    SW_WRITTEN_GLOBAL,
-    SW_WRITTEN_SHARED,
-    SW_WRITTEN_SHARED_CLUSTER,
-    SW_WRITTEN_LOCAL,
-} sw_written_space;
-
 /* What the text says of an instruction, beyond sw_instruction. */
 typedef struct {
     const char *where;
-    sw_written_space space;
+    sw_state_space space;
     bool has_width;
+    sw_number_type float_type; /* as written, also where the instruction only moves bits */
 
     sw_value instance; /* of Dartagnan's `bar.cta.sync instance, id`; else SW_NONE */
 } sw_instruction_note;
 
 typedef struct {
     const char *where, *value_where, *place_where; /* the last two are NULL unless declared */
-    sw_word alias_of, after;                       /* empty unless declared */
+    const char *number_where;                      /* of its initial value */
+    sw_word alias_of, after, tensor;               /* empty unless declared */
     sw_value owner_cta, owner_gpu;                 /* as written; the gpu may be SW_NONE */
 } sw_location_note;
 
 typedef struct {
     sw_word name;
     sw_value value;
+    const char *number_where;
 } sw_register_note;
+
+/* A register that cvta has given an address. */
+typedef struct {
+    sw_word name;
+    sw_address address;
+    sw_state_space space;
+    bool is_generic;
+} sw_pointer_note;
 
 typedef struct {
     const char *where;
 
-    int initial_count;
+    int initial_count, pointer_count;
+    sw_pointer_note pointers[SW_MAX_REGISTERS];
     sw_register_note initials[SW_MAX_REGISTERS];
 
     sw_instruction_note notes[SW_MAX_INSTRUCTIONS];
@@ -69,10 +72,11 @@ sw_status sw_parse_threads(sw_parser *parser);
 sw_status sw_parse_cell(sw_parser *parser, int thread);
 sw_status sw_parse_question(sw_parser *parser);
 
-/* parse_mnemonic.c. Take a mnemonic with its qualifiers. *operands has a letter for each operand that must
- * follow; parse_cell.c lists them. */
-sw_status sw_parse_mnemonic(sw_scanner *scan, sw_instruction *instruction, sw_instruction_note *note,
-                            const char **operands);
+/* Take a mnemonic with its qualifiers. */
+sw_status sw_parse_mnemonic(sw_scanner *scan, sw_instruction *instruction, sw_instruction_note *note);
+
+/* If the number at `where` has a point, give its bits as the register, or else the location, holds floats. */
+sw_status sw_parser_encode(sw_parser *parser, int thread, int index, const char *where, sw_value *out);
 
 /* What the text leaves open until the whole program is read. These come before the question, in this order.
  */

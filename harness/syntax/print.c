@@ -33,8 +33,40 @@ static void put_qualifiers(const sw_instruction *instruction, sw_text *out)
         put_qualifier(out, instruction->alu == SW_ALU_MOV ? "exch" : sw_alu_name(instruction->alu));
     if (sw_op_takes(op, SW_TAKES_PROXY))
         put_qualifier(out, sw_proxy_name(instruction->proxy));
+    if (instruction->space != SW_IN_ANY_SPACE)
+        put_qualifier(out, sw_space_name(instruction->space));
     if (instruction->reads_only)
         put_qualifier(out, "read");
+    for (unsigned left = instruction->flags & sw_ops[op].flags; left; left &= left - 1)
+        put_qualifier(out, sw_flag_name(left));
+    if (instruction->vector && sw_op_takes(op, SW_TAKES_VECTOR))
+        sw_text_format(out, ".v%d", instruction->vector);
+}
+
+/* A barrier is aligned if it is spelt `bar`, or says so. */
+static void put_name(const sw_instruction *instruction, const char *name, sw_text *out)
+{
+    bool is_unaligned = instruction->flags & SW_FLAG_UNALIGNED, is_short = strncmp(name, "bar.", 4) == 0;
+    sw_text_put(out, is_unaligned && is_short ? "barrier" : "");
+    sw_text_put(out, is_unaligned && is_short ? name + strlen("bar") : name);
+    if (sw_op_is_barrier(instruction->op) && !is_unaligned && !is_short)
+        put_qualifier(out, "aligned");
+}
+
+static void put_type(const sw_thread *thread, const sw_instruction *instruction, sw_text *out)
+{
+    static const char *const floats[] = { "", "f16", "bf16", "f32", "f64" };
+    bool is_default = instruction->width == 32 && sw_instruction_default_width(thread, instruction) == 32 &&
+                      !(instruction->vector && sw_op_is(instruction->op, SW_COMPUTES));
+    if (instruction->type)
+        sw_text_format(out, ".%s%s", floats[instruction->type],
+                       instruction->flags & SW_FLAG_PACKED ? "x2" : "");
+    else if (instruction->is_unsigned || !is_default)
+        sw_text_format(out, ".%c%u",
+                       instruction->is_unsigned         ? 'u'
+                       : instruction->alu == SW_ALU_SHR ? 's'
+                                                        : 'b',
+                       instruction->width);
 }
 
 static void put_operand_text(line *in, const char *text)
@@ -44,41 +76,99 @@ static void put_operand_text(line *in, const char *text)
     in->separator = ", ";
 }
 
-static void put_register(line *in, int index)
+static void put_register_name(const line *in, int index)
 {
-    const char *name = in->thread->registers[index].name;
-    put_operand_text(in, sw_name_is_register(name, strlen(name)) ? "" : "%");
+    const char *name = index == SW_NONE ? "_" : in->thread->registers[index].name;
+    sw_text_put(in->out, index == SW_NONE || sw_name_is_register(name, strlen(name)) ? "" : "%");
     sw_text_put(in->out, name);
 }
 
-static void put_value(line *in, sw_operand operand)
+static void put_register(line *in, int index)
+{
+    put_operand_text(in, "");
+    put_register_name(in, index);
+}
+
+static void put_value(line *in, const sw_instruction *instruction, sw_operand operand)
 {
     if (operand.reg != SW_NONE) {
         put_register(in, operand.reg);
         return;
     }
     put_operand_text(in, "");
-    sw_text_format(in->out, "%" PRId64, operand.constant);
+    if (instruction->type)
+        sw_text_format(in->out, "0x%" PRIx64,
+                       (uint64_t)operand.constant & UINT64_MAX >> (64 - instruction->width));
+    else
+        sw_text_format(in->out, "%" PRId64, operand.constant);
+}
+
+static void put_list(line *in, const sw_instruction *instruction, bool of_results)
+{
+    put_operand_text(in, "{");
+    in->separator = "";
+    for (const sw_element *element = instruction->elements;
+         element < instruction->elements + instruction->vector; element++) {
+        if (of_results)
+            put_register(in, element->result);
+        else
+            put_value(in, instruction, element->value);
+    }
+    sw_text_put(in->out, "}");
 }
 
 static void put_address(line *in, sw_address address)
 {
-    if (address.base != SW_NONE)
-        put_operand_text(in, in->test->locations[address.base].name);
+    if (address.base == SW_NONE)
+        return;
+    const sw_location *location = &in->test->locations[address.base];
+    bool bracketed = address.offset || location->length || location->object;
+    put_operand_text(in, bracketed ? "[" : "");
+    sw_text_put(in->out, location->name);
+    if (address.index != SW_NONE) {
+        sw_text_put(in->out, "+");
+        put_register_name(in, address.index);
+    }
+    if (address.offset)
+        sw_text_format(in->out, "+%" PRIu32, address.offset);
+    sw_text_put(in->out, bracketed ? "]" : "");
+}
+
+/* A count, size or mask, unless it was left out. */
+static void put_written(line *in, uint32_t number, bool is_mask)
+{
+    if (!number)
+        return;
+    put_operand_text(in, "");
+    sw_text_format(in->out, is_mask ? "0x%" PRIx32 : "%" PRIu32, number);
 }
 
 static void put_operand(line *in, const sw_instruction *instruction, char letter)
 {
-    if (letter == 'r')
+    bool is_result = strchr("r_w", letter),
+         is_one = instruction->a.reg == SW_NONE && instruction->a.constant == 1;
+    if (strchr("vw", letter) || (instruction->vector && sw_op_takes(instruction->op, SW_TAKES_VECTOR) &&
+                                 (is_result || letter == 'a')))
+        put_list(in, instruction, is_result);
+    else if (is_result)
         put_register(in, instruction->result);
-    if (letter == 'x' || letter == 's')
+    else if (strchr("ain", letter) || (letter == 'c' && !is_one))
+        put_value(in, instruction, instruction->a);
+    else if (letter == 'b' || (letter == 'h' && (instruction->b.reg != SW_NONE || instruction->b.constant)))
+        put_value(in, instruction, instruction->b);
+    else if (strchr("xys", letter))
         put_address(in, letter == 'x' ? instruction->address : instruction->source);
+    else if (letter == 'l' || letter == 'z')
+        put_operand_text(in, letter == 'z' ? "128" : in->thread->labels[instruction->label]);
+    else if (letter == 't')
+        sw_text_format(in->out, ", [%s, {%" PRId64 "}]", in->test->locations[instruction->source.base].name,
+                       instruction->a.constant);
+    if (letter == 's')
+        put_written(in, instruction->bytes, false);
     if (letter == 'm' || letter == 's')
         put_address(in, instruction->mbarrier);
-    if (strchr("abin", letter))
-        put_value(in, letter == 'b' ? instruction->b : instruction->a);
-    if (letter == 'l')
-        put_operand_text(in, in->thread->labels[instruction->label]);
+    if (strchr("iks", letter))
+        put_written(in, instruction->count, letter != 'i');
 }
 
 void sw_instruction_print(const sw_test *test, int thread, const sw_instruction *instruction, sw_text *out)
@@ -89,11 +179,10 @@ void sw_instruction_print(const sw_test *test, int thread, const sw_instruction 
         sw_text_format(out, "%s:", in.thread->labels[instruction->label]);
         return;
     }
-    sw_text_put(out, spelling->name);
+    put_name(instruction, spelling->name, out);
     put_qualifiers(instruction, out);
-    bool is_default = instruction->width == 32 && sw_instruction_default_width(in.thread, instruction) == 32;
-    if (sw_op_takes(instruction->op, SW_TAKES_TYPE) && (instruction->is_unsigned || !is_default))
-        sw_text_format(out, ".%c%u", instruction->is_unsigned ? 'u' : 'b', instruction->width);
+    if (sw_op_takes(instruction->op, SW_TAKES_TYPE))
+        put_type(in.thread, instruction, out);
     for (const char *letter = sw_spelling_operands(instruction->op, spelling); *letter; letter++)
         put_operand(&in, instruction, *letter);
 }
@@ -121,6 +210,25 @@ static bool is_in_code(const sw_thread *thread, int reg)
     return false;
 }
 
+static void put_object(const sw_test *test, const sw_location *location, sw_text *out)
+{
+    sw_text_format(out, " %s", location->name);
+    if (location->length)
+        sw_text_format(out, "[%u]", location->length);
+    if (location->object == SW_OBJECT_TENSORMAP) {
+        sw_text_format(out, " @ tensormap %s;", test->locations[location->initial].name);
+    } else if (location->object == SW_OBJECT_MBARRIER) {
+        sw_text_put(out, " @ mbarrier");
+        if (location->initial)
+            sw_text_format(out, " %" PRId64, location->initial);
+        if (location->place == SW_PLACE_SHARED_OF)
+            sw_text_format(out, ", cta %d", location->owner);
+        sw_text_put(out, ";");
+    } else {
+        sw_text_format(out, "=%" PRId64 ";", location->initial);
+    }
+}
+
 static void put_declarations(const sw_test *test, sw_text *out)
 {
     const sw_location *end = test->locations + test->location_count;
@@ -130,12 +238,14 @@ static void put_declarations(const sw_test *test, sw_text *out)
             sw_location_is_unset(test, (int)(location - test->locations)))
             continue; /* declaring it would hide a hazard */
         if (location->alias_of == SW_NONE)
-            sw_text_format(out, " %s=%" PRId64 ";", location->name, location->initial);
+            put_object(test, location, out);
         else
             sw_text_format(out, " %s @ %s aliases %s;", location->name, sw_proxy_name(location->proxy),
                            test->locations[location->alias_of].name);
     }
     for (const sw_location *location = test->locations; location < end; location++) {
+        if (location->object == SW_OBJECT_MBARRIER)
+            continue;
         if (location->after != SW_NONE)
             sw_text_format(out, " %s @ after %s;", location->name, test->locations[location->after].name);
         else if (location->alias_of == SW_NONE && location->place == SW_PLACE_SHARED_OF)

@@ -78,8 +78,9 @@ sw_status sw_parser_locate(sw_parser *parser, sw_status status)
     if (site.kind == SW_SITE_INSTRUCTION)
         where = parser->drafts[site.thread].notes[site.index].where;
     else if (site.kind != SW_SITE_TEST)
-        where = site.kind == SW_SITE_LOCATION ? parser->location_notes[site.index].where
-                                              : parser->location_notes[site.index].value_where;
+        where = site.kind == SW_SITE_LOCATION || !parser->location_notes[site.index].value_where
+                    ? parser->location_notes[site.index].where
+                    : parser->location_notes[site.index].value_where;
     sw_scan_locate(&parser->scan, where);
     return status;
 }
@@ -88,11 +89,12 @@ sw_status sw_parser_locate(sw_parser *parser, sw_status status)
 static sw_status visit_initials(sw_parser *parser, bool set)
 {
     for (int t = 0; t < parser->ir.test.thread_count; t++) {
-        const sw_register_note *notes = parser->drafts[t].initials;
+        sw_register_note *notes = parser->drafts[t].initials;
         for (int i = 0; i < parser->drafts[t].initial_count; i++) {
             int index;
             SW_TRY(sw_parser_register(parser, t, notes[i].name, &index));
             sw_register *reg = &parser->ir.threads[t].registers[index];
+            SW_TRY(sw_parser_encode(parser, t, index, notes[i].number_where, &notes[i].value));
             bool is_first = true;
             for (int earlier = 0; earlier < i; earlier++)
                 is_first &= !sw_word_is(notes[earlier].name, reg->name);
@@ -108,8 +110,27 @@ static sw_status visit_initials(sw_parser *parser, bool set)
     return SW_OK;
 }
 
+/* A register that holds an address is only a name for it. */
+static sw_status check_pointers(sw_parser *parser, int t)
+{
+    for (const sw_pointer_note *pointer = parser->drafts[t].pointers;
+         pointer < parser->drafts[t].pointers + parser->drafts[t].pointer_count; pointer++)
+        if (sw_parser_find_register(parser, t, pointer->name) != SW_NONE)
+            return sw_scan_fail(
+                &parser->scan, pointer->name.text,
+                "%.*s holds an address, so it can be used only as one, as in [%.*s+4] or [%.*s+r1]",
+                SW_WORD(pointer->name), SW_WORD(pointer->name), SW_WORD(pointer->name));
+    return SW_OK;
+}
+
 sw_status sw_resolve_values(sw_parser *parser)
 {
+    for (int i = 0; i < parser->ir.test.location_count; i++)
+        if (parser->location_notes[i].number_where)
+            SW_TRY(sw_parser_encode(parser, SW_NONE, i, parser->location_notes[i].number_where,
+                                    &parser->ir.locations[i].initial));
+    for (int t = 0; t < parser->ir.test.thread_count; t++)
+        SW_TRY(check_pointers(parser, t));
     SW_TRY(visit_initials(parser, true));
     SW_TRY(sw_parser_locate(parser, sw_builder_settle(&parser->ir)));
     return visit_initials(parser, false);

@@ -53,18 +53,32 @@ static sw_status imply_place(sw_parser *parser, int t, sw_instruction *instructi
     int head = sw_location_head(&parser->ir.test, instruction->address.base);
     bool is_host = sw_thread_is_host(&parser->ir.threads[t]);
     if (parser->location_notes[head].place_where ||
-        (!is_host && note->space != SW_WRITTEN_SHARED && note->space != SW_WRITTEN_LOCAL))
+        (!is_host && note->space != SW_IN_SHARED && note->space != SW_IN_LOCAL))
         return SW_OK;
     parser->location_notes[head].place_where = note->where;
-    parser->ir.locations[head].place = is_host                           ? SW_PLACE_MAPPED
-                                       : note->space == SW_WRITTEN_LOCAL ? SW_PLACE_LOCAL
-                                                                         : SW_PLACE_SHARED;
+    parser->ir.locations[head].place = is_host                      ? SW_PLACE_MAPPED
+                                       : note->space == SW_IN_LOCAL ? SW_PLACE_LOCAL
+                                                                    : SW_PLACE_SHARED;
+    return SW_OK;
+}
+
+/* An mbarrier needs no declaration if the test initialises it. */
+static sw_status imply_mbarrier(sw_parser *parser, int t, sw_instruction *instruction,
+                                const sw_instruction_note *note)
+{
+    (void)t;
+    (void)note;
+    sw_location *location =
+        instruction->op == SW_OP_MBARRIER_INIT ? &parser->ir.locations[instruction->address.base] : NULL;
+    if (location && !location->object && !location->initial && !location->length)
+        location->object = SW_OBJECT_MBARRIER;
     return SW_OK;
 }
 
 sw_status sw_resolve_places(sw_parser *parser)
 {
     sw_test *test = &parser->ir.test;
+    SW_TRY(sw_parser_visit(parser, imply_mbarrier));
     SW_TRY(sw_parser_locate(parser, sw_test_verify_links(test, &parser->ir.site, parser->scan.diag)));
     for (int i = 0; i < test->location_count; i++)
         if (test->locations[i].place == SW_PLACE_SHARED_OF)
@@ -73,6 +87,8 @@ sw_status sw_resolve_places(sw_parser *parser)
         SW_TRY(declare_place(parser, i));
     SW_TRY(sw_parser_visit(parser, imply_place));
     for (int i = 0; i < test->location_count; i++) {
+        if (test->locations[i].object == SW_OBJECT_MBARRIER && !parser->location_notes[i].place_where)
+            test->locations[i].place = SW_PLACE_SHARED;
         test->locations[i].place = test->locations[sw_location_head(test, i)].place;
         test->locations[i].owner = test->locations[sw_location_head(test, i)].owner;
     }

@@ -146,6 +146,25 @@ bool sw_scan_at_number(const sw_scanner *scan)
     return is_digit(scan->at[*scan->at == '-' || *scan->at == '+']);
 }
 
+bool sw_scan_real(sw_scanner *scan, double *out)
+{
+    const char *digits = scan->at + (*scan->at == '-' || *scan->at == '+'),
+               *point = digits + strspn(digits, "0123456789");
+    if (point == digits || *point != '.' || !is_digit(point[1]))
+        return false;
+    char *end;
+    *out = strtod(scan->at, &end);
+    sw_scan_move(scan, end + ((*end | ' ') == 'f'));
+    return true;
+}
+
+/* PTX writes a float's bits as 0f and eight digits, or 0d and sixteen. */
+static bool is_float_bits(const char *digits)
+{
+    size_t wanted = *digits != '0' ? 0 : (digits[1] | ' ') == 'f' ? 8 : (digits[1] | ' ') == 'd' ? 16 : 0;
+    return wanted && strspn(digits + 2, "0123456789abcdefABCDEF") == wanted;
+}
+
 sw_status sw_scan_number(sw_scanner *scan, const char *what, sw_value *out)
 {
     if (!sw_scan_at_number(scan))
@@ -154,7 +173,9 @@ sw_status sw_scan_number(sw_scanner *scan, const char *what, sw_value *out)
     const char *digits = scan->at + !is_digit(*scan->at);
     char *end;
     errno = 0;
-    uint64_t bits = strtoumax(digits, &end, digits[0] == '0' && (digits[1] | ' ') == 'x' ? 16 : 10);
+    uint64_t bits = !negative && is_float_bits(digits)
+                        ? strtoumax(digits + 2, &end, 16)
+                        : strtoumax(digits, &end, digits[0] == '0' && (digits[1] | ' ') == 'x' ? 16 : 10);
     if (errno || (negative && bits > (uint64_t)INT64_MAX + 1))
         return sw_scan_fail(scan, scan->at, "this number does not fit in 64 bits");
     if (*digits == '0' && bits > 7 && strspn(digits, "01234567") == (size_t)(end - digits))

@@ -36,6 +36,9 @@ bool sw_scan_on_new_line(const sw_scanner *scan);
 bool sw_scan_symbol(sw_scanner *scan, const char *symbol);
 bool sw_scan_keyword(sw_scanner *scan, const char *keyword);
 
+/* Likewise a decimal number that has a point. */
+bool sw_scan_real(sw_scanner *scan, double *out);
+
 /* These fail, saying that `what` was expected. */
 sw_status sw_scan_require(sw_scanner *scan, const char *symbol, const char *what);
 sw_status sw_scan_name(sw_scanner *scan, const char *what, sw_word *out);

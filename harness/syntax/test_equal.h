@@ -22,7 +22,9 @@ static inline bool sw_instruction_equal(const sw_instruction *a, const sw_instru
            a->reads_only == b->reads_only && sw_address_equal(a->address, b->address) &&
            sw_address_equal(a->source, b->source) && sw_address_equal(a->mbarrier, b->mbarrier) &&
            a->result == b->result && a->a.reg == b->a.reg && a->a.constant == b->a.constant &&
-           a->b.reg == b->b.reg && a->b.constant == b->b.constant && a->label == b->label;
+           a->b.reg == b->b.reg && a->b.constant == b->b.constant && a->label == b->label &&
+           a->type == b->type && a->space == b->space && a->flags == b->flags && a->vector == b->vector &&
+           a->count == b->count && a->bytes == b->bytes;
 }
 
 static inline bool sw_thread_equal(const sw_thread *a, const sw_thread *b)
@@ -43,10 +45,10 @@ static inline bool sw_location_equal(const sw_location *a, const sw_location *b)
 {
     return strcmp(a->name, b->name) == 0 && a->initial == b->initial && a->width == b->width &&
            a->place == b->place && a->owner == b->owner && a->alias_of == b->alias_of &&
-           a->proxy == b->proxy && a->after == b->after;
+           a->proxy == b->proxy && a->after == b->after && a->length == b->length && a->object == b->object;
 }
 
-/* The hash stands for the columns and the question. */
+/* The hash stands for the elements of vectors, the columns and the question. */
 static inline bool sw_test_equal(const sw_test *a, const sw_test *b)
 {
     sw_hash first = sw_test_hash(a), second = sw_test_hash(b);

@@ -45,7 +45,7 @@ struct sw_model {
     bool has_races, races_are_undefined, volatile_is_atomic;
 
     /* Refuse what the model cannot express. May be NULL. */
-    sw_status (*admit)(const sw_test *test, sw_diag *diag);
+    sw_status (*admit)(const sw_program *program, sw_diag *diag);
 
     /* Fill in the parts of the execution that are "fixed by the model", and "derived" other than fr. */
     void (*prepare)(sw_execution *x);
@@ -77,9 +77,7 @@ static inline bool sw_witness_cycle(sw_witness *witness, const sw_set *relation,
     return event >= 0 && sw_witness_at(witness, event, event);
 }
 
-/* For accesses in base causality order under ptx: the kind of proxy fence that the way between them lacks, or
- * SW_PROXY_GENERIC if it lacks none. */
-sw_proxy sw_missing_proxy_fence(const sw_execution *x, int from, int to);
+
 
 /* Pieces that several models share, in common.c. */
 

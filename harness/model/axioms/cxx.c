@@ -8,6 +8,12 @@ static const char *inexpressible(const sw_test *test, const sw_instruction *inst
     sw_op op = instruction->op;
     if (sw_op_is(op, SW_IS_BULK))
         return "bulk copies";
+    if (sw_op_is(op, SW_IS_MBARRIER | SW_IS_ASYNC | SW_AWAITS_GROUPS))
+        return "mbarriers or asynchronous copies";
+    if (sw_op_is(op, SW_IS_RESTRICTED_FENCE | SW_USES_TENSORMAP))
+        return "restricted fences or tensor maps";
+    if (instruction->flags & SW_FLAG_NON_COHERENT || (sw_op_is_barrier(op) && instruction->order == SW_ORDER_RELAXED))
+        return "non-coherent loads or relaxed arrivals";
     if (sw_op_is(op, SW_IS_PROXY_FENCE) || instruction->proxy != SW_PROXY_GENERIC)
         return "proxies";
     if (instruction->address.base != SW_NONE &&
@@ -16,8 +22,12 @@ static const char *inexpressible(const sw_test *test, const sw_instruction *inst
     return NULL;
 }
 
-static sw_status admit(const sw_test *test, sw_diag *diag)
+static sw_status admit(const sw_program *program, sw_diag *diag)
 {
+    const sw_test *test = program->test;
+    for (const sw_event *access = program->accesses; access < program->accesses + program->access_count; access++)
+        if (access->size < access->unit_size && access->order != SW_ORDER_WEAK)
+            return sw_fail(diag, SW_ERR_UNSUPPORTED, "C++ has no atomics of mixed sizes, which P%d uses: try --model ptx", access->thread);
     for (int t = 0; t < test->thread_count; t++)
         for (int pc = 0; pc < test->threads[t].code_count; pc++) {
             const char *what = inexpressible(test, &test->threads[t].code[pc]);
@@ -43,7 +53,7 @@ static void prepare(sw_execution *x)
     SW_EACH(first, x->releases)
         x->release[first] = (sw_has(x->fences, first) ? x->po[first] : sw_only(first)) & x->writes & atomics;
     SW_EACH(read, x->reads & atomics)
-        if (!sw_event_is_reduction(&x->events[read]))
+        if (!x->events[read].acquires_nothing)
             x->acquire[read] = (sw_only(read) | (x->po[read] & x->fences)) & acquires;
     sw_pair_all_writes(x); /* [intro.races]: the modification order of an object is total */
 }

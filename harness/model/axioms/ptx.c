@@ -1,6 +1,6 @@
 /* The PTX memory consistency model: PTX ISA 9, chapter 8. The numbers are its sections. */
 
-#include "model/axioms/axioms.h"
+#include "model/axioms/ptx_async.h"
 
 /* 8.8: a release operation, alone or followed by a strong write to its location; or a release fence followed
  * by any strong write. Likewise, mirrored, for acquire, where a reduction is not a read (8.11.1). */
@@ -11,7 +11,7 @@ static void find_patterns(sw_execution *x)
         const sw_event *event = &x->events[e];
         sw_set self = event->order == SW_ORDER_WEAK ? 0 : sw_only(e);
         strong_writes |= self & x->writes;
-        strong_reads |= sw_event_is_reduction(event) ? 0 : self & x->reads;
+        strong_reads |= event->acquires_nothing ? 0 : self & x->reads;
         x->releases |= sw_event_releases(event) ? self : 0;
         acquires |= sw_event_acquires(event) ? self : 0;
     }
@@ -35,46 +35,6 @@ static void prepare(sw_execution *x)
         x->must_pair[fence] = x->strong[fence] & x->sc_fences;
 }
 
-static bool same_block(const sw_execution *x, int a, int b)
-{
-    return sw_scope_includes(x->test, SW_SCOPE_CTA, x->events[a].thread, x->events[b].thread);
-}
-
-/* The proxy fences of that kind; unless it is the alias kind, only those in the block of `access`. */
-static sw_set proxy_fences(const sw_execution *x, sw_proxy proxy, int access)
-{
-    sw_set fences = 0;
-    SW_EACH(e, sw_below(x->count) & ~x->accesses)
-        if (sw_op_is(x->events[e].instruction->op, SW_IS_PROXY_FENCE) && x->events[e].proxy == proxy &&
-            (proxy == SW_PROXY_ALIAS || same_block(x, e, access)))
-            fences |= sw_only(e);
-    return fences;
-}
-
-/* 8.9.5, proxy-preserved base causality order, for `from` before `to` in base causality order. The way must
- * leave the first's proxy by a fence, pass an alias fence if the addresses differ, and enter the second's
- * proxy by a fence, in that order (8.6; the order and the block are those of NVlabs/mixedproxy). The
- * completion of a bulk copy is such a fence ("Async Proxy"). */
-sw_proxy sw_missing_proxy_fence(const sw_execution *x, int from, int to)
-{
-    sw_proxy leaves = x->events[from].proxy, enters = x->events[to].proxy;
-    if (sw_has(x->same_address_and_proxy[from], to) &&
-        (leaves == SW_PROXY_GENERIC || same_block(x, from, to)))
-        return SW_PROXY_GENERIC;
-    sw_set after = x->base[from];
-    if (leaves != SW_PROXY_GENERIC)
-        after = sw_image(x->base, x->awaited_by[from] | (after & proxy_fences(x, leaves, from)));
-    if (!sw_has(after, to))
-        return leaves;
-    if (x->events[from].address != x->events[to].address)
-        after = sw_image(x->base, after & proxy_fences(x, SW_PROXY_ALIAS, from));
-    if (!sw_has(after, to))
-        return SW_PROXY_ALIAS;
-    if (enters != SW_PROXY_GENERIC)
-        after = sw_image(x->base, after & proxy_fences(x, enters, to));
-    return sw_has(after, to) ? SW_PROXY_GENERIC : enters;
-}
-
 static void derive(sw_execution *x)
 {
     sw_derive_observation(x); /* 8.9.2 */
@@ -84,10 +44,11 @@ static void derive(sw_execution *x)
     SW_EACH(first, x->releases)
         x->sync[first] = sw_image(x->acquire, sw_image(x->observation, x->release[first])) & x->strong[first];
 
-    /* 8.9.5, and 8.9.1.1: the completion of a bulk copy orders only the copy. */
-    sw_derive_base(x);
-    SW_EACH(copy, x->async)
-        x->base[copy] |= x->awaited_by[copy] | sw_image(x->base, x->awaited_by[copy]);
+    /* 8.9.5, base causality order. */
+    if (x->program->has_waits || x->restricted || x->mbarriers)
+        sw_derive_partial_base(x);
+    else
+        sw_derive_base(x);
 
     sw_relation preserved;
     SW_EACH(from, x->accesses)
@@ -116,6 +77,9 @@ static bool sc_per_location(const sw_execution *x, sw_witness *witness)
     sw_relation order;
     SW_EACH(e, x->accesses)
         order[e] = (x->po[e] & x->same_address_and_proxy[e]) | (sw_communication_after(x, e) & x->strong[e]);
+    /* With the parts of an access taken as one, this is single-copy atomicity too (8.10.3). */
+    SW_EACH(e, x->split ? x->accesses : 0)
+        order[e] = sw_image(x->parts, order[e]);
     return sw_witness_cycle(witness, order, x->accesses);
 }
 

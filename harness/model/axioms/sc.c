@@ -5,7 +5,8 @@
 
 static sw_set next_steps(const sw_execution *x, int e)
 {
-    return x->fixed_order[e] | x->awaited_by[e] | sw_communication_after(x, e);
+    sw_set next = x->fixed_order[e] | x->awaited_by[e] | sw_communication_after(x, e);
+    return x->split ? sw_image(x->parts, next) : next;
 }
 
 static void derive(sw_execution *x)

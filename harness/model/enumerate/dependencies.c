@@ -1,11 +1,11 @@
 /* Tells real dependencies from fake ones (PTX ISA 8.10.4: an implementation may use "any chain of reasoning"
- * to find that a store does not depend on a load). It runs the thread alone many times, with other values for
+ * to find that a store does not depend on a load). It follows the thread's paths many times, with other values for
  * the reads in doubt, and sees whether the event ever changes. To miss a change can only allow more. */
 
 #include "model/enumerate/dependencies.h"
 #include "base/random.h"
 
-enum { MAX_PROBES = 256, MIXED_TRIALS = 400, SPARE_STEPS = 256 };
+enum { MAX_PROBES = 256, MIXED_TRIALS = 400 };
 
 typedef struct {
     sw_execution *x;
@@ -13,8 +13,8 @@ typedef struct {
     sw_set known;
     sw_value probes[MAX_PROBES];
     int probe_count, plain_count; /* the first are the thread's constants as written */
+    sw_value values[SW_MAX_EVENTS]; /* of the known reads */
     int trial;
-    sw_random random;
 } prober;
 
 static void add_probe(prober *p, uint64_t bits)
@@ -42,7 +42,9 @@ static void choose_probes(prober *p)
     SW_EACH(read, p->known & sw_thread_events(p->x, p->t)) {
         sw_value value;
         if (sw_value_of(p->x, p->x->events[read].loaded, &value))
-            add_probe(p, (uint64_t)value);
+            add_probe(p, (uint64_t)(p->values[read] = value));
+        else
+            p->known &= ~sw_only(read);
     }
     p->plain_count = p->probe_count;
     add_probe(p, 0x5bd1e9955bd1e995U);
@@ -58,90 +60,105 @@ static void choose_probes(prober *p)
         }
 }
 
-/* The first trials give every read in doubt one probe; the rest mix them. */
-static sw_value draw(prober *p)
+/* The first trials give every read in doubt one probe; the rest mix them. `key` names the read, on any path. */
+static sw_value draw(const prober *p, uint64_t key)
 {
     if (p->trial < p->probe_count)
         return p->probes[p->trial];
-    int among = sw_random_below(&p->random, 4) ? p->plain_count : p->probe_count;
-    return p->probes[sw_random_below(&p->random, (uint32_t)among)];
+    sw_random random = { sw_random_mix(key) + (uint64_t)p->trial };
+    int among = sw_random_below(&random, 4) ? p->plain_count : p->probe_count;
+    return p->probes[sw_random_below(&random, (uint32_t)among)];
 }
 
 /* Whether one could stand for the other, as when both arms of a branch make the same store. */
-static bool alike(const sw_instruction *a, const sw_instruction *b)
+static bool alike(const sw_event *a, const sw_event *b, bool exact)
 {
-    return a->op == b->op && a->address.base == b->address.base && a->source.base == b->source.base &&
-           a->order == b->order && a->scope == b->scope && a->proxy == b->proxy &&
-           (!sw_op_is_barrier(a->op) || a->a.constant == b->a.constant);
+    const sw_instruction *one = a->instruction, *other = b->instruction;
+    return a->cell == b->cell && a->role == b->role && a->number == b->number &&
+           (exact ? one == other
+                  : one->op == other->op && a->location == b->location && one->order == other->order && a->scope == b->scope && a->proxy == b->proxy);
 }
 
-/* How often each instruction has run in a trial. */
-typedef struct {
-    int runs[SW_MAX_INSTRUCTIONS];
-} tally;
-
-/* The event among `among` that the next run of instruction `pc` repeats: the same run of the same
- * instruction, or, if not `exact`, the one with as many like it before. SW_NONE if there is none. */
-static int counterpart(const prober *p, const tally *so_far, int pc, sw_set among, bool exact)
+static int alike_before(const sw_path *path, int e, bool exact)
 {
-    const sw_thread *thread = &p->x->test->threads[p->t];
-    const sw_instruction *instruction = &thread->code[pc];
-    int before = exact ? so_far->runs[pc] : 0;
-    for (int other = 0; !exact && other < thread->code_count; other++)
-        before += alike(instruction, &thread->code[other]) ? so_far->runs[other] : 0;
-    SW_EACH(e, among & sw_thread_events(p->x, p->t)) {
-        const sw_instruction *made_by = p->x->events[e].instruction;
-        if ((exact ? made_by == instruction : alike(made_by, instruction)) && before-- == 0)
-            return e;
-    }
+    int count = 0;
+    for (int earlier = 0; earlier < e; earlier++)
+        count += alike(&path->events[earlier], &path->events[e], exact);
+    return count;
+}
+
+/* The event of the execution that event `e` of the path repeats: the same run of the same instruction, or, if not
+ * `exact`, the one with as many like it before. SW_NONE if there is none. */
+static int counterpart(const prober *p, const sw_path *path, int e, bool exact)
+{
+    int before = alike_before(path, e, exact);
+    p->x->program->work -= 10 + 2 * e;
+    SW_EACH(other, sw_thread_events(p->x, p->t))
+        if (alike(&p->x->events[other], &path->events[e], exact) && before-- == 0)
+            return other;
     return SW_NONE;
 }
 
-static sw_value load(prober *p, const tally *so_far, int pc)
+static sw_value load(const prober *p, const sw_path *path, int e)
 {
-    sw_execution *x = p->x;
-    int read = counterpart(p, so_far, pc, x->reads, true);
+    int read = counterpart(p, path, e, true);
     if (read == SW_NONE)
-        read = counterpart(p, so_far, pc, x->reads, false);
-    sw_value value;
-    if (read != SW_NONE && sw_has(p->known, read) && sw_value_of(x, x->events[read].loaded, &value))
-        return value;
-    return sw_value_wrap(draw(p), x->test->threads[p->t].code[pc].width);
+        read = counterpart(p, path, e, false);
+    if (read != SW_NONE && sw_has(p->known, read))
+        return p->values[read];
+    const sw_event *event = &path->events[e];
+    uint64_t pc = (uint64_t)(event->instruction - p->x->test->threads[p->t].code);
+    return sw_value_wrap(draw(p, (uint64_t)event->cell << 32 | pc << 16 | (uint64_t)alike_before(path, e, true)), 8 * event->size);
 }
 
-/* Whether the event happens in one trial, and with what value. */
-static bool happens(prober *p, sw_value *value)
+static sw_value evaluate(const prober *p, const sw_path *path, sw_expr *expr)
 {
-    sw_execution *x = p->x;
-    const sw_thread *thread = &x->test->threads[p->t];
-    const sw_event *event = &x->events[p->event];
-    sw_set among = ~(x->async & x->reads);
-    sw_value registers[SW_MAX_REGISTERS];
-    for (int r = 0; r < thread->register_count; r++)
-        registers[r] = thread->registers[r].initial;
-    tally so_far = { { 0 } };
-    bool found = false;
-    for (int pc = 0, left = 2 * x->paths[p->t]->steps + SPARE_STEPS; pc < thread->code_count && left;
-         left--) {
-        const sw_instruction *instruction = &thread->code[pc];
-        x->program->work -= 20;
-        bool reads = instruction->address.base != SW_NONE && instruction->op != SW_OP_STORE;
-        sw_step_result effect = sw_instruction_run(instruction, registers, reads ? load(p, &so_far, pc) : 0);
-        if (effect.waits)
-            break;
-        if (alike(instruction, event->instruction) && effect.writes == event->writes) {
-            bool exact = counterpart(p, &so_far, pc, among, true) == p->event;
-            if (exact || counterpart(p, &so_far, pc, among, false) == p->event) {
-                *value = effect.stored;
-                found = true;
+    if (expr->kind != SW_EXPR_CONSTANT && expr->stamp != p->x->stamp) {
+        p->x->program->work -= 8;
+        expr->value = expr->kind == SW_EXPR_READ ? load(p, path, sw_first(expr->reads))
+                                                 : sw_expr_apply(expr, evaluate(p, path, expr->a), evaluate(p, path, expr->b));
+        expr->stamp = p->x->stamp;
+    }
+    return expr->value;
+}
+
+static bool is_taken(const prober *p, const sw_path *path)
+{
+    p->x->program->work -= 4 + path->guard_count;
+    for (const sw_guard *guard = path->guards; guard < path->guards + path->guard_count; guard++)
+        if ((evaluate(p, path, guard->condition) != 0) != guard->wanted)
+            return false;
+    return !path->idles && !path->stalls;
+}
+
+typedef enum { DOES_NOT_HAPPEN, MAY_HAPPEN /* past the loop bound */, HAPPENS } trial_result;
+
+/* Whether the event happens in one trial, and with what value. Paths share their first expressions, and so their
+ * values. */
+static trial_result run_trial(const prober *p, sw_value *value)
+{
+    const sw_thread_paths *flow = &p->x->program->threads[p->t];
+    const sw_event *event = &p->x->events[p->event];
+    trial_result result = DOES_NOT_HAPPEN;
+    p->x->stamp++;
+    for (const sw_path *path = flow->paths; path < flow->paths + flow->path_count && result != HAPPENS; path++) {
+        if (!is_taken(p, path))
+            continue;
+        result = path->end == SW_PATH_CUT ? MAY_HAPPEN : result;
+        for (int e = 0; e < path->event_count; e++) {
+            if (!alike(&path->events[e], event, false) || path->events[e].writes != event->writes)
+                continue;
+            bool exact = counterpart(p, path, e, true) == p->event;
+            if (exact || counterpart(p, path, e, false) == p->event) {
+                *value = event->writes ? evaluate(p, path, path->events[e].stored) : 0;
+                result = HAPPENS;
             }
             if (exact)
                 break;
         }
-        so_far.runs[pc]++;
-        pc = effect.jumps ? x->program->threads[p->t].target[pc] : pc + 1;
     }
-    return found;
+    p->x->stamp++;
+    return result;
 }
 
 bool sw_event_is_certain(sw_execution *x, int e, sw_set known, sw_value *value)
@@ -151,11 +168,14 @@ bool sw_event_is_certain(sw_execution *x, int e, sw_set known, sw_value *value)
     x->program->work -= 20 * (int64_t)p.probe_count * p.plain_count;
     sw_set doubted = x->reads & ~known & sw_thread_events(x, p.t);
     bool is_simple = !(doubted & (doubted - 1)) && x->program->threads[p.t].path_count == 1;
+    bool has_value = false;
     for (; p.trial < p.probe_count + (is_simple ? 0 : MIXED_TRIALS) && x->program->work >= 0; p.trial++) {
         sw_value stored = 0;
-        if (!happens(&p, &stored) || (p.trial && stored != *value))
+        trial_result result = run_trial(&p, &stored);
+        if (result == DOES_NOT_HAPPEN || (result == HAPPENS && has_value && stored != *value))
             return false;
-        *value = stored;
+        *value = result == HAPPENS ? stored : *value;
+        has_value |= result == HAPPENS;
     }
-    return true;
+    return has_value;
 }

@@ -1,6 +1,7 @@
 #include "model/enumerate/enumerator.h"
 
 #include "model/axioms/axioms.h"
+#include "model/enumerate/waits.h"
 #include "model/explain/describe.h"
 
 static void fail(sw_enumerator *s, sw_status status)
@@ -75,47 +76,43 @@ static bool find_open_pair(const sw_execution *x, int *a, int *b)
     return false;
 }
 
-static bool has_race(const sw_enumerator *s)
+static bool has_any(sw_enumerator *s, unsigned hazards)
 {
-    int a, b;
-    return sw_execution_race(&s->x, &a, &b);
+    sw_hazard_witness witness;
+    SW_EACH(hazard, hazards)
+        if (sw_execution_has(&s->x, (sw_hazard)hazard, &witness))
+            return true;
+    return false;
 }
 
-/* Whether the open orders can be chosen so that the execution is allowed, and racy if asked. If so, they are.
- */
-static bool choose_orders(sw_enumerator *s, bool racy)
+/* Whether the open orders can be chosen so that the execution is allowed, and has one of `hazards` if there are any.
+ * If so, they are. */
+static bool choose_orders(sw_enumerator *s, unsigned hazards)
 {
     int a, b;
-    if (s->stopped || !judge(s) || (racy && !has_race(s)))
+    if (s->stopped || !judge(s) || (hazards && !has_any(s, hazards)))
         return false;
     if (!find_open_pair(&s->x, &a, &b))
         return true;
     size_t mark = save(s);
     order(s, a, b);
-    if (choose_orders(s, racy))
+    if (choose_orders(s, hazards))
         return true;
     if (s->stopped)
         return false;
     restore(s, mark);
     order(s, b, a);
-    return choose_orders(s, racy);
+    return choose_orders(s, hazards);
 }
 
 /* Likewise, with the writes of x->last last. */
-static bool complete(sw_enumerator *s, bool racy)
+static bool complete(sw_enumerator *s, unsigned hazards)
 {
     sw_execution *x = &s->x;
     SW_EACH(write, x->last)
         SW_EACH(other, x->must_pair[write])
             order(s, other, write);
-    return !sw_image(x->chosen, x->last) && choose_orders(s, racy);
-}
-
-/* A filter speaks of final states, so under one only the executions that end can count as racy. */
-static bool wants_race(const sw_enumerator *s)
-{
-    bool sought = s->seek == SW_SEEK_RACE || (s->seek == SW_SEEK_ALL && !s->found.racy);
-    return sought && s->x.program->model->has_races && (s->x.end == SW_PATH_ENDS || !s->x.test->filter);
+    return !sw_image(x->chosen, x->last) && choose_orders(s, hazards);
 }
 
 static bool is_blocked(const sw_execution *x)
@@ -159,6 +156,15 @@ static bool may_pass_filter(const sw_enumerator *s)
     return !s->x.test->filter || truth_of(s, s->x.test->filter) != NO;
 }
 
+/* Those that would be news. A filter speaks of final states, so under one only the executions that end, and pass it,
+ * can count as racy. What the ISA leaves undefined counts in any. */
+static unsigned wanted_hazards(const sw_enumerator *s)
+{
+    unsigned wanted = s->seek == SW_SEEK_ALL && !s->stalls ? s->x.program->possible_hazards & ~s->found.hazards : 0;
+    bool may_race = !s->x.test->filter || (wanted & SW_RACES && s->x.end == SW_PATH_ENDS && may_pass_filter(s));
+    return may_race ? wanted : wanted & ~(unsigned)SW_RACES;
+}
+
 /* Whether a final state that agrees with the known columns could be news. */
 static bool wants_state(const sw_enumerator *s)
 {
@@ -175,7 +181,7 @@ static bool wants_state(const sw_enumerator *s)
 
 static bool wants_outcome(const sw_enumerator *s)
 {
-    return !s->only_races && (s->x.end == SW_PATH_ENDS ? wants_state(s) : wants_unending(s));
+    return !s->only_hazards && (s->x.end == SW_PATH_ENDS ? wants_state(s) : wants_unending(s));
 }
 
 static void note_outcome(sw_enumerator *s)
@@ -198,15 +204,19 @@ static void note_outcome(sw_enumerator *s)
     }
 }
 
-static void note_race(sw_enumerator *s)
+static void note_hazard(sw_enumerator *s, sw_hazard hazard)
 {
-    if (s->seek == SW_SEEK_RACE) {
-        s->stopped = true;
-        return;
+    sw_findings *found = &s->found;
+    sw_hazard_witness witness;
+    found->hazards |= 1U << hazard;
+    if (hazard == SW_HAZARD_COUNT) {
+        if (s->x.program->model->races_are_undefined)
+            sw_describe_race(&s->x, &found->race);
+    } else if (sw_execution_has(&s->x, hazard, &witness)) {
+        sw_describe_hazard(&s->x, hazard, &witness, &found->hazard[hazard]);
+        found->hazard_lines[hazard][0] = s->x.events[witness.a].instruction->line;
+        found->hazard_lines[hazard][1] = witness.b == SW_NONE ? 0 : s->x.events[witness.b].instruction->line;
     }
-    s->found.racy = true;
-    if (s->x.program->model->races_are_undefined)
-        sw_describe_race(&s->x, &s->found.race);
 }
 
 /* Everything but the open orders is decided. */
@@ -214,59 +224,75 @@ static void conclude(sw_enumerator *s)
 {
     s->x.program->work -= 40 + 4 * s->x.test->column_count;
     size_t mark = save(s);
-    if (wants_outcome(s) && complete(s, false))
+    if (wants_outcome(s) && complete(s, 0))
         note_outcome(s);
     restore(s, mark);
-    if (!s->stopped && wants_race(s) && may_pass_filter(s) && complete(s, true))
-        note_race(s);
-    restore(s, mark);
+    SW_EACH(hazard, wanted_hazards(s)) {
+        if (!s->stopped && complete(s, 1U << hazard))
+            note_hazard(s, (sw_hazard)hazard);
+        restore(s, mark);
+    }
     s->trail.size = mark;
 }
 
-static void show_location(sw_enumerator *s, int root, sw_value value)
+/* A location's value from those of its cells. */
+static sw_value final_value(const sw_enumerator *s, const sw_column *column)
 {
-    const sw_test *test = s->x.test;
-    for (int c = 0; c < test->column_count; c++)
-        if (test->columns[c].thread == SW_NONE && sw_location_root(test, test->columns[c].index) == root) {
-            s->state[c] = value;
-            s->known |= (uint64_t)1 << c;
-        }
+    const sw_program *program = s->x.program;
+    int root = sw_location_root(s->x.test, column->index);
+    uint32_t size = s->x.test->locations[root].width / 8;
+    uint64_t halves[2] = { 0, 0 };
+    for (int i = 0; i < program->shown_count; i++) {
+        const sw_shown_cell *shown = &program->shown[i];
+        uint32_t at = sw_cell_offset(shown->cell) - column->element * size;
+        if (sw_cell_root(shown->cell) != root || at >= size)
+            continue;
+        if (shown->size == size)
+            return s->finals[i];
+        halves[at / 8] |= ((uint64_t)s->finals[i] & UINT64_MAX >> (64 - 8 * shown->size)) << at % 8 * 8;
+    }
+    return size == 16 && halves[0] != halves[1] ? SW_TORN_VALUE : sw_value_wrap((sw_value)halves[0], 8 * size);
 }
 
-/* A location's final value is that of any write that can be last in coherence order. */
-static void choose_final_values(sw_enumerator *s)
+static void choose_final_values(sw_enumerator *s, int index);
+
+static void show_cell(sw_enumerator *s, int index, sw_value value)
+{
+    uint64_t known = s->known, columns = s->x.program->shown[index].completes;
+    s->finals[index] = value;
+    SW_EACH(c, columns)
+        s->state[c] = final_value(s, &s->x.test->columns[c]);
+    s->known |= columns;
+    choose_final_values(s, index + 1);
+    s->known = s->stopped ? s->known : known;
+}
+
+/* A cell's final value is that of any write that can be last in coherence order. */
+static void choose_final_values(sw_enumerator *s, int index)
 {
     sw_execution *x = &s->x;
-    uint64_t known = s->known, open = (uint64_t)sw_below(x->test->column_count) & ~known;
-    if (!open) {
+    if (index == x->program->shown_count) {
         conclude(s);
         return;
     }
     if ((x->program->work -= 40 + 4 * x->count) < 0)
         fail(s, sw_fail_work(s->diag));
-    if (!wants_outcome(s) && !wants_race(s))
+    if (!wants_outcome(s) && !wanted_hazards(s))
         return;
-    int root = sw_location_root(x->test, x->test->columns[sw_first(open)].index);
+    const sw_shown_cell *shown = &x->program->shown[index];
     sw_set writes = 0, last = x->last;
     SW_EACH(write, x->writes)
-        writes |= sw_cell_root(x->events[write].cell) == root ? sw_only(write) : 0;
-    if (!writes) {
-        show_location(s, root, x->test->locations[root].initial);
-        choose_final_values(s);
-    }
+        writes |= sw_cells_correspond(x->events[write].cell, shown->cell) ? sw_only(write) : 0;
+    if (!writes)
+        show_cell(s, index, sw_cell_initial(x->test, sw_cell_root(shown->cell), sw_cell_offset(shown->cell), shown->size));
     SW_EACH(write, writes & ~sw_preimage(x->chosen, writes, writes)) {
         sw_value value;
         if (s->stopped || !sw_value_of(x, x->events[write].stored, &value))
             continue;
-        s->known = known;
-        show_location(s, root, value);
         x->last = last | sw_only(write);
-        choose_final_values(s);
+        show_cell(s, index, value);
     }
-    if (!s->stopped) {
-        x->last = last;
-        s->known = known;
-    }
+    x->last = s->stopped ? x->last : last;
 }
 
 static void show_registers(sw_enumerator *s)
@@ -288,7 +314,7 @@ static void settle(sw_enumerator *s)
     if (s->x.pinned)
         show_registers(s);
     if (s->x.end == SW_PATH_ENDS)
-        choose_final_values(s);
+        choose_final_values(s, 0);
     else
         conclude(s);
 }
@@ -349,9 +375,10 @@ static void choose_sources(sw_enumerator *s, sw_set open)
         return;
     show_registers(s);
     bool for_outcome = wants_outcome(s);
-    if (!for_outcome && !(wants_race(s) && may_pass_filter(s)))
+    unsigned hazards = for_outcome ? 0 : wanted_hazards(s);
+    if ((!for_outcome && !hazards) || !judge(s))
         return;
-    if (!judge(s) || (!for_outcome && !has_race(s)))
+    if (!for_outcome && !has_any(s, hazards))
         return;
     if (!open) {
         settle(s);
@@ -373,13 +400,16 @@ static void search_paths(sw_enumerator *s)
 {
     sw_execution *x = &s->x;
     int idlers = 0;
-    for (int t = 0; t < x->test->thread_count; t++)
+    s->stalls = false;
+    for (int t = 0; t < x->test->thread_count; t++) {
         idlers += x->paths[t]->idles;
-    s->only_races = idlers > 0;
+        s->stalls |= x->paths[t]->stalls;
+    }
+    s->only_hazards = idlers > 0;
     s->known = 0;
-    sw_execution_reach(x);
+    bool is_possible = sw_execution_reach(x);
     x->program->work -= 10 * x->test->thread_count + (x->program->has_waits ? 100 * x->count : 0);
-    if (idlers > 2 || (!wants_outcome(s) && !wants_race(s))) /* a race has only two sides */
+    if (!is_possible || idlers > 2 || (!wants_outcome(s) && !wanted_hazards(s))) /* a race has only two sides */
         return;
     if (x->count <= SW_MAX_EVENTS) {
         x->program->work -= 200 + 4 * (int64_t)x->count * x->count;
@@ -439,5 +469,7 @@ void sw_enumerator_close(sw_enumerator *search)
     sw_state_set_close(&search->found.states);
     sw_text_close(&search->found.hang);
     sw_text_close(&search->found.race);
+    for (int i = 0; i < SW_HAZARD_COUNT; i++)
+        sw_text_close(&search->found.hazard[i]);
     sw_text_close(&search->trail);
 }

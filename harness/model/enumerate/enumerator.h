@@ -5,6 +5,7 @@
  * reads, and then asks only whether the writes and sc fences can be ordered so as to show something new. */
 
 #include "base/text.h"
+#include "model/enumerate/hazards.h"
 #include "model/enumerate/state_set.h"
 #include "model/enumerate/thin_air.h"
 
@@ -15,13 +16,16 @@ typedef enum {
     SW_SEEK_ALL,
     SW_SEEK_TARGET, /* these stop at the first, and leave it in `x` */
     SW_SEEK_HANG,
-    SW_SEEK_RACE,
+    
 } sw_seek;
 
 /* What has been found so far. Each search adds to it. */
 typedef struct {
     sw_state_set states;
-    bool can_end, hangs, barrier_hangs, racy;
+    bool can_end, hangs, barrier_hangs;
+    unsigned hazards; /* and races, as in hazards.h */
+    sw_text hazard[SW_HAZARD_COUNT];           /* the first of each, in words */
+    unsigned hazard_lines[SW_HAZARD_COUNT][2];
     bool cut;           /* some allowed execution of the last search reaches the loop bound */
     sw_text hang, race; /* the first of each, in words */
 } sw_findings;
@@ -37,10 +41,11 @@ typedef struct {
     sw_diag *diag;
     sw_text trail; /* a stack of saved orders */
     bool judged;   /* nothing has changed since `x` was judged to be allowed */
-    bool only_races;
+    bool only_hazards, stalls; /* of the present paths */
     int64_t work_at_start; /* of the present paths */
     double share, done; /* of their choices: the part below the present one, and the part already searched */
     sw_value state[SW_MAX_COLUMNS];
+    sw_value finals[SW_MAX_SHOWN_CELLS];
     uint64_t known; /* columns of `state` */
     sw_execution x;
 } sw_enumerator;

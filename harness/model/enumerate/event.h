@@ -3,10 +3,11 @@
 
 /* Internal. What one run of one instruction does, with its values as expressions over the thread's reads. */
 
+#include "model/enumerate/cells.h"
 #include "model/enumerate/relation.h"
 #include "model/model.h"
 
-typedef enum { SW_EXPR_CONSTANT, SW_EXPR_READ, SW_EXPR_ALU, SW_EXPR_COMPARE } sw_expr_kind;
+typedef enum { SW_EXPR_CONSTANT, SW_EXPR_READ, SW_EXPR_ALU, SW_EXPR_COMPARE, SW_EXPR_MBARRIER } sw_expr_kind;
 
 typedef struct sw_expr {
     sw_set reads; /* the reads that it mentions, numbered within their thread */
@@ -16,63 +17,66 @@ typedef struct sw_expr {
     sw_expr_kind kind;
     sw_alu alu;
     sw_compare compare; /* yields 0 or 1 */
-    unsigned width;
+    sw_op op;           /* on an mbarrier, whose state is a */
+    sw_number_type type;
+    unsigned width, flags;
     int thread; /* of a read */
     bool is_unsigned, known;
 } sw_expr;
 
-/* The operation of an SW_EXPR_ALU or SW_EXPR_COMPARE, on those values. */
+/* The operation of one that is not a constant or a read, on those values. */
 sw_value sw_expr_apply(const sw_expr *expr, sw_value a, sw_value b);
 
-/* An atomic is one event that both reads and writes, as in the PTX ISA. A bulk copy is two. */
+/* The parts of one instruction, in the order in which they happen. Most have only a target. */
+typedef enum {
+    SW_ROLE_DESCRIPTOR, /* the read of a tensor map, or the increment before an asynchronous arrival */
+    SW_ROLE_SOURCE,
+    SW_ROLE_TARGET,
+    SW_ROLE_COMPLETION, /* the signal on an mbarrier, or the fence that follows a tensor map's copy */
+} sw_event_role;
+
+/* An instruction has an event for each cell that it touches. An atomic's both reads and writes, as in the PTX ISA. */
 typedef struct {
     sw_set depends; /* the reads of its thread that its text lets change its value, or whether it happens */
     const sw_instruction *instruction;
     sw_expr *loaded, *stored;
+    sw_value initial; /* of its cell */
     int thread;
+    int step;     /* the first event of the same run of its instruction, numbered within its thread */
     int location; /* as the instruction names it; SW_NONE, like the next two, unless it is an access */
-    int cell;     /* the physical location: one copy of the name that holds the bytes */
+    int cell;     /* the physical location: see cells.h */
     int address;  /* the virtual address */
-    int number;   /* of a block barrier; or how many groups a bulk wait leaves pending */
+    uint32_t size; /* of its cell */
+
+    int number; /* of a block barrier; or how many groups a wait leaves pending */
+    int phase;  /* of a barrier, from 0 */
+    unsigned participants;
+    uint8_t quorum; /* the warps that its count takes, if more name it; else 0 */
+
+    /* The single access that it is part of: which of the instruction's, its bytes, and where the cell is in it. For a
+     * copy, `unit` counts cells and the rest are 0. */
+    uint8_t unit_size, shift;
+    uint16_t unit;
+
+    sw_event_role role;
     sw_test_order order;
+    sw_test_scope scope;
     sw_proxy proxy;
-    bool reads, writes;
-    bool spins; /* it is in the round of a loop that repeats for ever */
+    bool reads, writes, is_async, is_mbarrier, is_fence;
+    bool acquires_nothing; /* it reads, but not for its thread: a reduction (PTX ISA 8.8), or a wait that fails */
+    bool spins;            /* it is in the round of a loop that repeats for ever */
+    bool strays;           /* its address is outside its array, so it touches nothing */
 } sw_event;
-
-/* The event of an instruction, taking an atomic to succeed. Of a bulk copy, it is the write. */
-sw_event sw_event_make(const sw_model *model, const sw_test *test, int thread,
-                       const sw_instruction *instruction);
-
-/* The read of the bulk copy whose write is `write`. */
-sw_event sw_event_copy_source(const sw_test *test, const sw_event *write);
-
-int sw_cell_of(const sw_test *test, int location, int thread);
-
-/* The location that holds the bytes of a cell. */
-int sw_cell_root(int cell);
 
 /* Whether `from` is strong, with a scope that includes `thread`. */
 bool sw_event_reaches(const sw_test *test, const sw_event *from, int thread);
 
-/* PTX ISA 8.7. For C++: the two are in one thread, or each is atomic at a scope that includes the other. */
+/* Whether the two are in program order, or each is strong at a scope that includes the other. */
+bool sw_events_in_scope(const sw_test *test, const sw_event *a, const sw_event *b);
+
+/* PTX ISA 8.7, and what C++ asks of two atomics. An mbarrier counts every arrival whatever its scope, so the
+ * operations on one are strong with each other: their scopes say only who synchronizes. */
 bool sw_morally_strong(const sw_test *test, const sw_event *a, const sw_event *b);
-
-static inline bool sw_event_is_async(const sw_event *event)
-{
-    return sw_op_is(event->instruction->op, SW_IS_ASYNC);
-}
-
-static inline bool sw_event_is_fence(const sw_event *event)
-{
-    return sw_op_is(event->instruction->op, SW_IS_MEMORY_FENCE);
-}
-
-/* It reads, but gives its thread nothing to acquire (PTX ISA 8.11.1). */
-static inline bool sw_event_is_reduction(const sw_event *event)
-{
-    return sw_op_is(event->instruction->op, SW_IS_REDUCTION);
-}
 
 static inline bool sw_event_releases(const sw_event *event)
 {
@@ -82,17 +86,9 @@ static inline bool sw_event_releases(const sw_event *event)
 static inline bool sw_event_acquires(const sw_event *event)
 {
     return (event->order == SW_ORDER_ACQUIRE || event->order >= SW_ORDER_ACQ_REL) &&
-           !sw_event_is_reduction(event);
+           !event->acquires_nothing;
 }
 
-/* What an instruction does to concrete values. */
-typedef struct {
-    bool waits; /* a semaphore or lock did not let it through: nothing happened */
-    bool jumps, writes;
-    sw_value stored;
-} sw_step_result;
 
-/* Run it on `registers`. `loaded` is what it reads, if it reads. */
-sw_step_result sw_instruction_run(const sw_instruction *instruction, sw_value *registers, sw_value loaded);
 
 #endif

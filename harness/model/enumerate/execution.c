@@ -1,108 +1,33 @@
-/* Puts one path of each thread together: matches their barriers and bulk copies, and builds the relations
+/* Puts one path of each thread together: builds the relations
  * that no choice changes. */
 
 #include "model/axioms/axioms.h"
-
-/* Where on thread u's path it arrives at the same phase of the barrier as event `e` of thread t does. The
- * path's length if it never does, and SW_NONE if it does not name the barrier on this path at all. */
-static int matching_arrival(const sw_execution *x, int t, int e, int u)
-{
-    const sw_event *arrival = &x->paths[t]->events[e];
-    int phase = 0, found = SW_NONE;
-    for (int before = 0; before < e; before++)
-        phase += sw_same_barrier(x->test, arrival, &x->paths[t]->events[before]);
-    for (int other = 0; other < x->paths[u]->event_count; other++) {
-        if (!sw_same_barrier(x->test, arrival, &x->paths[u]->events[other]))
-            continue;
-        if (phase-- == 0)
-            return other;
-        found = x->paths[u]->event_count;
-    }
-    return found;
-}
-
-static bool signals(const sw_test *test, const sw_event *copy, const sw_event *wait)
-{
-    int mbarrier = copy->instruction->mbarrier.base;
-    return sw_event_is_async(copy) && mbarrier != SW_NONE &&
-           sw_cell_of(test, mbarrier, copy->thread) ==
-               sw_cell_of(test, wait->instruction->mbarrier.base, wait->thread);
-}
-
-/* The threads that event `e` of thread t waits for, when each thread u has run reached[u] events. A wait for
- * a copy that nobody has issued counts as waiting for its own thread. */
-static unsigned awaited(const sw_execution *x, const int *reached, int t, int e)
-{
-    const sw_event *event = &x->paths[t]->events[e];
-    sw_op op = event->instruction->op;
-    if (op == SW_OP_MBARRIER_WAIT) {
-        for (int u = 0; u < x->test->thread_count; u++)
-            for (int other = 0; other < reached[u]; other++)
-                if (signals(x->test, &x->paths[u]->events[other], event))
-                    return 0;
-        return 1U << t;
-    }
-    if (!sw_op_is_barrier(op) || !sw_op_is(op, SW_WAITS))
-        return 0;
-    unsigned named = sw_barrier_threads(x->program, event), missing = 0;
-    for (int u = 0; u < x->test->thread_count; u++) {
-        int arrival = matching_arrival(x, t, e, u);
-        if (arrival == SW_NONE ? (named >> u & 1) : arrival >= reached[u])
-            missing |= 1U << u;
-    }
-    return missing;
-}
-
-/* A thread's count includes the event that it stands at: it has arrived there. */
-static void run_to_blocks(sw_execution *x, int *reached)
-{
-    for (bool moved = true; moved;) {
-        moved = false;
-        for (int t = 0; t < x->test->thread_count; t++)
-            for (;; reached[t]++, moved = true) {
-                x->absent[t] = reached[t] ? awaited(x, reached, t, reached[t] - 1) : 0;
-                if (x->absent[t] || reached[t] == x->paths[t]->event_count)
-                    break;
-            }
-    }
-}
-
-void sw_execution_reach(sw_execution *x)
-{
-    int reached[SW_MAX_THREADS] = { 0 };
-    if (x->program->has_waits)
-        run_to_blocks(x, reached);
-    x->end = SW_PATH_ENDS;
-    x->count = x->first[0] = 0;
-    for (int t = 0; t < x->test->thread_count; t++) {
-        if (!x->program->has_waits) {
-            reached[t] = x->paths[t]->event_count;
-            x->absent[t] = 0;
-        }
-        sw_path_end end = x->absent[t] ? SW_PATH_SPINS : x->paths[t]->end;
-        x->end = end > x->end ? end : x->end;
-        x->first[t + 1] = x->count += reached[t];
-    }
-}
+#include "model/enumerate/waits.h"
 
 static void classify(sw_execution *x, int e)
 {
     const sw_event *event = &x->events[e];
+    sw_op op = event->instruction->op;
     sw_set self = sw_only(e);
     x->reads |= event->reads ? self : 0;
     x->writes |= event->writes ? self : 0;
-    x->async |= sw_event_is_async(event) ? self : 0;
-    if (sw_event_is_fence(event)) {
+    x->async |= event->is_async ? self : 0;
+    x->arrivals |= sw_op_is(op, SW_ARRIVES) ? self : 0;
+    x->mbarriers |= event->is_mbarrier ? self : 0;
+    x->split |= event->size < event->unit_size ? self : 0;
+    x->restricted |= event->role == SW_ROLE_COMPLETION || sw_op_is(op, SW_IS_RESTRICTED_FENCE) ? self : 0;
+    if (event->is_fence) {
         x->fences |= self;
         x->sc_fences |= event->order == SW_ORDER_SC ? self : 0;
     }
-    if (event->depends && (event->writes || sw_op_is_barrier(event->instruction->op)))
+    if (event->depends && (event->writes || sw_op_is_barrier(op)))
         x->dependent |= self;
     x->source[e] = SW_UNCHOSEN;
 }
 
 static void gather_events(sw_execution *x)
 {
+    x->arrivals = x->mbarriers = x->restricted = x->split = 0;
     x->reads = x->writes = x->fences = x->sc_fences = x->async = x->dependent = x->proxied = 0;
     for (int t = 0; t < x->test->thread_count; t++)
         for (int e = x->first[t]; e < x->first[t + 1]; e++) {
@@ -111,6 +36,12 @@ static void gather_events(sw_execution *x)
             classify(x, e);
         }
     x->accesses = x->reads | x->writes;
+    SW_EACH(e, x->split ? sw_below(x->count) : 0) {
+        x->parts[e] = sw_only(e);
+        SW_EACH(other, sw_has(x->split, e) ? sw_step_events(x, e) : 0)
+            if (x->events[other].role == x->events[e].role && x->events[other].unit == x->events[e].unit)
+                x->parts[e] |= sw_only(other);
+    }
 }
 
 static void relate(sw_set *relation, int a, int b)
@@ -133,69 +64,34 @@ static void relate_pair(sw_execution *x, int a, int b)
         x->proxied |= sw_only(a) | sw_only(b);
 }
 
-static void meet_at_barrier(sw_execution *x, int wait)
+/* What follows `e` within its own instruction: the next role, though a multicast's completions each follow only the
+ * writes to their own block. An arrival for cp.async follows its thread's earlier copies. */
+static sw_set later_parts(const sw_execution *x, int e, sw_set later)
 {
-    int t = x->events[wait].thread;
-    for (int u = 0; u < x->test->thread_count; u++) {
-        int arrival = u == t ? SW_NONE : matching_arrival(x, t, wait - x->first[t], u);
-        if (arrival != SW_NONE)
-            x->awaited_by[x->first[u] + arrival] |= sw_only(wait);
-    }
+    const sw_event *event = &x->events[e];
+    sw_set found = 0;
+    SW_EACH(other, sw_step_events(x, e) & ~sw_below(e + 1))
+        if (x->events[other].role > event->role &&
+            (event->role != SW_ROLE_TARGET || !event->is_async || sw_cell_copy(x->events[other].cell) == sw_cell_copy(event->cell)))
+            found |= sw_only(other);
+    SW_EACH(other, event->instruction->op == SW_OP_ASYNC_COPY ? later & x->async : 0)
+        if (x->events[other].instruction->address.base == SW_NONE)
+            found |= sw_only(other);
+    return found;
 }
 
-/* wait_group N covers the copies of all but the N newest committed groups; with .read, only their reads. */
-static void meet_at_group_wait(sw_execution *x, int wait)
-{
-    const sw_event *waiter = &x->events[wait];
-    int commits = 0;
-    for (int e = wait - 1; e >= x->first[waiter->thread]; e--) {
-        const sw_event *event = &x->events[e];
-        commits += sw_op_is(event->instruction->op, SW_COMMITS);
-        if (sw_event_is_async(event) && event->instruction->mbarrier.base == SW_NONE &&
-            commits > waiter->number && (event->reads || !waiter->instruction->reads_only))
-            x->awaited_by[e] |= sw_only(wait);
-    }
-}
-
-/* If a loop issues the copy again, only the first is known to be complete. */
-static void meet_at_mbarrier(sw_execution *x, int wait)
-{
-    SW_EACH(read, x->async & x->reads)
-        if (signals(x->test, &x->events[read], &x->events[wait])) {
-            x->awaited_by[read] |= sw_only(wait);
-            x->awaited_by[read + 1] |= sw_only(wait);
-            return;
-        }
-}
-
-static void find_meetings(sw_execution *x)
-{
-    for (int e = 0; e < x->count; e++) {
-        int t = x->events[e].thread;
-        sw_op op = x->events[e].instruction->op;
-        if (x->absent[t] && e == x->first[t + 1] - 1)
-            continue;
-        if (op == SW_OP_BULK_WAIT)
-            meet_at_group_wait(x, e);
-        else if (op == SW_OP_MBARRIER_WAIT)
-            meet_at_mbarrier(x, e);
-        else if (sw_op_is_barrier(op) && sw_op_is(op, SW_WAITS))
-            meet_at_barrier(x, e);
-    }
-}
-
-/* PTX ISA 8.9.1.1: a bulk copy follows what its thread did before, and precedes only what waits for it. That
- * last step is left to the model, as completion does not carry earlier operations with it. */
+/* PTX ISA 8.9.1.1: an asynchronous operation follows what its thread did before, and precedes only what waits for
+ * it. That last step is left to the model, as completion does not carry earlier operations with it. 8.2.4: the
+ * elements of a vector are in no order. "barrier.cluster": a relaxed arrival orders nothing. */
 static void find_fixed_order(sw_execution *x)
 {
     for (int e = 0; e < x->count; e++) {
-        sw_set later = sw_thread_events(x, x->events[e].thread) & ~sw_below(e + 1);
+        sw_set step = sw_step_events(x, e), later = sw_thread_events(x, x->events[e].thread) & ~sw_below(e) & ~step;
         bool is_async = sw_has(x->async, e);
         x->po[e] = is_async ? 0 : later & ~x->async;
-        if (is_async)
-            x->fixed_order[e] = x->events[e].reads ? sw_only(e + 1) : 0;
-        else
-            x->fixed_order[e] = later | x->awaited_by[e];
+        x->fixed_order[e] = step != sw_only(e) ? later_parts(x, e, later) : 0;
+        if (!is_async)
+            x->fixed_order[e] |= later | (x->events[e].instruction->order == SW_ORDER_RELAXED ? 0 : x->awaited_by[e]);
     }
     if (x->program->has_waits)
         sw_relation_close(x->fixed_order, sw_below(x->count));
@@ -218,27 +114,8 @@ void sw_execution_build(sw_execution *x)
         SW_EACH(b, (x->accesses | x->fences) & sw_below(a))
             relate_pair(x, a, b);
     if (x->program->has_waits)
-        find_meetings(x);
+        sw_execution_match_waits(x);
     find_fixed_order(x);
     x->program->model->prepare(x);
 }
 
-static bool precedes(const sw_execution *x, int a, int b)
-{
-    bool read_matters = sw_has(x->reads, a) && sw_has(x->writes, b);
-    return sw_has(read_matters ? sw_caused_by_read(x, a) : x->cause[a], b);
-}
-
-bool sw_execution_race(const sw_execution *x, int *a, int *b)
-{
-    if (!x->program->model->has_races)
-        return false;
-    SW_EACH(write, x->writes)
-        SW_EACH(other, x->same_cell[write] & ~x->strong[write])
-            if (!precedes(x, write, other) && !precedes(x, other, write)) {
-                *a = write;
-                *b = other;
-                return true;
-            }
-    return false;
-}

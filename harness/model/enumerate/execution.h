@@ -20,7 +20,9 @@ typedef struct {
     sw_path_end end;                 /* of the whole; SW_PATH_SPINS also if a thread is blocked */
     int count;
     sw_event events[SW_MAX_EVENTS];
-    sw_set reads, writes, accesses, fences, sc_fences, async;
+    sw_set reads, writes, accesses, fences, sc_fences, async, arrivals, mbarriers;
+    sw_set restricted; /* fences and completions that order only some accesses */
+    sw_set split;      /* events that are only a part of a single access */
     sw_set proxied;        /* accesses to a cell that is reached by several proxies or addresses */
     sw_set dependent;      /* writes and arrivals that a read or another thread may decide */
     sw_relation po;        /* program order */
@@ -28,6 +30,7 @@ typedef struct {
     sw_relation same_address_and_proxy; /* ... with one address and one proxy too */
     sw_relation strong;                 /* morally strong */
     sw_relation awaited_by;  /* an arrival to the waits of its barrier; a bulk copy to the waits for it */
+    sw_relation parts;       /* an access to the events of the same single access, itself too; if any is split */
     sw_relation fixed_order; /* the closure of program order, barriers, and the issue of bulk copies */
 
     /* Fixed by the model, for these paths. */
@@ -56,24 +59,28 @@ typedef struct {
     sw_value pins[SW_MAX_EVENTS];
 } sw_execution;
 
-/* Given x->paths, find how far each thread gets past its barriers. Sets first, absent, end and count, which
- * may exceed SW_MAX_EVENTS. */
-void sw_execution_reach(sw_execution *x);
-
-/* Then fill in all that is fixed, with nothing chosen. */
+/* After sw_execution_reach, fill in all that is fixed, with nothing chosen. */
 void sw_execution_build(sw_execution *x);
 
 /* Add the orders that follow from what is chosen, and derive the rest. False if an axiom is broken, other
  * than those of the model's table that are bits of `waived`. */
 bool sw_execution_judge(sw_execution *x, unsigned waived);
 
-/* Whether two conflicting accesses are neither morally strong nor ordered, and which. */
-bool sw_execution_race(const sw_execution *x, int *a, int *b);
+
 
 /* The events of thread `t`. */
 static inline sw_set sw_thread_events(const sw_execution *x, int t)
 {
     return sw_below(x->first[t + 1]) & ~sw_below(x->first[t]);
+}
+
+/* The events of the same run of an instruction as `e`. */
+static inline sw_set sw_step_events(const sw_execution *x, int e)
+{
+    int t = x->events[e].thread, end = e + 1;
+    while (end < x->first[t + 1] && x->events[end].step == x->events[e].step)
+        end++;
+    return sw_below(end) & ~sw_below(x->first[t] + x->events[e].step);
 }
 
 /* The writes that the read precedes in x->cause. Observation order starts at a write (PTX ISA 8.9.2), so to

@@ -1,20 +1,17 @@
 #include "model/enumerate/program.h"
 
+#include "ir/barriers.h"
 #include "model/axioms/axioms.h"
-
-static uint64_t register_bit(int index)
-{
-    return index == SW_NONE ? 0 : (uint64_t)1 << index;
-}
+#include "model/enumerate/instruction_events.h"
 
 /* A computation whose result nobody needs keeps nothing alive, so a counter that only feeds itself is dead.
  */
 static uint64_t live_before(const sw_instruction *instruction, uint64_t after)
 {
-    uint64_t result = register_bit(instruction->result);
-    if (sw_op_is(instruction->op, SW_COMPUTES) && !(after & result))
+    uint64_t results = sw_registers_written(instruction);
+    if (sw_op_is(instruction->op, SW_COMPUTES) && !(after & results))
         return after;
-    return (after & ~result) | register_bit(instruction->a.reg) | register_bit(instruction->b.reg);
+    return (after & ~results) | sw_registers_read(instruction);
 }
 
 void sw_program_find_live(sw_program *program, int t, bool for_results)
@@ -25,7 +22,7 @@ void sw_program_find_live(sw_program *program, int t, bool for_results)
     memset(flow->live, 0, ((size_t)thread->code_count + 1) * sizeof *flow->live);
     for (int c = 0; for_results && c < test->column_count; c++)
         if (test->columns[c].thread == t)
-            flow->live[thread->code_count] |= register_bit(test->columns[c].index);
+            flow->live[thread->code_count] |= (uint64_t)1 << test->columns[c].index;
     for (bool changed = true; changed;) {
         changed = false;
         for (int pc = thread->code_count - 1; pc >= 0; pc--) {
@@ -33,7 +30,7 @@ void sw_program_find_live(sw_program *program, int t, bool for_results)
             bool branches = sw_op_is(instruction->op, SW_BRANCHES);
             uint64_t after = branches ? flow->live[flow->target[pc]] : 0;
             if (!branches || instruction->compare != SW_CMP_ALWAYS)
-                after |= flow->live[pc + 1];
+                after |= flow->live[sw_op_is(instruction->op, SW_EXITS) ? thread->code_count : pc + 1];
             uint64_t before = live_before(instruction, after);
             changed |= before != flow->live[pc];
             flow->live[pc] = before;
@@ -63,8 +60,9 @@ static bool open_thread(sw_program *program, int t)
     flow->target = sw_arena_alloc(&program->arena, size, sizeof(int));
     flow->is_head = sw_arena_alloc(&program->arena, size, sizeof(bool));
     flow->waits = sw_arena_alloc(&program->arena, size, sizeof(bool));
+    flow->ends_loop = sw_arena_alloc(&program->arena, size, sizeof(bool));
     flow->live = sw_arena_alloc(&program->arena, size, sizeof(uint64_t));
-    if (!flow->target || !flow->is_head || !flow->waits || !flow->live)
+    if (!flow->target || !flow->is_head || !flow->waits || !flow->ends_loop || !flow->live)
         return false;
     find_loops(thread, flow);
     if (flow->has_loops)
@@ -73,36 +71,111 @@ static bool open_thread(sw_program *program, int t)
     return true;
 }
 
-static void list_accesses(sw_program *program, int t)
+/* Append the instruction's accesses for every offset of one address. With no room, only count them. */
+static void list_accesses(sw_program *program, int t, const sw_instruction *instruction, int which, int room)
 {
-    const sw_thread *thread = &program->test->threads[t];
-    for (int pc = 0; pc < thread->code_count; pc++) {
-        sw_op op = thread->code[pc].op;
-        sw_event event = sw_event_make(program->model, program->test, t, &thread->code[pc]);
-        program->has_waits |= sw_op_is(op, SW_ARRIVES | SW_IS_ASYNC);
-        if (sw_op_is(op, SW_IS_ASYNC))
-            program->accesses[program->access_count++] = sw_event_copy_source(program->test, &event);
-        if (event.cell != SW_NONE)
-            program->accesses[program->access_count++] = event;
+    const sw_address *const addresses[] = { &instruction->address, &instruction->source,
+                                            &instruction->mbarrier };
+    uint64_t tensors = instruction->op == SW_OP_TENSOR_COPY ? sw_tensor_arrays(program->test) : 1;
+    sw_operand_offsets offsets = { instruction->address.offset, instruction->source.offset,
+                                   instruction->mbarrier.offset, 0 };
+    uint32_t *chosen = which == 0 ? &offsets.address : which == 1 ? &offsets.source : &offsets.mbarrier;
+    sw_offset_range range = sw_address_range(program->test, instruction, addresses[which]);
+    for (*chosen = range.first; *chosen <= range.last && program->access_count <= SW_MAX_ACCESSES;
+         *chosen += range.step) {
+        SW_EACH(tensor, tensors) {
+            sw_event events[SW_MAX_EVENTS];
+            offsets.tensor = tensor;
+            int count = sw_instruction_events(program, t, instruction, &offsets, events, SW_MAX_EVENTS);
+            for (int e = 0; e < count && e < SW_MAX_EVENTS; e++) {
+                if (events[e].cell != SW_NONE && program->access_count < room)
+                    program->accesses[program->access_count] = events[e];
+                program->access_count += events[e].cell != SW_NONE;
+            }
+        }
     }
 }
 
-sw_status sw_program_open(sw_program *program, const sw_model *model, const sw_test *test, sw_diag *diag)
+static void list_all_accesses(sw_program *program, int room)
 {
-    *program = (sw_program){ .model = model, .test = test };
-    size_t accesses = 0;
-    for (int t = 0; t < test->thread_count; t++)
-        for (int pc = 0; pc < test->threads[t].code_count; pc++)
-            accesses += sw_op_is(test->threads[t].code[pc].op, SW_IS_ASYNC) ? 2 : 1;
-    program->accesses = sw_arena_alloc(&program->arena, accesses, sizeof(sw_event));
-    if (!program->accesses)
-        return sw_fail_nomem(diag);
+    const sw_test *test = program->test;
+    program->access_count = 0;
     for (int t = 0; t < test->thread_count; t++) {
+        for (const sw_instruction *at = test->threads[t].code;
+             at < test->threads[t].code + test->threads[t].code_count; at++) {
+            if (at->address.base != SW_NONE || at->mbarrier.base != SW_NONE)
+                list_accesses(program, t, at, 0, room);
+            if (at->source.index != SW_NONE)
+                list_accesses(program, t, at, 1, room);
+            if (at->mbarrier.index != SW_NONE)
+                list_accesses(program, t, at, 2, room);
+        }
+    }
+}
+
+static sw_status find_accesses(sw_program *program, sw_diag *diag)
+{
+    int room = 0; /* enough unless an instruction has several events */
+    for (int t = 0; t < program->test->thread_count; t++)
+        room += program->test->threads[t].code_count;
+    for (;; room = program->access_count) {
+        program->accesses = sw_arena_alloc(&program->arena, (size_t)room, sizeof(sw_event));
+        if (!program->accesses)
+            return sw_fail_nomem(diag);
+        list_all_accesses(program, room);
+        if (program->access_count <= room)
+            return SW_OK;
+        if (program->access_count > SW_MAX_ACCESSES)
+            return sw_fail(diag, SW_ERR_LIMIT,
+                           "the instructions could touch more than %d parts of memory in all, which is the "
+                           "model's limit: use smaller arrays",
+                           SW_MAX_ACCESSES);
+    }
+}
+
+static sw_status find_shown_cells(sw_program *program, sw_diag *diag)
+{
+    const sw_test *test = program->test;
+    sw_shown_cell shown[SW_MAX_SHOWN_CELLS];
+    int count = 0;
+    for (int c = 0; c < test->column_count; c++) {
+        if (test->columns[c].thread != SW_NONE)
+            continue;
+        int root = sw_location_root(test, test->columns[c].index), last = 0;
+        uint32_t size = test->locations[root].width / 8, start = test->columns[c].element * size;
+        for (uint32_t offset = start, end; offset < start + size; offset = end) {
+            end = sw_cell_end(&program->cells, test, root, offset);
+            int at = 0;
+            while (at < count && shown[at].cell != sw_cell_make(root, offset, 0))
+                at++;
+            if (at == SW_MAX_SHOWN_CELLS)
+                return sw_fail(diag, SW_ERR_LIMIT,
+                               "the final state has more than %d parts, which is the model's limit", at);
+            if (at == count)
+                shown[count++] = (sw_shown_cell){ sw_cell_make(root, offset, 0), end - offset, 0 };
+            last = at > last ? at : last;
+        }
+        shown[last].completes |= (uint64_t)1 << c;
+    }
+    program->shown = sw_arena_copy(&program->arena, shown, (size_t)count, sizeof *shown);
+    program->shown_count = count;
+    return program->shown ? SW_OK : sw_fail_nomem(diag);
+}
+
+sw_status sw_program_open(sw_program *program, const sw_model *model, const sw_test *test,
+                          sw_forward_progress progress, sw_diag *diag)
+{
+    *program = (sw_program){ .model = model,
+                             .test = test,
+                             .progress = progress,
+                             .has_waits = sw_test_uses(test, SW_ARRIVES | SW_WAITS | SW_IS_ASYNC) };
+    for (int t = 0; t < test->thread_count; t++)
         if (!open_thread(program, t))
             return sw_fail_nomem(diag);
-        list_accesses(program, t);
-    }
-    return model->admit ? model->admit(test, diag) : SW_OK;
+    SW_TRY(sw_cells_find(&program->arena, test, &program->cells, diag));
+    SW_TRY(find_accesses(program, diag));
+    SW_TRY(find_shown_cells(program, diag));
+    return model->admit ? model->admit(program, diag) : SW_OK;
 }
 
 void sw_program_close(sw_program *program)
@@ -160,24 +233,6 @@ bool sw_same_barrier(const sw_test *test, const sw_event *a, const sw_event *b)
 {
     return sw_same_barrier_group(test, a->thread, a->instruction, b->thread, b->instruction) &&
            a->number == b->number;
-}
-
-unsigned sw_barrier_threads(const sw_program *program, const sw_event *arrival)
-{
-    const sw_test *test = program->test;
-    unsigned threads = 0;
-    for (int t = 0; t < test->thread_count; t++)
-        for (int pc = 0; pc < test->threads[t].code_count; pc++) {
-            const sw_instruction *instruction = &test->threads[t].code[pc];
-            if (!sw_op_is_barrier(instruction->op) || instruction->a.reg != SW_NONE)
-                continue;
-            sw_event other = { .instruction = instruction,
-                               .thread = t,
-                               .number = (int)instruction->a.constant };
-            if (sw_same_barrier(test, arrival, &other))
-                threads |= 1U << t;
-        }
-    return threads;
 }
 
 sw_status sw_fail_work(sw_diag *diag)

@@ -27,34 +27,51 @@ typedef struct {
     int event_count, guard_count;
     int steps; /* instructions run */
     sw_path_end end;
-    bool idles; /* it keeps a round that changes nothing, which matters only if that round races */
+    bool stalls; /* it ends where the thread is never run again, which --progress may permit */
+    bool idles;  /* it keeps a round that changes nothing, which matters only if that round races */
 } sw_path;
 
 typedef struct {
-    int *target;    /* by instruction: where a branch goes */
-    bool *is_head;  /* by instruction: some branch goes back to it */
-    bool *waits;    /* by instruction: what it reads decides whether a loop goes on */
-    uint64_t *live; /* by instruction: the registers that can still matter */
+    int *target;     /* by instruction: where a branch goes */
+    bool *is_head;   /* by instruction: some branch goes back to it */
+    bool *waits;     /* by instruction: what it reads decides whether a loop goes on */
+    bool *ends_loop; /* likewise, for a loop that ends anyway or goes on changing things */
+    uint64_t *live;  /* by instruction: the registers that can still matter */
     sw_path *paths;
     int path_count;
     bool has_loops;
+    bool strays;     /* some path has an address outside its array */
     bool counts_far; /* its counters do not bound its loops, so the loop bound applies to those too */
 } sw_thread_paths;
+
+/* A cell that the final state shows, or part of. */
+typedef struct {
+    int cell; /* in any copy */
+    uint32_t size;
+    uint64_t completes; /* the columns of which it is the last cell */
+} sw_shown_cell;
+
+enum { SW_MAX_SHOWN_CELLS = 128, SW_MAX_ACCESSES = 4096 };
 
 typedef struct {
     sw_arena arena;
     const sw_model *model;
     const sw_test *test;
     sw_thread_paths threads[SW_MAX_THREADS];
-    sw_event *accesses; /* of every instruction that reads or writes */
-    int access_count;
+    sw_forward_progress progress;
+    sw_cells cells;
+    sw_event *accesses; /* every event that some instruction can make on a cell */
+    sw_shown_cell *shown;
+    int access_count, shown_count;
+    unsigned possible_hazards; /* as in hazards.h, once it is unrolled */
     bool has_loops;
     bool has_waits; /* barriers or bulk copies */
     int64_t work;   /* what may still be spent, in units of a few nanoseconds */
 } sw_program;
 
 /* Study the text. Close the program whatever the result. */
-sw_status sw_program_open(sw_program *program, const sw_model *model, const sw_test *test, sw_diag *diag);
+sw_status sw_program_open(sw_program *program, const sw_model *model, const sw_test *test,
+                          sw_forward_progress progress, sw_diag *diag);
 void sw_program_close(sw_program *program);
 
 /* Fill in a thread's `live`, which opening does only for one with loops. Unless `for_results`, it does not
@@ -80,9 +97,6 @@ bool sw_writes_unobserved(const sw_program *program, const sw_event *write);
 
 /* Whether two barrier instructions, by those threads and with those numbers, name one barrier. */
 bool sw_same_barrier(const sw_test *test, const sw_event *a, const sw_event *b);
-
-/* The threads, as bits, whose text names the barrier of `arrival`. */
-unsigned sw_barrier_threads(const sw_program *program, const sw_event *arrival);
 
 /* The refusal for a test whose executions are too many to visit. */
 sw_status sw_fail_work(sw_diag *diag);

@@ -15,7 +15,7 @@ static bool read_value(sw_execution *x, int read, sw_value *out)
         return sw_value_written(x, source, out);
     if (source == SW_UNCHOSEN && x->blocker == SW_NONE)
         x->blocker = read;
-    *out = x->test->locations[sw_cell_root(x->events[read].cell)].initial;
+    *out = x->events[read].initial;
     return source == SW_INITIAL;
 }
 

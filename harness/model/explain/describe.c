@@ -1,6 +1,7 @@
 #include "model/explain/describe.h"
 
-#include "model/enumerate/values.h"
+#include "ir/barriers.h"
+#include "ir/mbarrier.h"
 #include "syntax/print.h"
 
 #include <inttypes.h>
@@ -12,6 +13,26 @@ void sw_describe_event(const sw_test *test, const sw_event *event, sw_text *out)
     sw_text_put(out, "`");
 }
 
+void sw_describe_cell(const sw_test *test, const sw_event *access, sw_text *out)
+{
+    sw_text_put(out, test->locations[access->location].name);
+    if (sw_cell_offset(access->cell))
+        sw_text_format(out, "+%" PRIu32, sw_cell_offset(access->cell));
+}
+
+static void describe_value(const sw_test *test, const sw_event *access, sw_value value, sw_text *out)
+{
+    if (access->is_mbarrier) {
+        sw_text_put(out, "(");
+        sw_mbarrier_describe(value, out);
+        sw_text_put(out, ")");
+    } else if (test->locations[access->location].object == SW_OBJECT_TENSORMAP && value >= 0 && value < test->location_count) {
+        sw_text_format(out, "the address of %s", test->locations[value].name);
+    } else {
+        sw_text_format(out, "%" PRId64, value);
+    }
+}
+
 const char *sw_event_noun(const sw_event *event)
 {
     return sw_ops[event->instruction->op].noun;
@@ -19,7 +40,7 @@ const char *sw_event_noun(const sw_event *event)
 
 const char *sw_event_preposition(const sw_event *event)
 {
-    if (sw_event_is_async(event))
+    if (event->is_async)
         return event->reads ? "from" : "to";
     return sw_op_is_atomic(event->instruction->op) ? "on" : "of";
 }
@@ -42,12 +63,12 @@ bool sw_describe_out_of_reach(const sw_test *test, const sw_event *event, const 
                                                        : "weak (not atomic)");
         return true;
     }
-    const char *outside = scopes[event->instruction->scope].outside;
+    const char *outside = scopes[event->scope].outside;
     if (sw_thread_is_host(&test->threads[thread]) != sw_thread_is_host(&test->threads[event->thread]))
         outside = sw_thread_is_host(&test->threads[thread]) ? "on the host" : "on a GPU";
     else if (sw_thread_is_host(&test->threads[thread]))
         outside = "another host thread";
-    sw_text_format(out, "has %s scope, and P%d is %s", scopes[event->instruction->scope].scope, thread,
+    sw_text_format(out, "has %s scope, and P%d is %s", scopes[event->scope].scope, thread,
                    outside);
     return true;
 }
@@ -62,8 +83,12 @@ bool sw_describe_not_strong(const sw_test *test, const sw_event *a, const sw_eve
     else if (a->address != b->address && a->cell == b->cell)
         sw_text_format(out, "%s and %s are different addresses of one location",
                        test->locations[a->location].name, test->locations[b->location].name);
-    else if (sw_event_is_async(a))
-        sw_text_put(out, "bulk copies are not ordered with each other");
+    else if (a->unit_size && b->unit_size && a->unit_size != b->unit_size)
+        sw_text_format(out, "one is of %d bytes and the other of %d", a->unit_size, b->unit_size);
+    else if (a->is_async && b->is_async && sw_op_is(a->instruction->op, SW_COPIES))
+        sw_text_format(out, "%scopies are not ordered with each other", sw_op_is(a->instruction->op, SW_IS_BULK) ? "bulk " : "");
+    else if (a->thread == b->thread)
+        sw_text_put(out, "an asynchronous operation is outside program order");
     else if (!sw_describe_out_of_reach(test, a, sw_event_noun(a), b->thread, out))
         sw_describe_out_of_reach(test, b, sw_event_noun(b), a->thread, out);
     return true;
@@ -89,12 +114,29 @@ static void describe_place(const sw_execution *x, const sw_event *event, sw_text
     sw_text_put(out, "`");
 }
 
+static int arrived_warps(const sw_execution *x, const sw_event *barrier)
+{
+    uint32_t threads = 0;
+    SW_EACH(e, x->arrivals)
+        if (x->events[e].phase == barrier->phase && sw_same_barrier(x->test, &x->events[e], barrier))
+            threads |= 1U << x->events[e].thread;
+    return sw_warp_count(x->test, threads);
+}
+
 static void describe_blocked(const sw_execution *x, int t, sw_text *out)
 {
     const sw_event *event = &x->events[x->first[t + 1] - 1];
     describe_place(x, event, out);
     if (event->instruction->op == SW_OP_MBARRIER_WAIT) {
         sw_text_put(out, " for a copy that is never issued");
+        return;
+    }
+    if (x->absent[t] == 1U << t) {
+        if (event->instruction->count)
+            sw_text_format(out, ", which counts %" PRIu32 " threads, and only %d come", event->instruction->count,
+                           SW_WARP_LANES * arrived_warps(x, event));
+        else
+            sw_text_put(out, ", as it has not arrived itself");
         return;
     }
     const char *separator = " for";
@@ -121,8 +163,10 @@ static void describe_spinning(sw_execution *x, int t, sw_text *out)
     SW_EACH(read, waits) {
         sw_value value = 0;
         sw_value_of(x, x->events[read].loaded, &value);
-        sw_text_format(out, "%s %s stays %" PRId64, separator,
-                       x->test->locations[x->events[read].location].name, value);
+        sw_text_format(out, "%s ", separator);
+        sw_describe_cell(x->test, &x->events[read], out);
+        sw_text_put(out, " stays ");
+        describe_value(x->test, &x->events[read], value, out);
         if (x->source[read] >= 0)
             sw_text_format(out, " after P%d's %s", x->events[x->source[read]].thread,
                            sw_event_noun(&x->events[x->source[read]]));
@@ -140,6 +184,9 @@ void sw_describe_hang(sw_execution *x, sw_text *out)
         separator = "; ";
         if (x->absent[t])
             describe_blocked(x, t, out);
+        else if (x->paths[t]->stalls)
+            sw_text_format(out, x->program->progress == SW_PROGRESS_LAUNCH ? "P%d's block does not start until another has ended"
+                                                                           : "P%d stands still while another lane of its warp spins", t);
         else
             describe_spinning(x, t, out);
     }
@@ -175,17 +222,23 @@ void sw_describe_effect(sw_execution *x, int e, const char *prefix, sw_text *out
     const sw_event *event = &x->events[e];
     sw_value value = 0;
     if (event->reads && sw_value_of(x, event->loaded, &value)) {
-        sw_text_format(out, "%sreads %" PRId64, prefix, value);
+        sw_text_format(out, "%sreads ", prefix);
+        describe_value(x->test, event, value, out);
         if (x->source[e] >= 0)
             sw_text_format(out, " from P%d", x->events[x->source[e]].thread);
         else
             sw_text_put(out, " (initial)");
         prefix = ", ";
     }
-    bool is_plain = event->instruction->op == SW_OP_STORE && event->instruction->a.reg == SW_NONE;
+    bool is_plain = event->instruction->op == SW_OP_STORE && event->instruction->a.reg == SW_NONE && sw_step_events(x, e) == sw_only(e);
     if (event->writes && !is_plain && sw_value_of(x, event->stored, &value)) {
-        sw_text_format(out, "%swrites %" PRId64, prefix, value);
+        sw_text_format(out, "%swrites ", prefix);
+        describe_value(x->test, event, value, out);
         prefix = ", ";
+    }
+    if (event->cell != SW_NONE && (x->program->cells.is_cut[sw_cell_root(event->cell)] || event->role == SW_ROLE_COMPLETION)) {
+        sw_text_put(out, " at ");
+        sw_describe_cell(x->test, event, out);
     }
     if (sw_event_is_stuck(x, e))
         sw_text_format(out, "%s%sfor ever", prefix, event->reads ? "" : "waits ");

@@ -4,7 +4,7 @@
 /* Internal. Events and findings in plain words. Each call appends, with no full stop. */
 
 #include "base/text.h"
-#include "model/enumerate/execution.h"
+#include "model/enumerate/hazards.h"
 
 /* "P1's `ld.acquire.gpu r0, flag`". */
 void sw_describe_event(const sw_test *test, const sw_event *event, sw_text *out);
@@ -20,6 +20,12 @@ void sw_describe_effect(sw_execution *x, int e, const char *prefix, sw_text *out
 
 /* Whether the event spins or is blocked for ever. */
 bool sw_event_is_stuck(const sw_execution *x, int e);
+
+/* What is wrong, and why. In describe_hazard.c. */
+void sw_describe_hazard(sw_execution *x, sw_hazard hazard, const sw_hazard_witness *witness, sw_text *out);
+
+/* "x", or "x+4" for a part of an array. */
+void sw_describe_cell(const sw_test *test, const sw_event *access, sw_text *out);
 
 /* Which accesses race, and why they are not morally strong. */
 void sw_describe_race(const sw_execution *x, sw_text *out);

@@ -271,8 +271,8 @@ static void explain(explainer *e)
     draw(e, false, start);
 }
 
-sw_status sw_explain_with_graph(const sw_model *model, const sw_test *test, sw_text *out, sw_text *graph,
-                                sw_diag *diag)
+sw_status sw_explain_with_graph(const sw_model *model, const sw_test *test, sw_forward_progress progress,
+                                sw_text *out, sw_text *graph, sw_diag *diag)
 {
     explainer e; /* large, so only what is used is set */
     e.arena = (sw_arena){ 0 };
@@ -280,7 +280,7 @@ sw_status sw_explain_with_graph(const sw_model *model, const sw_test *test, sw_t
     e.out = out;
     e.graph = graph;
     e.gave_up = false;
-    e.status = sw_analysis_open(&e.analysis, model, test, diag);
+    e.status = sw_analysis_open(&e.analysis, model, test, progress, diag);
     if (e.status == SW_OK)
         e.status = sw_analysis_report(&e.analysis, &e.arena, (sw_machine){ 0 }, &e.allowed, diag);
     if (e.status == SW_OK)
@@ -294,5 +294,5 @@ sw_status sw_explain_with_graph(const sw_model *model, const sw_test *test, sw_t
 
 sw_status sw_explain(const sw_model *model, const sw_test *test, sw_text *out, sw_diag *diag)
 {
-    return sw_explain_with_graph(model, test, out, NULL, diag);
+    return sw_explain_with_graph(model, test, SW_PROGRESS_RESIDENT, out, NULL, diag);
 }

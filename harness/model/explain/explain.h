@@ -10,7 +10,7 @@
 sw_status sw_explain(const sw_model *model, const sw_test *test, sw_text *out, sw_diag *diag);
 
 /* The same, and append the execution as a Graphviz graph to `graph`. */
-sw_status sw_explain_with_graph(const sw_model *model, const sw_test *test, sw_text *out, sw_text *graph,
-                                sw_diag *diag);
+sw_status sw_explain_with_graph(const sw_model *model, const sw_test *test, sw_forward_progress progress,
+                                sw_text *out, sw_text *graph, sw_diag *diag);
 
 #endif

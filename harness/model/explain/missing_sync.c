@@ -1,6 +1,7 @@
 /* Finds what is missing from an allowed execution. No interleaving can give it, so it has a cycle of program
  * order and communication; each line says why one part of that cycle does not order anything. */
 
+#include "model/axioms/ptx_async.h"
 #include "model/explain/cycle.h"
 #include "model/explain/describe.h"
 
@@ -107,7 +108,7 @@ static void check_pattern(const finder *f, int e, sw_set patterns, bool is_relea
     if (x->events[e].order == SW_ORDER_WEAK)
         return;
     describe_owned(f, e);
-    if (!is_release && sw_event_is_reduction(&x->events[e]))
+    if (!is_release && x->events[e].acquires_nothing)
         sw_text_put(f->out, " cannot acquire, even with a fence after it: only a load or atom can\n");
     else
         sw_text_format(

@@ -1,5 +1,8 @@
 #include "model/liveness/interleavings.h"
 
+#include "ir/barriers.h"
+#include "model/enumerate/instruction_events.h"
+
 #include <stdlib.h>
 
 /* These keep a graph within about 60 MB. */
@@ -13,15 +16,49 @@ typedef struct {
     bool learned; /* a loose cell gained a value */
 } explorer;
 
-static bool is_plain(const sw_test *test, const sw_instruction *instruction)
+/* Whether it is at most one event on a whole scalar, or a barrier that its threads just meet at. */
+static bool is_plain(const sw_program *program, int t, const sw_instruction *at)
 {
-    sw_op op = instruction->op;
-    if (op == SW_OP_BAR_ARRIVE || op == SW_OP_MBARRIER_WAIT ||
-        (sw_op_is_barrier(op) && instruction->a.reg != SW_NONE))
+    const sw_test *test = program->test;
+    sw_op op = at->op;
+    if (at->vector || at->type || sw_op_is(op, SW_IS_MBARRIER | SW_IS_ASYNC | SW_EXITS | SW_USES_TENSORMAP) || at->mbarrier.base != SW_NONE)
         return false;
-    return instruction->address.base == SW_NONE ||
-           (instruction->proxy == SW_PROXY_GENERIC &&
-            test->locations[instruction->address.base].alias_of == SW_NONE);
+    if (sw_op_is_barrier(op))
+        return sw_op_is(op, SW_ARRIVES) && sw_op_is(op, SW_WAITS) && at->a.reg == SW_NONE && !sw_barrier_count_matters(test, t, at);
+    const sw_location *location = at->address.base == SW_NONE ? NULL : &test->locations[at->address.base];
+    return !location || (at->proxy == SW_PROXY_GENERIC && !(at->flags & SW_FLAG_NON_COHERENT) && location->alias_of == SW_NONE &&
+                         !location->length && !program->cells.is_cut[at->address.base]);
+}
+
+/* What a plain instruction does to concrete values. */
+typedef struct {
+    bool waits; /* a semaphore or lock did not let it through: nothing happened */
+    bool jumps, writes;
+    sw_value stored;
+} step_result;
+
+/* Run it on `registers`. `loaded` is what it reads, if it reads. */
+static step_result run_instruction(const sw_instruction *at, sw_value *registers, sw_value loaded)
+{
+    sw_op op = at->op;
+    sw_value a = at->a.reg == SW_NONE ? at->a.constant : registers[at->a.reg];
+    sw_value b = at->b.reg == SW_NONE ? at->b.constant : registers[at->b.reg];
+    if (at->result != SW_NONE)
+        registers[at->result] = !sw_op_is(op, SW_COMPUTES) ? loaded : sw_op_is(op, SW_COMPARES) ? sw_branch_taken(at, a, b) : sw_alu_apply(at, a, b);
+    step_result result = { .jumps = sw_op_is(op, SW_BRANCHES) && sw_branch_taken(at, a, b), .writes = sw_op_is(op, SW_WRITES) };
+    if (sw_op_is(op, SW_RETRIES))
+        result.waits = sw_op_is(op, SW_IS_LOCK) ? loaded != 0 : loaded <= 0;
+    if (sw_op_is(op, SW_IS_SEMAPHORE))
+        a = (sw_value)((uint64_t)loaded + (sw_op_is(op, SW_RETRIES) ? UINT64_MAX : 1));
+    else if (sw_op_is(op, SW_IS_LOCK))
+        a = sw_op_is(op, SW_RETRIES);
+    if (op == SW_OP_CAS) {
+        result.writes = loaded == sw_value_wrap(a, at->width);
+        a = b;
+    }
+    result.writes &= !result.waits;
+    result.stored = result.writes ? sw_alu_apply(at, loaded, a) : 0;
+    return result;
 }
 
 static int find_cell(const sw_interleavings *graph, int id)
@@ -54,10 +91,13 @@ sw_status sw_interleavings_open(sw_interleavings *graph, sw_program *program, sw
     for (int t = 0; t < test->thread_count; t++) {
 
         for (int pc = 0; pc < test->threads[t].code_count; pc++)
-            if (!is_plain(test, &test->threads[t].code[pc]))
+            if (!is_plain(program, t, &test->threads[t].code[pc]))
                 return sw_fail(diag, SW_ERR_UNSUPPORTED,
                                "the test has more than accesses and plain barriers");
     }
+    for (int i = 0; i < test->location_count; i++)
+        if (test->locations[i].length)
+            return sw_fail(diag, SW_ERR_UNSUPPORTED, "the test has an array");
     for (int i = 0; i < program->access_count; i++) {
         if (find_cell(graph, program->accesses[i].cell) != SW_NONE)
             continue;
@@ -105,7 +145,7 @@ static sw_event barrier_at(const sw_interleavings *graph, const sw_value *state,
 /* The threads that pass the barrier together, or 0 if one has yet to come. */
 static unsigned passers(const sw_interleavings *graph, const sw_value *state, const sw_event *barrier)
 {
-    unsigned threads = sw_barrier_threads(graph->program, barrier);
+    unsigned threads = sw_barrier_participants(graph->program->test, barrier->thread, barrier->instruction, barrier->number);
     SW_EACH(t, threads) {
         sw_event other = barrier_at(graph, state, t);
         if (!other.instruction || !sw_same_barrier(graph->program->test, barrier, &other))
@@ -141,7 +181,7 @@ static void run_on(const sw_interleavings *graph, sw_value *state, int t, int pc
         const sw_instruction *instruction = &thread->code[pc];
         if (instruction->address.base != SW_NONE || sw_op_is_barrier(instruction->op))
             break;
-        int next = sw_instruction_run(instruction, registers, 0).jumps ? flow->target[pc] : pc + 1;
+        int next = run_instruction(instruction, registers, 0).jumps ? flow->target[pc] : pc + 1;
         went_back = next < pc;
         pc = next;
     }
@@ -204,8 +244,8 @@ static sw_status take_access(explorer *e, int t, int cell, int read)
     sw_interleavings *graph = e->graph;
     sw_transition turn = start_turn(e, 1U << t);
     sw_value *memory = e->next + graph->cell_at[cell];
-    sw_step_result effect =
-        sw_instruction_run(&graph->program->test->threads[t].code[turn.pc], e->next + graph->thread_at[t] + 1,
+    step_result effect =
+        run_instruction(&graph->program->test->threads[t].code[turn.pc], e->next + graph->thread_at[t] + 1,
                            read == SW_NONE ? *memory : graph->cells[cell].values[read]);
     if (is_loose(graph, cell)) {
         turn.cell = (int8_t)cell;
@@ -231,7 +271,8 @@ static sw_status take_turns(explorer *e, int t)
     int pc = pc_in(graph, e->now, t);
     if (pc == SW_NONE)
         return SW_OK;
-    sw_event event = sw_event_make(graph->program->model, test, t, &test->threads[t].code[pc]);
+    sw_event event;
+    sw_instruction_events(graph->program, t, &test->threads[t].code[pc], &(sw_operand_offsets){ 0 }, &event, 1);
     if (event.cell != SW_NONE) {
         int cell = find_cell(graph, event.cell);
         if (!is_loose(graph, cell) || !event.reads)

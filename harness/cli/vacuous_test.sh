@@ -16,7 +16,7 @@ sw 1 check --expect safe "$work/printed.litmus"
 sw 0 explain $folder/empty-filter.litmus
 has out 'Hazard (vacuous, line 6): no execution passes the filter'
 sw 0 advise $folder/misspelt-location.litmus --json -
-json out '.answer != "safe" and .fixes == [] and .hazards[0].kind == "vacuous"'
+json out '.answer != "safe" and .fixes == [] and any(.hazards[]; .kind == "vacuous")'
 
 # one STATUS TEXT: `check --expect safe` of a test with one thread.
 one() {

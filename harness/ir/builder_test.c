@@ -15,7 +15,9 @@ static sw_status build_program(sw_test_order order, sw_agent agent)
     sw_builder_thread(&builder, (sw_thread_position){ { SW_AGENT_GRID, 0 }, SW_NONE, 7, SW_NONE, 0 });
     sw_builder_thread(&builder, (sw_thread_position){ agent, SW_NONE, 3, SW_NONE, 0 });
     sw_builder_number_threads(&builder);
-    sw_instruction store = sw_instruction_with(sw_instruction_make(SW_OP_STORE), order, SW_SCOPE_GPU);
+    sw_instruction store = sw_instruction_make(SW_OP_STORE);
+    store.order = order;
+    store.scope = SW_SCOPE_GPU;
     sw_instruction load = sw_instruction_make(SW_OP_LOAD), add = sw_instruction_make(SW_OP_COMPUTE);
     store.address.base = load.address.base = sw_builder_location(&builder, "x", 1);
     store.width = load.width = 64;

@@ -9,9 +9,9 @@ typedef struct {
     sw_event pattern;
     sw_event *out;
     int count, room;
-} maker;
+} event_maker;
 
-static void add(maker *m, sw_event event)
+static void add(event_maker *m, sw_event event)
 {
     if (m->count < m->room)
         m->out[m->count] = event;
@@ -20,14 +20,18 @@ static void add(maker *m, sw_event event)
 
 /* One event for each cell of the `size` bytes. `block` is whose copy of a shared location, or SW_NONE for the
  * thread's own choice. */
-static void add_cells(maker *m, sw_event event, int location, uint32_t offset, uint32_t size, int block)
+static void add_cells(event_maker *m, sw_event event, int location, uint32_t offset, uint32_t size, int block)
 {
     const sw_test *test = m->program->test;
-    int root = sw_location_root(test, location), copy = block == SW_NONE ? sw_location_copy(test, location, event.thread) : block;
-    uint32_t unit = event.role == SW_ROLE_DESCRIPTOR || event.role == SW_ROLE_COMPLETION ? size : sw_access_unit(event.instruction);
+    int root = sw_location_root(test, location),
+        copy = block == SW_NONE ? sw_location_copy(test, location, event.thread) : block;
+    uint32_t unit = event.role == SW_ROLE_DESCRIPTOR || event.role == SW_ROLE_COMPLETION
+                        ? size
+                        : sw_access_unit(event.instruction);
     event.location = location;
     /* A constant, surface or texture alias is another way to the same address. */
-    while (test->locations[location].alias_of != SW_NONE && test->locations[location].proxy != SW_PROXY_GENERIC)
+    while (test->locations[location].alias_of != SW_NONE &&
+           test->locations[location].proxy != SW_PROXY_GENERIC)
         location = test->locations[location].alias_of;
     event.address = location;
     for (uint32_t at = 0, index = 0; at < size && m->count <= m->room; at += event.size, index++) {
@@ -41,7 +45,7 @@ static void add_cells(maker *m, sw_event event, int location, uint32_t offset, u
     }
 }
 
-static sw_event as(const maker *m, sw_event_role role, bool reads, bool writes)
+static sw_event as(const event_maker *m, sw_event_role role, bool reads, bool writes)
 {
     sw_event event = m->pattern;
     event.role = role;
@@ -52,9 +56,9 @@ static sw_event as(const maker *m, sw_event_role role, bool reads, bool writes)
     return event;
 }
 
-/* PTX ISA, "cp.async.bulk": the complete-tx operation is a release at cluster scope, in the generic proxy. The
- * arrival for cp.async stays in its block. */
-static void add_completion(maker *m, uint32_t offset, int block)
+/* PTX ISA, "cp.async.bulk": the complete-tx operation is a release at cluster scope, in the generic proxy.
+ * The arrival for cp.async stays in its block. */
+static void add_completion(event_maker *m, uint32_t offset, int block)
 {
     const sw_instruction *instruction = m->pattern.instruction;
     sw_event event = as(m, SW_ROLE_COMPLETION, true, true);
@@ -72,7 +76,7 @@ static void add_completion(maker *m, uint32_t offset, int block)
     add_cells(m, event, instruction->mbarrier.base, offset, 8, block);
 }
 
-static void add_sources(maker *m, const sw_operand_offsets *offsets)
+static void add_sources(event_maker *m, const sw_operand_offsets *offsets)
 {
     const sw_instruction *instruction = m->pattern.instruction;
     sw_event read = as(m, SW_ROLE_SOURCE, true, false);
@@ -83,15 +87,24 @@ static void add_sources(maker *m, const sw_operand_offsets *offsets)
     sw_event descriptor = as(m, SW_ROLE_DESCRIPTOR, true, false);
     descriptor.proxy = SW_PROXY_TENSORMAP;
     add_cells(m, descriptor, instruction->source.base, 0, 8, SW_NONE);
-    add_cells(m, read, offsets->tensor, 4 * (uint32_t)instruction->a.constant, instruction->address.size, SW_NONE);
+    add_cells(m, read, offsets->tensor, 4 * (uint32_t)instruction->a.constant, instruction->address.size,
+              SW_NONE);
 }
 
 static sw_event pattern_of(const sw_program *program, int thread, const sw_instruction *instruction)
 {
     sw_op op = instruction->op;
-    sw_event event = { .instruction = instruction, .thread = thread, .location = SW_NONE, .cell = SW_NONE, .address = SW_NONE,
-                       .order = instruction->order, .scope = instruction->scope, .proxy = instruction->proxy,
-                       .role = SW_ROLE_TARGET, .is_async = sw_op_is(op, SW_IS_ASYNC), .is_mbarrier = sw_op_is(op, SW_IS_MBARRIER),
+    sw_event event = { .instruction = instruction,
+                       .thread = thread,
+                       .location = SW_NONE,
+                       .cell = SW_NONE,
+                       .address = SW_NONE,
+                       .order = instruction->order,
+                       .scope = instruction->scope,
+                       .proxy = instruction->proxy,
+                       .role = SW_ROLE_TARGET,
+                       .is_async = sw_op_is(op, SW_IS_ASYNC),
+                       .is_mbarrier = sw_op_is(op, SW_IS_MBARRIER),
                        .acquires_nothing = sw_op_is(op, SW_IS_REDUCTION),
                        .is_fence = sw_op_is(op, SW_IS_MEMORY_FENCE | SW_IS_RESTRICTED_FENCE) };
     if (event.is_fence)
@@ -112,8 +125,9 @@ int sw_instruction_events(const sw_program *program, int thread, const sw_instru
                           const sw_operand_offsets *offsets, sw_event *out, int room)
 {
     const sw_test *test = program->test;
-    maker m = { program, pattern_of(program, thread, instruction), out, 0, room };
-    bool completes = instruction->mbarrier.base != SW_NONE && test->locations[instruction->mbarrier.base].object;
+    event_maker m = { program, pattern_of(program, thread, instruction), out, 0, room };
+    bool completes =
+        instruction->mbarrier.base != SW_NONE && test->locations[instruction->mbarrier.base].object;
     if (instruction->address.base == SW_NONE && !completes)
         add(&m, m.pattern);
     if (sw_op_is(instruction->op, SW_COPIES))
@@ -122,7 +136,9 @@ int sw_instruction_events(const sw_program *program, int thread, const sw_instru
     for (uint32_t ranks = is_multicast ? instruction->count : 1; ranks; ranks &= ranks - 1) {
         int block = is_multicast ? sw_cluster_block(test, thread, __builtin_ctz(ranks)) : SW_NONE;
         if (instruction->address.base != SW_NONE)
-            add_cells(&m, as(&m, SW_ROLE_TARGET, sw_op_is(instruction->op, SW_READS), sw_op_is(instruction->op, SW_WRITES)),
+            add_cells(&m,
+                      as(&m, SW_ROLE_TARGET, sw_op_is(instruction->op, SW_READS),
+                         sw_op_is(instruction->op, SW_WRITES)),
                       instruction->address.base, offsets->address, instruction->address.size, block);
         if (completes)
             add_completion(&m, offsets->mbarrier, block);

@@ -16,7 +16,7 @@ printf '%s\n' 'PTX eager' '{x=0; f=0} P0@cta 0 | P1@cta 1; st x, 1 | ld.acquire.
     'exists (P1:r0 == 1 /\ P1:r1 == 0)' >"$work/eager.litmus"
 sw 0 check --expect safe "$work/eager.litmus"
 sw 1 check --expect race-free "$work/eager.litmus"
-sw 0 check --expect race-free litmus/protocols/pipeline-two-stage.litmus
+sw 0 check --expect race-free harness/model/testdata/pipeline-two-stage.litmus
 sw 1 check --expect race-free litmus/protocols/tile-refill-broken.litmus
 
 printf '%s\n' 'PTX lanes' '{m=0} P0@warp 0,cta 0 | P1@warp 0,cta 0; lock.cta m | lock.cta m; unlock.cta m | unlock.cta m;' \

@@ -17,16 +17,18 @@ static const encoding encodings[] = {
     { "UTF-8", "\xef\xbb\xbf", 3, 1 },    { "UTF-8", "", 0, 1 },
 };
 
-/* It goes by way of UTF-32, since glibc copies UTF-8 to UTF-8 without checking the range of its characters.
- */
+/* It goes by way of wide characters, since glibc lets through those above Unicode's range. */
 static void convert(iconv_t widen, iconv_t narrow, char *in, size_t left, size_t unit, sw_text *out)
 {
     while (left) {
-        char wide[4096], part[sizeof wide], *end = wide;
+        uint32_t wide[1024];
+        char part[sizeof wide], *from = (char *)wide, *end = from, *to = part;
         size_t room = sizeof wide;
         bool is_bad = iconv(widen, &in, &left, &end, &room) == (size_t)-1 && errno != E2BIG;
-        char *from = wide, *to = part;
-        iconv(narrow, &from, &(size_t){ sizeof wide - room }, &to, &(size_t){ sizeof part });
+        size_t used = sizeof wide - room;
+        for (size_t i = 0; i < used / sizeof *wide; i++)
+            wide[i] = wide[i] > 0x10ffff ? 0xfffd : wide[i];
+        iconv(narrow, &from, &used, &to, &(size_t){ sizeof part });
         sw_text_append(out, part, (size_t)(to - part));
         if (is_bad) {
             size_t skipped = left < unit ? left : unit;
@@ -42,7 +44,7 @@ sw_status sw_text_decode(const char *bytes, size_t size, sw_text *out, sw_diag *
     const encoding *from = encodings;
     while (size < from->mark_size || memcmp(bytes, from->mark, from->mark_size) != 0)
         from++;
-    iconv_t widen = iconv_open("UTF-32LE", from->name), narrow = iconv_open("UTF-8", "UTF-32LE");
+    iconv_t widen = iconv_open("WCHAR_T", from->name), narrow = iconv_open("UTF-8", "WCHAR_T");
     bool can_widen = (intptr_t)widen != -1, can_narrow = (intptr_t)narrow != -1;
     if (can_widen && can_narrow)
         convert(widen, narrow, (char *)bytes + from->mark_size, size - from->mark_size, from->unit, out);

@@ -58,7 +58,8 @@ const sw_scope_spelling sw_scope_spellings[] = {
 bool sw_test_scope_find(const char *name, size_t length, sw_test_scope *out)
 {
     for (const sw_scope_spelling *row = sw_scope_spellings; row->name; row++) {
-        if (strlen(row->name) == length && strncasecmp(row->name, name, length) == 0) {
+        if (length && *row->name == (*name | ' ') && strncasecmp(row->name, name, length) == 0 &&
+            !row->name[length]) {
             *out = row->scope;
             return true;
         }

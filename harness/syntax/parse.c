@@ -88,9 +88,9 @@ static sw_status parse_decoded(sw_arena *arena, const char *file, const char *te
 /* End each line with '\n' and drop NULs. The syntax is ASCII, so that also opens UTF-16 that has no mark. */
 static void normalise(sw_text *text)
 {
-    size_t kept = 0;
+    size_t kept = strcspn(sw_text_string(text), "\r\xef");
     bool after_return = false;
-    for (size_t i = 0; i < text->size; i++) {
+    for (size_t i = kept; i < text->size; i++) {
         char c = text->data[i];
         if (text->size - i >= 3 && memcmp(text->data + i, "\xef\xbb\xbf", 3) == 0) {
             i += 2; /* a byte-order mark, as where files were joined */

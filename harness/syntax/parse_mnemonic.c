@@ -3,6 +3,7 @@
 
 #include "syntax/parser.h"
 
+#include <pthread.h>
 #include <string.h>
 #include <strings.h>
 
@@ -137,7 +138,7 @@ typedef struct {
 
 static bool starts_with_name(sw_word word, const char *name)
 {
-    if ((*word.text | ' ') != (*name | ' '))
+    if (word.length < 2 || (*word.text | ' ') != (*name | ' ') || (word.text[1] | ' ') != (name[1] | ' '))
         return false;
     size_t length = strlen(name);
     return length <= (size_t)word.length && strncasecmp(word.text, name, length) == 0 &&
@@ -391,27 +392,58 @@ static bool has_part(sw_word word, const char *part)
     return false;
 }
 
+/* The table's spellings by first letter, which saves reading the whole table for each instruction. */
+typedef struct indexed_spelling {
+    sw_op op;
+    const sw_spelling *spelling;
+    const struct indexed_spelling *next;
+} indexed_spelling;
+
+enum {
+#define SW_OP(name, ...) ROW_##name,
+#include "ir/ops.def"
+#undef SW_OP
+    ROWS
+};
+enum { INITIALS = 32 };
+static const indexed_spelling *by_initial[INITIALS];
+
+static void index_spellings(void)
+{
+    static indexed_spelling entries[ROWS * SW_MAX_SPELLINGS];
+    indexed_spelling *entry = entries;
+    for (sw_op op = 0; op < sw_op_count; op++) {
+        for (const sw_spelling *spelling = sw_ops[op].spellings; spelling->name; spelling++) {
+            const indexed_spelling **list = &by_initial[(unsigned char)*spelling->name % INITIALS];
+            *entry = (indexed_spelling){ op, spelling, *list };
+            *list = entry++;
+        }
+    }
+}
+
 /* Start the instruction whose spelling is the longest that the word begins with. Of rows that share it, one
  * whose suffix is there goes first. */
 static bool find_spelling(mnemonic *in, sw_word word)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, index_spellings);
     size_t best = 0;
-    for (sw_op op = 0; op < sw_op_count; op++) {
-        for (const sw_spelling *spelling = sw_ops[op].spellings; spelling->name; spelling++) {
-            if (!starts_with_name(word, spelling->name) ||
-                (sw_ops[op].suffix && !has_part(word, sw_ops[op].suffix)))
-                continue;
-            size_t rank = 2 * strlen(spelling->name) + (sw_ops[op].suffix != NULL);
-            if (rank <= best)
-                continue;
+    const indexed_spelling *found = NULL;
+    for (const indexed_spelling *at = by_initial[(unsigned char)*word.text % INITIALS]; at; at = at->next) {
+        const char *suffix = sw_ops[at->op].suffix;
+        if (!starts_with_name(word, at->spelling->name) || (suffix && !has_part(word, suffix)))
+            continue;
+        size_t rank = 2 * strlen(at->spelling->name) + (suffix != NULL);
+        if (rank >= best) { /* the list runs from the table's end, and the first row wins a tie */
             best = rank;
-            *in->instruction = sw_instruction_spelt(op, spelling);
-            in->name = spelling->name;
-            in->takes = sw_ops[op].qualifiers;
+            found = at;
         }
     }
-    if (!best)
+    if (!found)
         return false;
+    *in->instruction = sw_instruction_spelt(found->op, found->spelling);
+    in->name = found->spelling->name;
+    in->takes = sw_ops[found->op].qualifiers;
     if (in->instruction->order == SW_ORDER_SC)
         in->takes = SW_TAKES_SCOPE | LEVEL;
     if (sw_op_is(in->instruction->op, SW_BRANCHES) && in->instruction->compare == SW_CMP_ALWAYS)

@@ -10,7 +10,10 @@
 
 static bool starts_with(const char *text, const char *prefix)
 {
-    return *text == *prefix && strncmp(text, prefix, strlen(prefix)) == 0;
+    for (; *prefix; text++, prefix++)
+        if (*text != *prefix)
+            return false;
+    return true;
 }
 
 /* Editors and web pages bring no-break, thin and zero-width spaces. DOS ends a file with Ctrl-Z. In a file
@@ -44,6 +47,10 @@ void sw_scan_move(sw_scanner *scan, const char *to)
 {
     scan->last_end = to;
     for (size_t skip = 1; skip; to += skip) {
+        while (*to == ' ')
+            to++;
+        if (*to > '/') /* as most tokens start, and no blank or comment does */
+            break;
         skip = blank_length(to);
         if (!skip)
             skip = comment_length(to);
@@ -91,7 +98,7 @@ static bool is_digit(char c)
 
 static bool is_name_character(char c)
 {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || is_digit(c) || c == '_' || c == '$';
+    return ((c | ' ') >= 'a' && (c | ' ') <= 'z') || is_digit(c) || c == '_' || c == '$';
 }
 
 sw_word sw_scan_peek(const sw_scanner *scan)
@@ -110,6 +117,7 @@ bool sw_word_is(sw_word word, const char *name)
 bool sw_word_is_keyword(sw_word word, const char *keyword)
 {
     return (*word.text | ' ') == (*keyword | ' ') &&
+           (word.length < 2 || (word.text[1] | ' ') == (keyword[1] | ' ')) &&
            strncasecmp(word.text, keyword, (size_t)word.length) == 0 && !keyword[word.length];
 }
 

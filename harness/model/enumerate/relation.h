@@ -59,8 +59,10 @@ static inline void sw_relation_copy(sw_set *to, const sw_set *from, int count)
 static inline sw_set sw_image(const sw_set *relation, sw_set set)
 {
     sw_set image = 0;
-    SW_EACH(event, set)
-        image |= relation[event];
+    for (uint64_t low = (uint64_t)set; low; low &= low - 1)
+        image |= relation[__builtin_ctzll(low)];
+    for (uint64_t high = (uint64_t)(set >> 64); high; high &= high - 1)
+        image |= relation[64 + __builtin_ctzll(high)];
     return image;
 }
 
@@ -100,14 +102,17 @@ static inline void sw_relation_close(sw_set *relation, sw_set among)
     }
 }
 
-/* The members of `among` that lie on a cycle within it, or lead to one. Empty if it is acyclic there. */
+/* The members of `among` that lie on a cycle within it, or lead to one. Empty if it is acyclic there. Most
+ * edges lead to a later event, so a pass from the last takes away whole chains. */
 static inline sw_set sw_relation_knot(const sw_set *relation, sw_set among)
 {
-    for (sw_set before = 0; among != before;) {
+    for (sw_set before = 0; among && among != before;) {
         before = among;
-        SW_EACH(event, before)
-            if (!(relation[event] & among))
-                among &= ~sw_only(event);
+        int last = among >> 64 ? 127 - __builtin_clzll((uint64_t)(among >> 64))
+                               : 63 - __builtin_clzll((uint64_t)among);
+        for (sw_set member = sw_only(last); member; member >>= 1, last--)
+            if (among & member && !(relation[last] & among))
+                among ^= member;
     }
     return among;
 }

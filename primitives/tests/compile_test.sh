@@ -42,6 +42,7 @@ c)
 nvcc)
     command -v nvcc >/dev/null || skip "nvcc is not on the PATH"
     accepts nvcc -x cu -arch=sm_90 -Iinclude -Xcompiler -Wall,-Wextra -c user_file.c
+    accepts nvcc -arch=sm_90 -Iinclude -Xcompiler -Wall,-Wextra -c "$root/tests/dependent_launch.cu"
     refuses nvcc -x cu -arch=sm_75 -Iinclude -ptx user_file.c
     ;;
 nvrtc)

@@ -17,7 +17,7 @@ build_device_runner runner &
     for file in "$root"/tests/kernels/*.c; do
         printf '%s\0' "-$form" "$file" "--output-file=$(basename "$file" .c).module"
     done
-    for file in "$root"/examples/*.c "$root/tests/stops.cu"; do
+    for file in "$root"/examples/*.c "$root"/tests/*.cu; do
         printf '%s\0' -DSW_WAIT_LIMIT_NS=10000000000 "$file" "--output-file=$(basename "${file%.*}").program"
     done
 } | xargs -0 -n 3 -P "$(nproc)" nvcc -x cu -arch="$arch" -I"$root/include"
@@ -25,6 +25,7 @@ wait $!
 
 status=0
 timeout 300 ./runner ./*.module || status=1
+timeout 60 ./dependent_launch.program || status=1
 for file in "$root"/examples/*.c; do
     timeout 60 "./$(basename "$file" .c).program" | tail -n 1 || status=1
 done

@@ -94,6 +94,11 @@ check() {
     expect "sw_fence_grid()" fence.sc.gpu
     expect "sw_mutex_try_lock((sw_mutex *)global, SW_DEVICE)" atom.acquire.gpu.global.cas.b32
     expect "sw_semaphore_release((sw_semaphore *)shared, SW_BLOCK)" red.release.cta.shared.add.u32
+    if [ "$1" = 90 ]; then
+        expect "sw_launch_dependents(); sw_wait_for_prerequisites()" griddepcontrol.{launch_dependents,wait}
+    else
+        expect "sw_launch_dependents(); sw_wait_for_prerequisites()"
+    fi
     if [ "$1" -ge 80 ]; then asynchronous "$1"; fi
     printf '#include <scopewise/sync.h>\n__global__ void k(char *global)\n{\n%s\n%s\n}\n' \
         '    __shared__ sw_u64 shared[2]; sw_u32 local = 0;' "$(cat body)" >calls.cu

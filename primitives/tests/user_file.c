@@ -15,6 +15,8 @@ KERNEL void kernel(sw_u32 *p, sw_order variable)
     static sw_barrier barrier = SW_BARRIER_INIT(64);
     static sw_bridge_mutex bridge = SW_BRIDGE_MUTEX_INIT;
     static sw_grid_barrier grid = SW_GRID_BARRIER_INIT;
+    sw_wait_for_prerequisites();
+    sw_launch_dependents();
     sw_mutex_lock(&mutex, SW_DEVICE);
     p[1] = sw_atomic_load_u32(p, variable, SW_BLOCK) + sw_lane_rank();
     sw_atomic_store_u32(p, 1, variable, SW_BLOCK);

@@ -8,6 +8,7 @@
 #include <scopewise/atomic.h>
 #include <scopewise/barrier.h>
 #include <scopewise/clock.h>
+#include <scopewise/dependent_launch.h>
 #include <scopewise/fence.h>
 #include <scopewise/group.h>
 #include <scopewise/handoff.h>

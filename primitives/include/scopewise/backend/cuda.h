@@ -19,6 +19,7 @@
 #define SW_HAS_EXCHANGE_128 (__CUDA_ARCH__ >= 900 && SW_IMPL_TOOLKIT >= 1204)     /* likewise */
 #define SW_HAS_ONE_SIDED_FENCES (__CUDA_ARCH__ >= 900 && SW_IMPL_TOOLKIT >= 1208) /* PTX 8.6 */
 #define SW_HAS_ASYNC_COPY (__CUDA_ARCH__ >= 800)
+#define SW_HAS_DEPENDENT_LAUNCH (__CUDA_ARCH__ >= 900) /* PTX 7.8, like sm_90 itself */
 #define SW_HAS_MBARRIER \
     (SW_HAS_CLUSTERS ? SW_HAS_BULK_COPY : __CUDA_ARCH__ >= 800) /* cluster scope needs PTX 8.0 */
 #define SW_IMPL_HAS_CAS_8 0
@@ -441,6 +442,11 @@ SW_FUNCTION bool sw_impl_block_sync_any(bool vote)
 #define sw_impl_cluster_arrive() SW_IMPL_PTX("barrier.cluster.arrive;")
 #define sw_impl_cluster_arrive_relaxed() SW_IMPL_PTX("barrier.cluster.arrive.relaxed;") /* PTX 8.0 */
 #define sw_impl_cluster_wait() SW_IMPL_PTX("barrier.cluster.wait;")
+#endif
+
+#if SW_HAS_DEPENDENT_LAUNCH
+#define sw_impl_launch_dependents() SW_IMPL_PTX("griddepcontrol.launch_dependents;")
+#define sw_impl_wait_for_prerequisites() SW_IMPL_PTX("griddepcontrol.wait;")
 #endif
 
 /* ---- mbarrier objects, in the caller's shared memory. Arrivals release and waits acquire, by default

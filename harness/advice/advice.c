@@ -12,17 +12,9 @@ static const char *problem_in_cxx(const sw_allowed *allowed)
         return "a loop bound leaves its safety in C++ undecided";
     if (allowed->target_allowed)
         return "C++ still allows the target";
+    if (allowed->hazards)
+        return "it has a hazard in C++";
     return sw_allowed_safety(allowed) == SW_SAFE ? NULL : "it may not terminate in C++";
-}
-
-static int count_plain(const sw_test *test)
-{
-    int count = 0;
-    for (int t = 0; t < test->thread_count; t++)
-        for (int i = 0; i < test->threads[t].code_count; i++)
-            count += sw_op_is(test->threads[t].code[i].op, SW_IS_ACCESS) &&
-                     test->threads[t].code[i].order == SW_ORDER_WEAK;
-    return count;
 }
 
 static sw_status settle_cxx(sw_adviser *adviser, sw_proposal *proposal)
@@ -33,8 +25,9 @@ static sw_status settle_cxx(sw_adviser *adviser, sw_proposal *proposal)
     if (status == SW_ERR_NOMEM)
         return status;
     if (status != SW_OK) {
-        proposal->cxx_problem = status == SW_ERR_UNSUPPORTED ? "C++ has no proxies, aliases or bulk copies"
-                                                             : "it is past the limits of the cxx model";
+        proposal->cxx_problem = status == SW_ERR_UNSUPPORTED
+                                    ? "C++ has no proxies, aliases, mbarriers or asynchronous copies"
+                                    : "it is past the limits of the cxx model";
         return SW_OK;
     }
     proposal->cxx_problem = problem_in_cxx(&allowed);
@@ -45,12 +38,12 @@ static sw_status settle_cxx(sw_adviser *adviser, sw_proposal *proposal)
                                sw_adviser_deadline(adviser, 0.2), &mended, &answer));
     proposal->cxx = answer == SW_ADVICE_SAFE || answer == SW_ADVICE_FIXABLE ? mended.test : NULL;
     proposal->cxx_changes = mended.changes;
-    proposal->cxx_needs_atomics = count_plain(mended.test) < count_plain(proposal->test);
+    proposal->cxx_needs_atomics = sw_count_plain(mended.test) < sw_count_plain(proposal->test);
     return SW_OK;
 }
 
 /* The test's own description tells of what was wrong with it, so a proposal has none. */
-static sw_status finish(sw_adviser *adviser, sw_proposals *list, const char *kind)
+static sw_status finish(sw_adviser *adviser, const sw_test *original, sw_proposals *list, const char *kind)
 {
     enum { SUFFIX_ROOM = 32 };
     for (size_t i = 0; i < list->count; i++) {
@@ -61,32 +54,9 @@ static sw_status finish(sw_adviser *adviser, sw_proposals *list, const char *kin
             return sw_fail_nomem(adviser->diag);
         named->description = "";
         list->items[i].test = named;
+        SW_TRY(sw_advise_warnings(adviser, original, &list->items[i]));
         SW_TRY(settle_cxx(adviser, &list->items[i]));
     }
-    return SW_OK;
-}
-
-static sw_status try_removal(sw_adviser *adviser, const sw_goal *goal, sw_edit *edit, size_t limit,
-                             sw_advice *advice)
-{
-    sw_proposals *list = &advice->weakenings;
-    sw_proposal proposal = { .test = sw_edit_apply(adviser->arena, advice->test, edit) };
-    if (!proposal.test)
-        return sw_fail_nomem(adviser->diag);
-    sw_safety safety;
-    SW_TRY(sw_goal_judge(goal, proposal.test, &safety, adviser->diag));
-    if (safety != SW_SAFE)
-        return SW_OK;
-    for (int t = 0; t < advice->test->thread_count; t++)
-        if (proposal.test->threads[t].code_count < advice->test->threads[t].code_count)
-            proposal.cost -= sw_instruction_cost(&edit->instruction);
-    SW_TRY(sw_adviser_edits(adviser, advice->test, (sw_edits){ edit, 1 }, &proposal.changes));
-    size_t at = list->count;
-    for (; at > 0 && list->items[at - 1].cost > proposal.cost; at--)
-        list->items[at] = list->items[at - 1];
-    list->items[at] = proposal;
-    list->count += list->count < limit;
-    list->found++;
     return SW_OK;
 }
 
@@ -98,16 +68,12 @@ static sw_status find_weakenings(sw_adviser *adviser, size_t limit, sw_advice *a
     sw_goal goal = { adviser->model, advice->own.cxx_problem ? NULL : adviser->cxx, !advice->allowed.racy,
                      advice->allowed.strong_waits };
     sw_choices choices;
-    sw_edits steps;
     double deadline = sw_adviser_deadline(adviser, 0.6);
     if (!sw_choices_below(adviser->arena, advice->test, &choices))
         return sw_fail_nomem(adviser->diag);
     SW_TRY(sw_adviser_propose(adviser, &choices, &goal, limit, deadline, &advice->weakenings));
-    SW_TRY(sw_test_weakenings(adviser->arena, advice->test, &steps, adviser->diag));
-    for (size_t i = 0; i < steps.count && sw_clock_seconds() < deadline; i++)
-        if (sw_op_is_barrier(steps.edits[i].instruction.op))
-            SW_TRY(try_removal(adviser, &goal, &steps.edits[i], limit, advice));
-    return finish(adviser, &advice->weakenings, "weaker");
+    SW_TRY(sw_advise_removals(adviser, &goal, limit, advice));
+    return finish(adviser, advice->test, &advice->weakenings, "weaker");
 }
 
 static sw_status find_fixes(sw_adviser *adviser, size_t limit, sw_advice *advice)
@@ -116,11 +82,13 @@ static sw_status find_fixes(sw_adviser *adviser, size_t limit, sw_advice *advice
     if (!sw_choices_above(adviser->arena, advice->test, SW_SCOPE_SYS, &choices))
         return sw_fail_nomem(adviser->diag);
     SW_TRY(sw_adviser_propose(adviser, &choices, &(sw_goal){ .model = adviser->model }, limit,
-                              sw_adviser_deadline(adviser, 0.6), &advice->fixes));
+                              sw_adviser_deadline(adviser, 0.5), &advice->fixes));
+    if (!advice->fixes.count && !advice->allowed.separate)
+        SW_TRY(sw_advise_repairs(adviser, limit, advice));
     advice->answer = advice->fixes.count ? SW_ADVICE_FIXABLE
                      : adviser->complete ? SW_ADVICE_UNFIXABLE
                                          : SW_ADVICE_UNDECIDED;
-    return finish(adviser, &advice->fixes, "fix");
+    return finish(adviser, advice->test, &advice->fixes, "fix");
 }
 
 static sw_status find_answer(sw_adviser *adviser, size_t limit, sw_advice *advice)
@@ -135,10 +103,8 @@ static sw_status find_answer(sw_adviser *adviser, size_t limit, sw_advice *advic
     if (advice->allowed.separate) {
         advice->answer = SW_ADVICE_PLACEMENT;
         SW_TRY(sw_advise_placement(adviser, advice));
-    } else if (advice->answer == SW_ADVICE_UNFIXABLE) {
-        SW_TRY(sw_advise_barrier(adviser, advice));
     }
-    return finish(adviser, &advice->alternatives, "alternative");
+    return finish(adviser, advice->test, &advice->alternatives, "alternative");
 }
 
 sw_status sw_advise(sw_arena *arena, const sw_test *test, sw_advice_options options, sw_advice *out,

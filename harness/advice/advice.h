@@ -2,7 +2,7 @@
 #define SW_ADVICE_H
 
 /* What to change in a test, from the models alone. A test is safe if its model forbids the target, every fair
- * execution ends, and nothing is undefined. Every proposal has been checked to be safe. */
+ * execution ends, and nothing is undefined or a hazard. Every proposal has been checked to be safe. */
 
 #include "advice/topology.h"
 #include "model/model.h"
@@ -14,10 +14,12 @@ typedef struct {
     size_t count;
 } sw_changes;
 
-typedef struct {
+typedef struct sw_proposal {
     const sw_test *test;
     sw_changes changes;
-    int cost; /* a rank, less that of the test as written */
+    int cost;                            /* a rank, less that of the test as written */
+    sw_changes warnings;                 /* what the test does not show, and its user must see to */
+    const struct sw_proposal *rewritten; /* its part that is no mere strengthening, or NULL */
 
     /* The test as it must be in C++, where a data race is undefined: `test` itself if that is safe under cxx,
      * or else with `cxx_changes` too. NULL if there is none. `cxx_problem` says what is wrong with `test`, or
@@ -35,9 +37,9 @@ typedef struct {
 
 typedef enum {
     SW_ADVICE_SAFE,
-    SW_ADVICE_FIXABLE,   /* by orders, scopes and fences */
+    SW_ADVICE_FIXABLE,   /* by orders, scopes, fences, waits and their operands */
     SW_ADVICE_PLACEMENT, /* the threads have separate copies, so no scope will help */
-    SW_ADVICE_UNFIXABLE, /* not even by the strongest orders, scopes and fences */
+    SW_ADVICE_UNFIXABLE, /* not even by the strongest of those */
     SW_ADVICE_UNDECIDED, /* a limit was reached before any of those was shown */
 } sw_advice_answer;
 

@@ -19,24 +19,46 @@ sw_status sw_adviser_keep(sw_adviser *adviser, sw_text *text, const char **out)
 }
 
 /* Changes may be shared between proposals, so the list grows into a copy. */
-static sw_status make_room(sw_adviser *adviser, sw_changes *changes, size_t more)
+sw_status sw_adviser_say(sw_adviser *adviser, sw_text *line, sw_changes *changes)
 {
-    const char **lines = sw_arena_alloc(adviser->arena, changes->count + more, sizeof *lines);
+    const char *kept;
+    SW_TRY(sw_adviser_keep(adviser, line, &kept));
+    const char **lines = sw_arena_alloc(adviser->arena, changes->count + 1, sizeof *lines);
     if (!lines)
         return sw_fail_nomem(adviser->diag);
     for (size_t i = 0; i < changes->count; i++)
         lines[i] = changes->lines[i];
+    lines[changes->count++] = kept;
     changes->lines = lines;
     return SW_OK;
 }
 
+void sw_proposals_add(sw_proposals *list, const sw_proposal *proposal, size_t limit)
+{
+    size_t at = list->count;
+    for (; at > 0 && list->items[at - 1].cost > proposal->cost; at--)
+        list->items[at] = list->items[at - 1];
+    list->items[at] = *proposal;
+    list->count += list->count < limit;
+    list->found++;
+}
+
+int sw_count_plain(const sw_test *test)
+{
+    int count = 0;
+    for (int t = 0; t < test->thread_count; t++)
+        for (int i = 0; i < test->threads[t].code_count; i++)
+            count += sw_op_is(test->threads[t].code[i].op, SW_IS_ACCESS) &&
+                     test->threads[t].code[i].order == SW_ORDER_WEAK;
+    return count;
+}
+
 sw_status sw_adviser_edits(sw_adviser *adviser, const sw_test *test, sw_edits edits, sw_changes *changes)
 {
-    SW_TRY(make_room(adviser, changes, edits.count));
     for (size_t i = 0; i < edits.count; i++) {
         sw_text line = { 0 };
         sw_edit_print(test, &edits.edits[i], &line);
-        SW_TRY(sw_adviser_keep(adviser, &line, &changes->lines[changes->count++]));
+        SW_TRY(sw_adviser_say(adviser, &line, changes));
     }
     return SW_OK;
 }
@@ -44,7 +66,6 @@ sw_status sw_adviser_edits(sw_adviser *adviser, const sw_test *test, sw_edits ed
 sw_status sw_adviser_moves(sw_adviser *adviser, const sw_test *test, const sw_test *moved,
                            sw_changes *changes)
 {
-    SW_TRY(make_room(adviser, changes, (size_t)test->location_count));
     for (int i = 0; i < test->location_count; i++) {
         const sw_location *location = &moved->locations[i];
         if (location->place == test->locations[i].place || location->alias_of != SW_NONE)
@@ -53,7 +74,7 @@ sw_status sw_adviser_moves(sw_adviser *adviser, const sw_test *test, const sw_te
         sw_text_format(&line, "move %s to %s memory", location->name, sw_place_name(location->place));
         if (location->place == SW_PLACE_SHARED_OF)
             sw_text_format(&line, " of block %d alone", location->owner);
-        SW_TRY(sw_adviser_keep(adviser, &line, &changes->lines[changes->count++]));
+        SW_TRY(sw_adviser_say(adviser, &line, changes));
     }
     return SW_OK;
 }

@@ -20,6 +20,12 @@ double sw_adviser_deadline(const sw_adviser *adviser, double share);
 /* Move the contents of `text` to the arena, and close it. */
 sw_status sw_adviser_keep(sw_adviser *adviser, sw_text *text, const char **out);
 
+/* Append the line to `changes`, and close it. */
+sw_status sw_adviser_say(sw_adviser *adviser, sw_text *line, sw_changes *changes);
+
+/* Put it in its place by cost, in a list that has room for one more than `limit`. */
+void sw_proposals_add(sw_proposals *list, const sw_proposal *proposal, size_t limit);
+
 /* Append a line to `changes` for each edit of `test`, or for each location that `moved` has elsewhere. */
 sw_status sw_adviser_edits(sw_adviser *adviser, const sw_test *test, sw_edits edits, sw_changes *changes);
 sw_status sw_adviser_moves(sw_adviser *adviser, const sw_test *test, const sw_test *moved,
@@ -35,9 +41,20 @@ sw_status sw_adviser_propose(sw_adviser *adviser, const sw_choices *choices, con
 sw_status sw_adviser_mend(sw_adviser *adviser, const sw_goal *goal, double deadline, sw_proposal *proposal,
                           sw_advice_answer *answer);
 
+/* Its accesses that are not atomic. */
+int sw_count_plain(const sw_test *test);
+
 /* relocation.c */
 sw_status sw_advise_layouts(sw_adviser *adviser, sw_advice *advice);
 sw_status sw_advise_placement(sw_adviser *adviser, sw_advice *advice);
-sw_status sw_advise_barrier(sw_adviser *adviser, sw_advice *advice);
+
+/* repair.c. Fill in the fixes, or else the alternatives; add to the weakenings those that remove a barrier.
+ */
+sw_status sw_advise_repairs(sw_adviser *adviser, size_t limit, sw_advice *advice);
+sw_status sw_advise_removals(sw_adviser *adviser, const sw_goal *goal, size_t limit, sw_advice *advice);
+
+/* warnings.c. The caveat is what is undefined of a safe test without native host atomics, or NULL. */
+sw_status sw_adviser_caveat(sw_adviser *adviser, const sw_test *test, const char **caveat);
+sw_status sw_advise_warnings(sw_adviser *adviser, const sw_test *original, sw_proposal *proposal);
 
 #endif

@@ -1,96 +1,32 @@
 #include "advice/choices.h"
 
-enum {
-    BOTH_SIDES = SW_LEVEL_ACQUIRE | SW_LEVEL_RELEASE,
-    ORDER_BITS = SW_LEVEL_STRONG | BOTH_SIDES | SW_LEVEL_SC,
-    SCOPE_BITS = SW_LEVEL_CLUSTER | SW_LEVEL_GPU | SW_LEVEL_SYS,
-    SLOTS_AN_INSTRUCTION = 7, /* itself, a fence and five proxy fences */
-};
-
-static const unsigned order_bits[] = {
-    [SW_ORDER_WEAK] = 0,
-    [SW_ORDER_RELAXED] = SW_LEVEL_STRONG,
-    [SW_ORDER_ACQUIRE] = SW_LEVEL_STRONG | SW_LEVEL_ACQUIRE,
-    [SW_ORDER_RELEASE] = SW_LEVEL_STRONG | SW_LEVEL_RELEASE,
-    [SW_ORDER_ACQ_REL] = SW_LEVEL_STRONG | BOTH_SIDES,
-    [SW_ORDER_SC] = ORDER_BITS,
-};
-static const unsigned scope_bits[] = { 0, SW_LEVEL_CLUSTER, SW_LEVEL_CLUSTER | SW_LEVEL_GPU, SCOPE_BITS };
-
-int sw_instruction_cost(const sw_instruction *instruction)
-{
-    static const int reach[] = { 1, 3, 4, 8 };
-    static const int access[] = { 0, 1, 4, 4, 7, 0 }, fence[] = { 0, 0, 5, 5, 8, 10 }; /* by order */
-    enum { PROXY_FENCE = 6, WARP_BARRIER = 4, BLOCK_BARRIER = 12, CLUSTER_BARRIER = 36 };
-    if (sw_op_is(instruction->op, SW_IS_PROXY_FENCE))
-        return PROXY_FENCE;
-    if (sw_op_is_barrier(instruction->op))
-        return sw_ops[instruction->op].barrier == SW_BARRIER_WARP      ? WARP_BARRIER
-               : sw_ops[instruction->op].barrier == SW_BARRIER_CLUSTER ? CLUSTER_BARRIER
-                                                                       : BLOCK_BARRIER;
-    return reach[instruction->scope] *
-           (sw_op_is(instruction->op, SW_IS_MEMORY_FENCE) ? fence : access)[instruction->order];
-}
-
-static bool is_fence(const sw_instruction *instruction)
-{
-    return sw_op_is(instruction->op, SW_IS_FENCE);
-}
+enum { SLOTS_AN_INSTRUCTION = 11 }; /* itself, and all that add_gap offers */
 
 static bool is_absent(const sw_slot *slot, sw_level level)
 {
-    return !level && is_fence(&slot->instruction);
-}
-
-static sw_level level_of(const sw_instruction *instruction)
-{
-    if (sw_op_is(instruction->op, SW_IS_PROXY_FENCE))
-        return SW_LEVEL_STRONG;
-    return (sw_level)(order_bits[instruction->order] | scope_bits[instruction->scope]);
-}
-
-/* The last entry of the table that has only bits of `bits`. The first is 0. */
-static unsigned best_of(const unsigned *table, unsigned count, unsigned bits)
-{
-    while (table[--count] & ~bits)
-        continue;
-    return count;
+    return !level && sw_is_optional(&slot->instruction);
 }
 
 static sw_instruction instruction_at(const sw_slot *slot, sw_level level)
 {
-    if (level == slot->written || sw_op_is(slot->instruction.op, SW_IS_PROXY_FENCE))
-        return slot->instruction;
-    sw_instruction changed = sw_instruction_with(
-        slot->instruction, (sw_test_order)best_of(order_bits, SW_COUNT(order_bits), level),
-        (sw_test_scope)best_of(scope_bits, SW_COUNT(scope_bits), level));
-    changed.is_volatile = false;
-    return changed;
+    return sw_level_apply(&slot->instruction, level);
 }
 
 sw_level sw_choices_within(const sw_choices *choices, size_t index, unsigned bits)
 {
-    const sw_slot *slot = &choices->slots[index];
-    if (sw_op_is(slot->instruction.op, SW_IS_PROXY_FENCE))
-        return bits & SW_LEVEL_STRONG;
-    if (slot->instruction.is_volatile && !(bits & SW_LEVEL_NOT_VOLATILE))
-        bits &= ~(unsigned)BOTH_SIDES;
-    unsigned order = order_bits[best_of(order_bits, SW_COUNT(order_bits), bits)];
-    unsigned scope = scope_bits[best_of(scope_bits, SW_COUNT(scope_bits), bits)];
-    if (!order || (order == SW_LEVEL_STRONG && sw_op_is(slot->instruction.op, SW_IS_MEMORY_FENCE)))
-        return 0;
-    if (scope == SW_LEVEL_CLUSTER && !choices->has_cluster && !(choices->floor[index] & scope))
-        scope = 0;
-    return (sw_level)(order | scope | (bits & SW_LEVEL_NOT_VOLATILE));
+    const sw_instruction *instruction = &choices->slots[index].instruction;
+    if (!choices->has_cluster && !(bits & SW_LEVEL_GPU) && sw_op_takes_scope(instruction->op, SW_SCOPE_CTA))
+        bits &= ~(unsigned)SW_LEVEL_CLUSTER | choices->floor[index];
+    return sw_level_within(instruction, bits);
 }
 
-static void add_slot(sw_choices *choices, sw_slot slot, unsigned floor, unsigned ceiling)
+static void add_slot(sw_choices *choices, sw_slot slot, sw_level floor, sw_level ceiling)
 {
     size_t index = choices->count;
     choices->slots[index] = slot;
-    choices->floor[index] = (sw_level)floor;
-    choices->ceiling[index] = slot.is_new ? sw_choices_within(choices, index, ceiling) : (sw_level)ceiling;
-    choices->count += floor != ceiling;
+    choices->floor[index] = floor;
+    choices->ceiling[index] = slot.is_new ? sw_choices_within(choices, index, ceiling) : ceiling;
+    choices->count += floor != choices->ceiling[index];
 }
 
 static bool start(sw_arena *arena, const sw_test *test, sw_choices *out)
@@ -101,29 +37,14 @@ static bool start(sw_arena *arena, const sw_test *test, sw_choices *out)
     *out = (sw_choices){ .test = test,
                          .has_cluster = sw_test_has_cluster(test),
                          .slots = sw_arena_alloc(arena, most, sizeof(sw_slot)),
-                         .floor = sw_arena_alloc(arena, most, 1),
-                         .ceiling = sw_arena_alloc(arena, most, 1) };
+                         .floor = sw_arena_alloc(arena, most, sizeof(sw_level)),
+                         .ceiling = sw_arena_alloc(arena, most, sizeof(sw_level)) };
     return out->slots && out->floor && out->ceiling;
-}
-
-static bool has_order(const sw_instruction *instruction)
-{
-    return sw_op_takes(instruction->op, SW_TAKES_ORDER);
-}
-
-static unsigned strongest_order(const sw_instruction *instruction)
-{
-    sw_test_order order = SW_ORDER_SC;
-    while (!sw_op_takes_order(instruction->op, order))
-        order--;
-    if (sw_op_is(instruction->op, SW_IS_REDUCTION))
-        order = SW_ORDER_RELEASE; /* PTX ISA 8.8: a reduction forms no acquire pattern */
-    return order_bits[order] | (instruction->is_volatile ? SW_LEVEL_NOT_VOLATILE : 0U);
 }
 
 static bool touches_memory(const sw_instruction *instruction)
 {
-    return !sw_op_is(instruction->op, SW_IS_LOCAL | SW_COMMITS | SW_IS_FENCE);
+    return !sw_op_is(instruction->op, SW_IS_LOCAL | SW_ENTERS) && !sw_is_optional(instruction);
 }
 
 static bool is_entered_from_above(const sw_thread *thread, int at)
@@ -134,43 +55,101 @@ static bool is_entered_from_above(const sw_thread *thread, int at)
     return false;
 }
 
-/* A fence for the instruction at `at` goes just before it, but outside a loop that it starts. */
-static int gap_before(const sw_thread *thread, int at)
+int sw_gap_before(const sw_thread *thread, int at)
 {
+    if (at == thread->code_count)
+        return at && sw_op_is(thread->code[at - 1].op, SW_EXITS) ? SW_NONE : at;
+    if (sw_op_is(thread->code[at].op, SW_IS_LOCAL | SW_ENTERS))
+        return SW_NONE;
     while (at > 0 && sw_op_is(thread->code[at - 1].op, SW_IS_LABEL) && !is_entered_from_above(thread, at - 1))
         at--;
     return at;
 }
 
-static bool uses_proxy(const sw_test *test, sw_proxy proxy)
+static bool has_aliases(const sw_test *test)
 {
-    for (int i = 0; proxy == SW_PROXY_ALIAS && i < test->location_count; i++)
+    for (int i = 0; i < test->location_count; i++)
         if (test->locations[i].alias_of != SW_NONE && test->locations[i].proxy == SW_PROXY_GENERIC)
             return true;
-    for (int t = 0; t < test->thread_count; t++)
-        for (int i = 0; i < test->threads[t].code_count; i++)
-            if (test->threads[t].code[i].proxy == proxy &&
-                !sw_op_is(test->threads[t].code[i].op, SW_IS_PROXY_FENCE))
-                return true;
     return false;
 }
 
-static void add_gap(sw_choices *choices, int t, int at, sw_test_scope widest)
+/* A place for new instructions: before `at`, for the sake of the instruction `next`. */
+typedef struct {
+    sw_choices *choices;
+    int t, at, next;
+    sw_test_scope widest;
+} gap;
+
+static void offer(const gap *g, sw_instruction instruction)
 {
-    /* In the order in which a value crosses them: out of the writer's proxy, between addresses, into the
-     * reader's. */
-    static const sw_proxy proxies[] = { SW_PROXY_SURFACE, SW_PROXY_ALIAS, SW_PROXY_TEXTURE, SW_PROXY_CONSTANT,
-                                        SW_PROXY_ASYNC };
-    const sw_thread *thread = &choices->test->threads[t];
-    sw_slot slot = { t, at, true, sw_instruction_make(SW_OP_FENCE), 0 };
-    if (!sw_op_is(thread->code[at - 1].op, SW_IS_MEMORY_FENCE))
-        add_slot(choices, slot, 0, ORDER_BITS | scope_bits[widest]);
-    slot.instruction.op = SW_OP_PROXY_FENCE;
-    for (size_t i = 0; !sw_thread_is_host(thread) && i < SW_COUNT(proxies); i++) {
-        slot.instruction.proxy = proxies[i];
-        if (uses_proxy(choices->test, proxies[i]))
-            add_slot(choices, slot, 0, SW_LEVEL_STRONG);
+    add_slot(g->choices, (sw_slot){ g->t, g->at, true, instruction, 0 }, 0,
+             sw_level_ceiling(&instruction, g->widest));
+}
+
+/* A commit goes after copies that have none. A wait goes wherever a group may be pending. */
+static void add_group_slots(const gap *g, bool is_bulk)
+{
+    const sw_thread *thread = &g->choices->test->threads[g->t];
+    sw_op commit = is_bulk ? SW_OP_BULK_COMMIT : SW_OP_ASYNC_COMMIT, op = thread->code[g->next].op;
+    bool has_copies = false, is_open = false;
+    for (int i = 0; i < thread->code_count; i++) {
+        bool joins = sw_joins_group(&thread->code[i], is_bulk);
+        has_copies |= joins && (i < g->at || (sw_is_in_loop(thread, i) && sw_is_in_loop(thread, g->next)));
+        if (i < g->at)
+            is_open = joins || (is_open && thread->code[i].op != commit);
     }
+    if (is_open && op != commit)
+        offer(g, sw_instruction_make(commit));
+    if (has_copies && !sw_op_is(op, SW_COMMITS | SW_AWAITS_GROUPS))
+        offer(g, sw_instruction_make(is_bulk ? SW_OP_BULK_WAIT : SW_OP_ASYNC_WAIT));
+}
+
+/* The last instruction before the gap that touches memory. */
+static const sw_instruction *previous_access(const gap *g)
+{
+    const sw_instruction *at = &g->choices->test->threads[g->t].code[g->at - 1];
+    while (!touches_memory(at))
+        at--;
+    return at;
+}
+
+/* Only the proxy fences that PTX has: it has none for the constant, surface or texture proxy. They are in the
+ * order in which a value crosses them. */
+static void add_proxy_slots(const gap *g)
+{
+    const sw_test *test = g->choices->test;
+    const sw_instruction *next = &test->threads[g->t].code[g->next];
+    if (has_aliases(test))
+        offer(g, sw_proxy_fence(SW_OP_PROXY_FENCE, SW_PROXY_ALIAS));
+    if (sw_test_uses(test, SW_IS_BULK))
+        offer(g, sw_proxy_fence(SW_OP_PROXY_FENCE, SW_PROXY_ASYNC));
+    if (previous_access(g)->op == SW_OP_TENSORMAP_REPLACE)
+        offer(g, sw_proxy_fence(SW_OP_TENSORMAP_RELEASE, SW_PROXY_TENSORMAP));
+    if (next->op == SW_OP_TENSOR_COPY) {
+        sw_instruction acquire = sw_proxy_fence(SW_OP_TENSORMAP_ACQUIRE, SW_PROXY_TENSORMAP);
+        acquire.source = next->source;
+        offer(g, acquire);
+    }
+}
+
+static void add_gap(const gap *g)
+{
+    const sw_thread *thread = &g->choices->test->threads[g->t];
+    const sw_instruction *next = &thread->code[g->next];
+    if (!sw_thread_is_host(thread)) {
+        add_group_slots(g, false);
+        add_group_slots(g, true);
+    }
+    if (sw_is_optional(next) && !sw_op_is(next->op, SW_IS_MEMORY_FENCE))
+        return;
+    if (previous_access(g)->op == SW_OP_MBARRIER_INIT && g->choices->has_cluster)
+        offer(g, sw_instruction_make(SW_OP_INIT_FENCE));
+    if (!sw_op_is(thread->code[g->at - 1].op, SW_IS_MEMORY_FENCE) &&
+        !sw_op_is(next->op, SW_IS_MEMORY_FENCE | SW_EXITS))
+        offer(g, sw_instruction_make(SW_OP_FENCE));
+    if (!sw_thread_is_host(thread) && !sw_op_is(next->op, SW_EXITS))
+        add_proxy_slots(g);
 }
 
 bool sw_choices_above(sw_arena *arena, const sw_test *test, sw_test_scope widest, sw_choices *out)
@@ -182,13 +161,12 @@ bool sw_choices_above(sw_arena *arena, const sw_test *test, sw_test_scope widest
         bool follows_memory = false;
         for (int i = 0; i < thread->code_count; i++) {
             const sw_instruction *instruction = &thread->code[i];
-            sw_level written = level_of(instruction);
-            if (follows_memory && touches_memory(instruction))
-                add_gap(out, t, gap_before(thread, i), widest);
+            sw_level written = sw_level_of(instruction);
+            if (follows_memory && sw_gap_before(thread, i) != SW_NONE)
+                add_gap(&(gap){ out, t, sw_gap_before(thread, i), i, widest });
             follows_memory |= touches_memory(instruction);
-            if (has_order(instruction))
-                add_slot(out, (sw_slot){ t, i, false, *instruction, written }, written,
-                         written | strongest_order(instruction) | scope_bits[widest]);
+            add_slot(out, (sw_slot){ t, i, false, *instruction, written }, written,
+                     sw_level_ceiling(instruction, widest));
         }
     }
     return true;
@@ -201,14 +179,12 @@ bool sw_choices_below(sw_arena *arena, const sw_test *test, sw_choices *out)
     for (int t = 0; t < test->thread_count; t++) {
         for (int i = 0; i < test->threads[t].code_count; i++) {
             const sw_instruction *instruction = &test->threads[t].code[i];
-            if (instruction->is_volatile || (!has_order(instruction) && !is_fence(instruction)))
-                continue;
-            sw_level written = level_of(instruction);
-            unsigned kept = sw_op_is(instruction->op, SW_IS_PRIMITIVE) ? ORDER_BITS : SW_LEVEL_STRONG;
-            if (sw_thread_is_host(&test->threads[t]))
-                kept |= SCOPE_BITS;
-            add_slot(out, (sw_slot){ t, i, false, *instruction, written },
-                     is_fence(instruction) ? 0 : written & kept, written);
+            sw_level written = sw_level_of(instruction), floor = sw_level_floor(instruction);
+            if (sw_op_is(instruction->op, SW_COMMITS) && !sw_op_is(instruction->op, SW_WAITS))
+                continue; /* it costs next to nothing, and the counts of the waits rest on it */
+            if (sw_thread_is_host(&test->threads[t]) && !sw_is_optional(instruction))
+                floor |= written & (SW_LEVEL_CLUSTER | SW_LEVEL_GPU | SW_LEVEL_SYS);
+            add_slot(out, (sw_slot){ t, i, false, *instruction, written }, floor, written);
         }
     }
     return true;

@@ -1,28 +1,14 @@
 #ifndef SW_CHOICES_H
 #define SW_CHOICES_H
 
-/* Internal to advice/: every choice of orders, scopes and fences for a test. A slot is an instruction that
- * may change, or a place for a new fence. Its level is a set of bits, and more bits are stronger. A choice is
- * an array with a level for each slot. */
+/* Internal to advice/: every choice of orders, scopes, fences and waits for groups of copies. A slot is an
+ * instruction that may change, or a place for a new one. A choice is an array with a level for each slot. */
 
-#include "ir/weaken.h"
-
-typedef uint8_t sw_level;
-
-enum {
-    SW_LEVEL_STRONG = 1 << 0, /* an access is not weak; a fence is there */
-    SW_LEVEL_NOT_VOLATILE = 1 << 1,
-    SW_LEVEL_RELEASE = 1 << 2,
-    SW_LEVEL_ACQUIRE = 1 << 3,
-    SW_LEVEL_SC = 1 << 4,
-    SW_LEVEL_CLUSTER = 1 << 5, /* at least that scope */
-    SW_LEVEL_GPU = 1 << 6,
-    SW_LEVEL_SYS = 1 << 7,
-};
+#include "advice/levels.h"
 
 typedef struct {
     int thread, at;
-    bool is_new; /* a fence before the instruction at `at` */
+    bool is_new; /* it goes before the instruction at `at` */
     sw_instruction instruction;
     sw_level written; /* what the test has */
 } sw_slot;
@@ -51,7 +37,8 @@ bool sw_choices_edits(sw_arena *arena, const sw_choices *choices, const sw_level
 /* The cost of a choice, less that of the test as written. */
 int sw_choices_cost(const sw_choices *choices, const sw_level *choice);
 
-/* A rank, not a time: wider and stronger cost more, and a fence more than an access of its order. */
-int sw_instruction_cost(const sw_instruction *instruction);
+/* Whether something may go before the instruction at `at`, which may be the end; and if so where: just before
+ * it, but outside a loop that it starts. Else SW_NONE. */
+int sw_gap_before(const sw_thread *thread, int at);
 
 #endif

@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_CEILINGS = 4096 };
+enum { MOST_CEILINGS = 4096, MOST_REMEMBERED = 256 };
 
 sw_safety sw_allowed_safety(const sw_allowed *allowed)
 {
@@ -54,6 +54,8 @@ typedef struct {
     sw_minimal *found;
     ceiling *ceilings;
     size_t ceiling_count;
+    const sw_level *unsafe[MOST_REMEMBERED]; /* the latest choices that were judged so */
+    size_t unsafe_count;
     sw_status status;
     sw_diag *diag;
 } search;
@@ -63,19 +65,6 @@ static bool must_stop(search *s)
     bool stop = s->status != SW_OK || sw_clock_seconds() > s->deadline;
     s->found->complete &= !stop;
     return stop;
-}
-
-static sw_safety judge(search *s, const sw_level *choice)
-{
-    sw_safety safety = SW_UNDECIDED;
-    if (must_stop(s))
-        return safety;
-    sw_arena arena = { 0 };
-    const sw_test *test = sw_choices_apply(&arena, s->choices, choice);
-    s->status = test ? sw_goal_judge(s->goal, test, &safety, s->diag) : (sw_status)sw_fail_nomem(s->diag);
-    sw_arena_close(&arena);
-    s->found->complete &= safety != SW_UNDECIDED;
-    return safety;
 }
 
 static bool is_below(const search *s, const sw_level *low, const sw_level *high)
@@ -94,26 +83,65 @@ static sw_level *copy_of(search *s, const sw_level *choice)
     return copy;
 }
 
+static sw_safety judge(search *s, const sw_level *choice)
+{
+    sw_safety safety = SW_UNDECIDED;
+    if (must_stop(s))
+        return safety;
+    for (size_t i = 0; i < MOST_REMEMBERED && s->unsafe[i]; i++)
+        if (is_below(s, choice, s->unsafe[i]))
+            return SW_UNSAFE;
+    sw_arena arena = { 0 };
+    const sw_test *test = sw_choices_apply(&arena, s->choices, choice);
+    s->status = test ? sw_goal_judge(s->goal, test, &safety, s->diag) : (sw_status)sw_fail_nomem(s->diag);
+    sw_arena_close(&arena);
+    s->found->complete &= safety != SW_UNDECIDED;
+    if (safety == SW_UNSAFE)
+        s->unsafe[s->unsafe_count++ % MOST_REMEMBERED] = copy_of(s, choice);
+    return safety;
+}
+
 static sw_level without(const search *s, size_t slot, sw_level level, unsigned bits)
 {
     return sw_choices_within(s->choices, slot, (level & ~bits) | s->choices->floor[slot]);
 }
 
-/* A ceiling is full of fences, which are slow to check, so it is first tried with none, and with no sc ones.
- */
+/* The ceiling, with those bits taken from each new memory fence, and from each other new instruction. */
+static void thin_out(const search *s, const sw_level *top, unsigned of_fences, unsigned of_others,
+                     sw_level *choice)
+{
+    for (size_t i = 0; i < s->choices->count; i++) {
+        const sw_slot *slot = &s->choices->slots[i];
+        bool is_fence = sw_op_is(slot->instruction.op, SW_IS_MEMORY_FENCE);
+        choice[i] = slot->is_new ? without(s, i, top[i], is_fence ? of_fences : of_others) : top[i];
+    }
+}
+
+/* For a ceiling that is too large for the model. */
+static bool find_safe_with_one(search *s, const sw_level *top, sw_level *choice)
+{
+    for (size_t i = 0; i < s->choices->count; i++) {
+        thin_out(s, top, SW_LEVEL_ALL, SW_LEVEL_ALL, choice);
+        choice[i] = without(s, i, top[i], SW_LEVEL_SC);
+        if (judge(s, choice) == SW_SAFE)
+            return true;
+    }
+    return false;
+}
+
+/* A ceiling is full of fences, which are slow to check, so it is first tried with fewer. */
 static bool find_safe_below(search *s, const sw_level *top, sw_level *choice)
 {
-    static const unsigned dropped[] = { 0xff, SW_LEVEL_SC, 0 };
-    for (size_t stage = 0; stage < SW_COUNT(dropped); stage++) {
-        bool is_new = stage == 0;
-        for (size_t i = 0; i < s->choices->count; i++) {
-            const sw_slot *slot = &s->choices->slots[i];
-            sw_level level = slot->is_new ? without(s, i, top[i], dropped[stage]) : top[i];
-            is_new |= level != choice[i];
-            choice[i] = level;
-        }
-        if (is_new && judge(s, choice) == SW_SAFE)
+    static const struct {
+        unsigned of_fences, of_others;
+    } stages[] = { { SW_LEVEL_ALL, SW_LEVEL_ALL }, { SW_LEVEL_ALL, 0 }, { SW_LEVEL_SC, 0 }, { 0, 0 } };
+    for (size_t i = 0; i < SW_COUNT(stages); i++) {
+        thin_out(s, top, stages[i].of_fences, stages[i].of_others, choice);
+        sw_safety safety = judge(s, choice);
+        if (safety == SW_SAFE)
             return true;
+        if (safety == SW_UNDECIDED && i > 0)
+            return find_safe_with_one(s, top, choice);
     }
     return false;
 }
@@ -131,11 +159,11 @@ static void lower(search *s, sw_level *choice)
 {
     for (size_t i = 0; i < s->choices->count; i++)
         if (s->choices->slots[i].is_new)
-            try_without(s, choice, i, 0xff);
+            try_without(s, choice, i, SW_LEVEL_ALL);
     for (size_t i = 0; i < s->choices->count; i++)
         if (!s->choices->slots[i].is_new)
-            try_without(s, choice, i, 0xff);
-    for (unsigned bit = SW_LEVEL_SYS; bit > SW_LEVEL_STRONG; bit >>= 1)
+            try_without(s, choice, i, SW_LEVEL_ALL);
+    for (unsigned bit = SW_LEVEL_HIGHEST; bit > SW_LEVEL_STRONG; bit >>= 1)
         for (size_t i = 0; i < s->choices->count; i++)
             try_without(s, choice, i, bit);
 }
@@ -164,7 +192,7 @@ static void split_ceilings(search *s, const sw_level *solution)
         }
         s->ceilings[c] = s->ceilings[--s->ceiling_count];
         for (size_t i = 0; i < s->choices->count; i++)
-            for (unsigned bit = SW_LEVEL_SYS; bit; bit >>= 1)
+            for (unsigned bit = SW_LEVEL_HIGHEST; bit; bit >>= 1)
                 if (bit & solution[i] & ~(unsigned)s->choices->floor[i])
                     add_ceiling(s, old.levels, i, without(s, i, old.levels[i], bit));
     }
@@ -212,9 +240,13 @@ sw_status sw_minimal_find(sw_arena *arena, const sw_choices *choices, const sw_g
                           double deadline, sw_minimal *out, sw_diag *diag)
 {
     *out = (sw_minimal){ sw_arena_alloc(arena, most, sizeof *out->choices), 0, true };
-    search s = {
-        arena, choices, goal, deadline, out, malloc(MOST_CEILINGS * sizeof(ceiling)), 0, SW_OK, diag
-    };
+    search s = { .arena = arena,
+                 .choices = choices,
+                 .goal = goal,
+                 .deadline = deadline,
+                 .found = out,
+                 .ceilings = malloc(MOST_CEILINGS * sizeof(ceiling)),
+                 .diag = diag };
     if (out->choices && s.ceilings)
         run(&s, most);
     else

@@ -52,6 +52,8 @@ static void put_proposal(const sw_proposal *proposal, sw_text *out)
 {
     sw_text block = { 0 };
     put_changes(&proposal->changes, "  ", out);
+    for (size_t i = 0; i < proposal->warnings.count; i++)
+        sw_text_format(out, "  Warning: %s.\n", proposal->warnings.lines[i]);
     sw_text_put(out, "  As a test:\n");
     sw_test_print(proposal->test, &block);
     put_indented(&block, out);
@@ -95,7 +97,9 @@ static void put_summary(const sw_advice *advice, sw_text *out)
         [SW_ADVICE_UNDECIDED] = "No fix was found before a limit was reached.",
     };
     put_fault(&advice->allowed, out);
-    sw_text_put(out, sentences[advice->answer]);
+    bool is_rewritten = advice->fixes.count && advice->fixes.items[0].rewritten;
+    sw_text_put(out, is_rewritten ? "No order, scope or fence is enough, but a local change mends it."
+                                  : sentences[advice->answer]);
     if (advice->answer == SW_ADVICE_SAFE && !advice->weakenings.found && advice->complete)
         sw_text_put(out, " Nothing in it can be weakened.");
 }
@@ -216,10 +220,10 @@ static json_t *proposals_json(const sw_proposals *list)
 {
     json_t *array = json_array();
     for (const sw_proposal *item = list->items; item < list->items + list->count; item++)
-        array = append(array, json_pack("{si so so so so}", "cost", item->cost, "changes",
+        array = append(array, json_pack("{si so so so so so}", "cost", item->cost, "changes",
                                         changes_json(&item->changes), "source", source_json(item->test),
                                         "primitives", code_json(item->test, SW_THROUGH_PRIMITIVES), "cxx",
-                                        cxx_json(item)));
+                                        cxx_json(item), "warnings", changes_json(&item->warnings)));
     return array;
 }
 

@@ -26,7 +26,8 @@ static void describe_value(const sw_test *test, const sw_event *access, sw_value
         sw_text_put(out, "(");
         sw_mbarrier_describe(value, out);
         sw_text_put(out, ")");
-    } else if (test->locations[access->location].object == SW_OBJECT_TENSORMAP && value >= 0 && value < test->location_count) {
+    } else if (test->locations[access->location].object == SW_OBJECT_TENSORMAP && value >= 0 &&
+               value < test->location_count) {
         sw_text_format(out, "the address of %s", test->locations[value].name);
     } else {
         sw_text_format(out, "%" PRId64, value);
@@ -68,8 +69,7 @@ bool sw_describe_out_of_reach(const sw_test *test, const sw_event *event, const 
         outside = sw_thread_is_host(&test->threads[thread]) ? "on the host" : "on a GPU";
     else if (sw_thread_is_host(&test->threads[thread]))
         outside = "another host thread";
-    sw_text_format(out, "has %s scope, and P%d is %s", scopes[event->scope].scope, thread,
-                   outside);
+    sw_text_format(out, "has %s scope, and P%d is %s", scopes[event->scope].scope, thread, outside);
     return true;
 }
 
@@ -86,7 +86,8 @@ bool sw_describe_not_strong(const sw_test *test, const sw_event *a, const sw_eve
     else if (a->unit_size && b->unit_size && a->unit_size != b->unit_size)
         sw_text_format(out, "one is of %d bytes and the other of %d", a->unit_size, b->unit_size);
     else if (a->is_async && b->is_async && sw_op_is(a->instruction->op, SW_COPIES))
-        sw_text_format(out, "%scopies are not ordered with each other", sw_op_is(a->instruction->op, SW_IS_BULK) ? "bulk " : "");
+        sw_text_format(out, "%scopies are not ordered with each other",
+                       sw_op_is(a->instruction->op, SW_IS_BULK) ? "bulk " : "");
     else if (a->thread == b->thread)
         sw_text_put(out, "an asynchronous operation is outside program order");
     else if (!sw_describe_out_of_reach(test, a, sw_event_noun(a), b->thread, out))
@@ -133,8 +134,8 @@ static void describe_blocked(const sw_execution *x, int t, sw_text *out)
     }
     if (x->absent[t] == 1U << t) {
         if (event->instruction->count)
-            sw_text_format(out, ", which counts %" PRIu32 " threads, and only %d come", event->instruction->count,
-                           SW_WARP_LANES * arrived_warps(x, event));
+            sw_text_format(out, ", which counts %" PRIu32 " threads, and only %d come",
+                           event->instruction->count, SW_WARP_LANES * arrived_warps(x, event));
         else
             sw_text_put(out, ", as it has not arrived itself");
         return;
@@ -185,8 +186,11 @@ void sw_describe_hang(sw_execution *x, sw_text *out)
         if (x->absent[t])
             describe_blocked(x, t, out);
         else if (x->paths[t]->stalls)
-            sw_text_format(out, x->program->progress == SW_PROGRESS_LAUNCH ? "P%d's block does not start until another has ended"
-                                                                           : "P%d stands still while another lane of its warp spins", t);
+            sw_text_format(out,
+                           x->program->progress == SW_PROGRESS_LAUNCH
+                               ? "P%d's block does not start until another has ended"
+                               : "P%d stands still while another lane of its warp spins",
+                           t);
         else
             describe_spinning(x, t, out);
     }
@@ -230,13 +234,15 @@ void sw_describe_effect(sw_execution *x, int e, const char *prefix, sw_text *out
             sw_text_put(out, " (initial)");
         prefix = ", ";
     }
-    bool is_plain = event->instruction->op == SW_OP_STORE && event->instruction->a.reg == SW_NONE && sw_step_events(x, e) == sw_only(e);
+    bool is_plain = event->instruction->op == SW_OP_STORE && event->instruction->a.reg == SW_NONE &&
+                    sw_step_events(x, e) == sw_only(e);
     if (event->writes && !is_plain && sw_value_of(x, event->stored, &value)) {
         sw_text_format(out, "%swrites ", prefix);
         describe_value(x->test, event, value, out);
         prefix = ", ";
     }
-    if (event->cell != SW_NONE && (x->program->cells.is_cut[sw_cell_root(event->cell)] || event->role == SW_ROLE_COMPLETION)) {
+    if (event->cell != SW_NONE &&
+        (x->program->cells.is_cut[sw_cell_root(event->cell)] || event->role == SW_ROLE_COMPLETION)) {
         sw_text_put(out, " at ");
         sw_describe_cell(x->test, event, out);
     }

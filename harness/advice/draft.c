@@ -1,0 +1,274 @@
+#include "advice/draft.h"
+
+#include "syntax/parse.h"
+#include "syntax/print.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MOST_REWRITES = 2048 };
+
+static void *need(sw_draft *draft, void *memory)
+{
+    if (!memory) {
+        draft->list->status = sw_fail_nomem(draft->list->adviser->diag);
+        draft->test = NULL;
+    }
+    return memory;
+}
+
+/* A copy of the array, with room for one more. */
+static void *grown(sw_draft *draft, const void *items, size_t count, size_t size)
+{
+    void *copy = need(draft, sw_arena_alloc(draft->list->adviser->arena, count + 1, size));
+    return copy && count ? memcpy(copy, items, count * size) : copy;
+}
+
+sw_draft sw_draft_start(sw_rewrites *list, int cost)
+{
+    sw_draft draft = { list, *list->base, NULL };
+    draft.proposal.cost += cost;
+    if (list->count >= MOST_REWRITES)
+        list->adviser->complete = false;
+    else if (list->status == SW_OK)
+        draft.test = need(&draft, sw_test_clone(list->adviser->arena, list->test));
+    return draft;
+}
+
+static void say(sw_draft *draft, sw_text *line)
+{
+    if (sw_adviser_say(draft->list->adviser, line, &draft->proposal.changes) != SW_OK)
+        need(draft, NULL);
+}
+
+static void say_edit(sw_draft *draft, sw_edit edit)
+{
+    sw_text line = { 0 };
+    sw_edit_print(draft->test, &edit, &line);
+    say(draft, &line);
+}
+
+static void put_in(sw_draft *draft, int t, int at, sw_instruction instruction)
+{
+    if (!draft->test)
+        return;
+    sw_edit edit = { SW_EDIT_INSERT, t, at, instruction };
+    draft->test = need(draft, sw_edit_apply(draft->list->adviser->arena, draft->test, &edit));
+}
+
+static void take_out(sw_draft *draft, int t, int at)
+{
+    if (!draft->test)
+        return;
+    sw_thread *thread = &draft->test->threads[t];
+    thread->code_count--;
+    memmove(&thread->code[at], &thread->code[at + 1],
+            (size_t)(thread->code_count - at) * sizeof *thread->code);
+}
+
+void sw_draft_replace(sw_draft *draft, int thread, int at, sw_instruction instruction)
+{
+    if (!draft->test)
+        return;
+    sw_instruction *old = &draft->test->threads[thread].code[at];
+    draft->proposal.cost += sw_instruction_cost(&instruction) - sw_instruction_cost(old);
+    say_edit(draft, (sw_edit){ SW_EDIT_ORDER, thread, at, instruction });
+    *old = instruction;
+}
+
+void sw_draft_insert(sw_draft *draft, int thread, int at, sw_instruction instruction)
+{
+    if (!draft->test)
+        return;
+    draft->proposal.cost += sw_instruction_cost(&instruction);
+    say_edit(draft, (sw_edit){ SW_EDIT_INSERT, thread, at, instruction });
+    put_in(draft, thread, at, instruction);
+}
+
+void sw_draft_remove(sw_draft *draft, int thread, int at)
+{
+    if (!draft->test)
+        return;
+    const sw_instruction *old = &draft->test->threads[thread].code[at];
+    draft->proposal.cost -= sw_instruction_cost(old);
+    say_edit(draft, (sw_edit){ SW_EDIT_REMOVE, thread, at, *old });
+    take_out(draft, thread, at);
+}
+
+void sw_draft_move(sw_draft *draft, int thread, int from, int to)
+{
+    if (!draft->test)
+        return;
+    const sw_instruction *code = draft->test->threads[thread].code, moved = code[from];
+    sw_text line = { 0 };
+    sw_text_format(&line, "P%d: move ", thread);
+    sw_instruction_print(draft->test, thread, &moved, &line);
+    sw_text_put(&line, to > from ? " after " : " before ");
+    sw_instruction_print(draft->test, thread, &code[to - (to > from)], &line);
+    say(draft, &line);
+    put_in(draft, thread, to, moved);
+    take_out(draft, thread, from + (to <= from));
+}
+
+static bool has_name(const sw_test *test, const sw_thread *thread, const char *name)
+{
+    bool found = false;
+    for (int i = 0; i < thread->register_count; i++)
+        found |= strcmp(thread->registers[i].name, name) == 0;
+    for (int i = 0; i < thread->label_count; i++)
+        found |= strcmp(thread->labels[i], name) == 0;
+    for (int i = 0; i < test->location_count; i++)
+        found |= strcmp(test->locations[i].name, name) == 0;
+    return found;
+}
+
+static const char *new_name(sw_draft *draft, int t, const char *stem)
+{
+    char name[SW_MAX_NAME];
+    int number = 0;
+    do
+        snprintf(name, sizeof name, "%s%d", stem, number++);
+    while (has_name(draft->test, &draft->test->threads[t], name));
+    return need(draft, sw_arena_format(draft->list->adviser->arena, "%s", name));
+}
+
+int sw_draft_register(sw_draft *draft, int thread, unsigned width, sw_value initial)
+{
+    if (draft->test && draft->test->threads[thread].register_count == SW_MAX_REGISTERS)
+        draft->test = NULL;
+    if (!draft->test)
+        return 0;
+    sw_thread *own = &draft->test->threads[thread];
+    const char *name = new_name(draft, thread, "r");
+    sw_register *registers = grown(draft, own->registers, (size_t)own->register_count, sizeof *registers);
+    if (!registers)
+        return 0;
+    registers[own->register_count] = (sw_register){ name, initial, width };
+    own->registers = registers;
+    return own->register_count++;
+}
+
+void sw_draft_loop(sw_draft *draft, int thread, int at)
+{
+    if (!draft->test)
+        return;
+    sw_thread *own = &draft->test->threads[thread];
+    const char *name = new_name(draft, thread, "WAIT");
+    const char **labels =
+        (const char **)grown(draft, (const void *)own->labels, (size_t)own->label_count, sizeof *labels);
+    if (!draft->test)
+        return;
+    sw_instruction label = sw_instruction_make(SW_OP_LABEL), branch = sw_instruction_make(SW_OP_BRANCH);
+    labels[own->label_count] = name;
+    own->labels = labels;
+    label.label = branch.label = own->label_count++;
+    branch.compare = SW_CMP_EQ;
+    branch.a.reg = own->code[at].result;
+    sw_text line = { 0 };
+    sw_text_format(&line, "P%d: repeat ", thread);
+    sw_instruction_print(draft->test, thread, &own->code[at], &line);
+    sw_text_put(&line, " until it succeeds");
+    say(draft, &line);
+    put_in(draft, thread, at + 1, branch);
+    put_in(draft, thread, at, label);
+}
+
+void sw_draft_set_register(sw_draft *draft, int thread, int reg, sw_value initial)
+{
+    if (!draft->test)
+        return;
+    sw_thread *own = &draft->test->threads[thread];
+    sw_register *registers = grown(draft, own->registers, (size_t)own->register_count, sizeof *registers);
+    if (!registers)
+        return;
+    sw_text line = { 0 };
+    sw_text_format(&line, "P%d: start %s at %" PRId64, thread, registers[reg].name, initial);
+    say(draft, &line);
+    registers[reg].initial = initial;
+    own->registers = registers;
+}
+
+void sw_draft_set_arrivals(sw_draft *draft, int mbarrier, sw_value arrivals)
+{
+    if (!draft->test)
+        return;
+    sw_location *location = &draft->test->locations[mbarrier];
+    sw_text line = { 0 };
+    sw_text_format(&line, "initialise %s for %" PRId64 " arrival%s, not %" PRId64, location->name, arrivals,
+                   arrivals == 1 ? "" : "s", location->initial);
+    say(draft, &line);
+    location->initial = arrivals;
+}
+
+/* Reading the text back holds a rewriting to every rule of the language. */
+static void add_if_well_formed(sw_draft *draft)
+{
+    sw_rewrites *list = draft->list;
+    sw_text text = { 0 };
+    sw_diag diag = { 0 };
+    sw_test_print(draft->test, &text);
+    sw_status status = text.failed ? SW_ERR_NOMEM
+                                   : sw_test_parse(list->adviser->arena, "advice", text.data, text.size,
+                                                   &draft->proposal.test, &diag);
+    sw_text_close(&text);
+    if (status == SW_ERR_NOMEM)
+        need(draft, NULL);
+    if (status != SW_OK)
+        return;
+    if (!(list->count & (list->count - 1))) { /* the array doubles */
+        sw_proposal *items =
+            need(draft, sw_arena_alloc(list->adviser->arena, 2 * list->count + 1, sizeof *items));
+        if (!items)
+            return;
+        for (size_t i = 0; i < list->count; i++)
+            items[i] = list->items[i];
+        list->items = items;
+    }
+    list->items[list->count++] = draft->proposal;
+}
+
+static void print_code(const sw_test *test, int t, sw_text *out)
+{
+    for (int i = 0; i < test->threads[t].code_count; i++)
+        sw_instruction_print(test, t, &test->threads[t].code[i], out);
+    for (int r = 0; r < test->threads[t].register_count; r++)
+        sw_text_format(out, " %s=%" PRId64, test->threads[t].registers[r].name,
+                       test->threads[t].registers[r].initial);
+}
+
+static bool have_same_code(const sw_test *test, int t, int u)
+{
+    sw_text one = { 0 }, other = { 0 };
+    print_code(test, t, &one);
+    print_code(test, u, &other);
+    bool same = !one.failed && !other.failed && strcmp(sw_text_string(&one), sw_text_string(&other)) == 0;
+    sw_text_close(&one);
+    sw_text_close(&other);
+    return same;
+}
+
+void sw_draft_finish(sw_draft *draft, int thread)
+{
+    if (draft->test)
+        add_if_well_formed(draft);
+    int twins = 0, cost = draft->proposal.cost - draft->list->base->cost;
+    for (int u = thread + 1; thread != SW_NONE && draft->test && u < draft->test->thread_count; u++) {
+        if (!have_same_code(draft->list->test, thread, u))
+            continue;
+        sw_thread *twin = &draft->test->threads[u], changed = draft->test->threads[thread];
+        changed.agent = twin->agent;
+        changed.warp = twin->warp;
+        changed.cta = twin->cta;
+        changed.cluster = twin->cluster;
+        changed.gpu = twin->gpu;
+        *twin = changed;
+        sw_text line = { 0 };
+        sw_text_format(&line, "P%d: the same as in P%d", u, thread);
+        say(draft, &line);
+        draft->proposal.cost += cost;
+        twins++;
+    }
+    if (twins && draft->test)
+        add_if_well_formed(draft);
+}

@@ -1,0 +1,55 @@
+#ifndef SW_DRAFT_H
+#define SW_DRAFT_H
+
+/* Internal to advice/: a copy of a test that is being rewritten, with a line for each change. A failure is
+ * sticky, and shows in the list that the draft is for. */
+
+#include "advice/adviser.h"
+
+/* Well-formed rewritings of one proposal. None has been judged. Start it with the first three fields. */
+typedef struct {
+    sw_adviser *adviser;
+    const sw_proposal *base;
+    const sw_test *test; /* of the base */
+    sw_proposal *items;
+    size_t count;
+    sw_status status;
+} sw_rewrites;
+
+typedef struct {
+    sw_rewrites *list;
+    sw_proposal proposal;
+    sw_test *test; /* NULL if memory ran out, or a limit of the language was reached */
+} sw_draft;
+
+/* `cost` ranks the rewriting itself. Each call below adds what its instructions cost. */
+sw_draft sw_draft_start(sw_rewrites *list, int cost);
+
+void sw_draft_replace(sw_draft *draft, int thread, int at, sw_instruction instruction);
+void sw_draft_insert(sw_draft *draft, int thread, int at, sw_instruction instruction);
+void sw_draft_remove(sw_draft *draft, int thread, int at);
+
+/* Put the instruction at `from` before the one that is now at `to`. */
+void sw_draft_move(sw_draft *draft, int thread, int from, int to);
+
+/* Repeat the instruction at `at` until its result is not 0. */
+void sw_draft_loop(sw_draft *draft, int thread, int at);
+
+/* A new register. */
+int sw_draft_register(sw_draft *draft, int thread, unsigned width, sw_value initial);
+
+void sw_draft_set_register(sw_draft *draft, int thread, int reg, sw_value initial);
+void sw_draft_set_arrivals(sw_draft *draft, int mbarrier, sw_value arrivals);
+
+/* Add it to its list, if it is well-formed. If only `thread` changed, also add it with the same changes in
+ * the threads that have the same code; else pass SW_NONE. */
+void sw_draft_finish(sw_draft *draft, int thread);
+
+/* The kinds of rewriting. */
+void sw_rewrite_operands(sw_rewrites *list); /* parities, counts, bytes and masks */
+void sw_rewrite_accesses(sw_rewrites *list); /* vectors and proxies */
+void sw_rewrite_signals(sw_rewrites *list);  /* an arrival or wait that is missing or misplaced */
+void sw_rewrite_new_barriers(sw_rewrites *list);
+void sw_rewrite_fewer_barriers(sw_rewrites *list);
+
+#endif

@@ -1,0 +1,157 @@
+/* Fixes that are no mere strengthening: a wrong parity or count is not weaker than the right one, and a new
+ * wait can hang. So each rewriting is judged by itself, then with the orders and fences that it may need, and
+ * last with a second rewriting. */
+
+#include "advice/draft.h"
+
+#include "base/clock.h"
+
+#include <string.h>
+
+typedef void rewriter(sw_rewrites *list);
+
+typedef struct {
+    sw_adviser *adviser;
+    sw_proposals *out;
+    size_t limit;
+    double deadline;
+    bool has_race_free; /* some fix has no data race, so those that have one are not wanted */
+} repair;
+
+static bool has_time(repair *r)
+{
+    bool has = sw_clock_seconds() < r->deadline;
+    r->adviser->complete &= has;
+    return has;
+}
+
+static bool have_same_changes(const sw_changes *a, const sw_changes *b)
+{
+    size_t same = 0;
+    for (size_t i = 0; i < a->count; i++)
+        for (size_t k = 0; k < b->count; k++)
+            same += strcmp(a->lines[i], b->lines[k]) == 0;
+    return a->count == b->count && same >= a->count;
+}
+
+static sw_status keep(repair *r, const sw_proposal *fix)
+{
+    sw_safety safety;
+    SW_TRY(sw_goal_judge(&(sw_goal){ .model = r->adviser->model, .race_free = true }, fix->test, &safety,
+                         r->adviser->diag));
+    if (safety == SW_SAFE && !r->has_race_free)
+        r->out->count = r->out->found = 0;
+    r->has_race_free |= safety == SW_SAFE;
+    bool is_wanted = safety == SW_SAFE || !r->has_race_free;
+    for (size_t i = 0; i < r->out->count; i++)
+        is_wanted &= !have_same_changes(&r->out->items[i].changes, &fix->changes);
+    if (is_wanted)
+        sw_proposals_add(r->out, fix, r->limit);
+    return SW_OK;
+}
+
+/* Once there is a fix, dearer rewritings are of little use, and there are many. */
+static bool is_worth_trying(const repair *r, const sw_proposal *rewritten)
+{
+    return !r->out->count || rewritten->cost <= r->out->items[0].cost;
+}
+
+static sw_status try_each(repair *r, const sw_rewrites *list, bool strengthens)
+{
+    const sw_goal goal = { .model = r->adviser->model };
+    for (size_t i = 0; i < list->count && has_time(r); i++) {
+        sw_proposal fix = list->items[i];
+        sw_advice_answer answer = SW_ADVICE_UNFIXABLE;
+        sw_safety safety = SW_UNSAFE;
+        if (!is_worth_trying(r, &fix))
+            continue;
+        fix.rewritten = &list->items[i];
+        if (strengthens)
+            SW_TRY(sw_adviser_mend(r->adviser, &goal, r->deadline, &fix, &answer));
+        else
+            SW_TRY(sw_goal_judge(&goal, fix.test, &safety, r->adviser->diag));
+        if (safety == SW_SAFE || answer == SW_ADVICE_FIXABLE)
+            SW_TRY(keep(r, &fix));
+    }
+    return SW_OK;
+}
+
+static sw_status make(repair *r, const sw_proposal *base, rewriter *kind, sw_rewrites *out)
+{
+    *out = (sw_rewrites){ .adviser = r->adviser, .base = base, .test = base->test };
+    kind(out);
+    return out->status;
+}
+
+static void rewrite_in_place(sw_rewrites *list)
+{
+    sw_rewrite_operands(list);
+    sw_rewrite_accesses(list);
+}
+
+static sw_status try_kind(repair *r, const sw_proposal *base, rewriter *kind, bool strengthens)
+{
+    sw_rewrites list;
+    SW_TRY(make(r, base, kind, &list));
+    SW_TRY(try_each(r, &list, false));
+    return strengthens ? try_each(r, &list, true) : SW_OK;
+}
+
+/* Two faults, of which one is in an operand. */
+static sw_status try_pairs(repair *r, const sw_proposal *base, rewriter *second, bool strengthens)
+{
+    sw_rewrites first;
+    SW_TRY(make(r, base, rewrite_in_place, &first));
+    for (size_t i = 0; i < first.count && !r->out->count && has_time(r); i++)
+        SW_TRY(try_kind(r, &first.items[i], second, strengthens));
+    return SW_OK;
+}
+
+/* In a test of nothing but accesses, fences, locks and whole barriers, a new or moved barrier is a new
+ * protocol. */
+static bool is_signalled(const sw_advice *advice)
+{
+    bool found = advice->allowed.hazards ||
+                 sw_test_uses(advice->test, SW_IS_ASYNC | SW_IS_MBARRIER | SW_ENTERS | SW_EXITS);
+    for (int t = 0; t < advice->test->thread_count; t++)
+        for (int i = 0; i < advice->test->threads[t].code_count; i++)
+            found |= advice->test->threads[t].code[i].op == SW_OP_CLUSTER_ARRIVE;
+    return found;
+}
+
+sw_status sw_advise_repairs(sw_adviser *adviser, size_t limit, sw_advice *advice)
+{
+    const sw_proposal base = { .test = advice->test };
+    repair r = { adviser, &advice->fixes, limit, sw_adviser_deadline(adviser, 0.8), false };
+    SW_TRY(try_kind(&r, &base, rewrite_in_place, true));
+    if (r.out->count)
+        return SW_OK;
+    if (!is_signalled(advice)) {
+        r.out = &advice->alternatives;
+        r.limit = 1;
+    }
+    SW_TRY(try_kind(&r, &base, sw_rewrite_signals, true));
+    if (!r.out->count)
+        SW_TRY(try_pairs(&r, &base, rewrite_in_place, true));
+    if (!r.out->count)
+        SW_TRY(try_kind(&r, &base, sw_rewrite_new_barriers, true));
+    if (!r.out->count)
+        SW_TRY(try_pairs(&r, &base, sw_rewrite_signals, false));
+    advice->alternatives.found = advice->alternatives.count;
+    return SW_OK;
+}
+
+sw_status sw_advise_removals(sw_adviser *adviser, const sw_goal *goal, size_t limit, sw_advice *advice)
+{
+    const sw_proposal base = { .test = advice->test };
+    repair r = { adviser, &advice->weakenings, limit, sw_adviser_deadline(adviser, 0.5), false };
+    sw_rewrites list;
+    SW_TRY(make(&r, &base, sw_rewrite_fewer_barriers, &list));
+    for (size_t i = 0; i < list.count && has_time(&r); i++) {
+        sw_safety safety;
+        SW_TRY(sw_goal_judge(goal, list.items[i].test, &safety, adviser->diag));
+        if (safety == SW_SAFE)
+            sw_proposals_add(r.out, &list.items[i], limit);
+    }
+    return SW_OK;
+}

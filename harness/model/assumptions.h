@@ -1,8 +1,8 @@
 #ifndef SW_MODEL_ASSUMPTIONS_H
 #define SW_MODEL_ASSUMPTIONS_H
 
-/* Internal. What the answer takes for granted, where the test leaves something out or has an operand that the model
- * does not follow. */
+/* Internal. What the answer takes for granted, where the test leaves something out or has an operand that the
+ * model does not follow. */
 
 #include "model/enumerate/program.h"
 

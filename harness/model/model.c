@@ -33,7 +33,8 @@ static void describe_incomplete(const sw_analysis *analysis, const sw_allowed *a
 {
     const char *const doubts[] = { analysis->all_states ? NULL : "final states",
                                    allowed->terminates || allowed->hang ? NULL : "a hang",
-                                   allowed->race_unknown ? "a data race" : NULL, sw_analysis_lacks_hazards(analysis) ? "a hazard" : NULL };
+                                   allowed->race_unknown ? "a data race" : NULL,
+                                   sw_analysis_lacks_hazards(analysis) ? "a hazard" : NULL };
     const char *separator = "";
     sw_text_format(out, "the loop bound cut the search short after %d round%s, so it may have missed ",
                    analysis->bound, analysis->bound == 1 ? "" : "s");
@@ -55,7 +56,8 @@ static sw_status report_texts(const sw_analysis *analysis, sw_arena *arena, sw_m
     sw_describe_torn(&analysis->program, machine, scratch);
     unsigned unspecified = out->hazard_kinds & ~(1U << SW_HAZARD_RACE | 1U << SW_HAZARD_VACUOUS);
     if (!scratch->size && !found->race.size && unspecified)
-        sw_text_format(scratch, "the PTX ISA promises nothing of a test with a %s hazard", sw_hazard_name((sw_hazard)__builtin_ctz(unspecified)));
+        sw_text_format(scratch, "the PTX ISA promises nothing of a test with a %s hazard",
+                       sw_hazard_name((sw_hazard)__builtin_ctz(unspecified)));
     SW_TRY(keep_text(arena, scratch->size ? scratch : &found->race, &out->undefined, diag));
     sw_text_clear(scratch);
     if (!sw_analysis_is_complete(analysis))
@@ -71,7 +73,8 @@ static sw_status report_notes(const sw_analysis *analysis, sw_arena *arena, sw_a
     SW_EACH(hazard, out->hazard_kinds) {
         SW_TRY(sw_text_status(&found->hazard[hazard], diag));
         for (int i = 0; i < 2; i++)
-            sw_note_add(&hazards, sw_hazard_name((sw_hazard)hazard), found->hazard_lines[hazard][i], "%s", sw_text_string(&found->hazard[hazard]));
+            sw_note_add(&hazards, sw_hazard_name((sw_hazard)hazard), found->hazard_lines[hazard][i], "%s",
+                        sw_text_string(&found->hazard[hazard]));
     }
     if (sw_note_vacuity(analysis->program.test, out, analysis->all_states, &hazards))
         out->hazard_kinds |= 1U << SW_HAZARD_VACUOUS;
@@ -91,7 +94,7 @@ sw_status sw_analysis_report(const sw_analysis *analysis, sw_arena *arena, sw_ma
                          .can_end = found->can_end,
                          .terminates = analysis->all_hangs && !found->hangs,
                          .racy = found->hazards & SW_ANY_RACE,
- .race_unknown = !analysis->all_races && !(found->hazards & SW_ANY_RACE),
+                         .race_unknown = !analysis->all_races && !(found->hazards & SW_ANY_RACE),
                          .strong_waits = sw_waits_are_strong(&analysis->program),
                          .barrier_can_hang = found->barrier_hangs ||
                                              (!analysis->all_barrier_hangs && analysis->program.has_waits) };

@@ -38,8 +38,8 @@ static bool has_reader(const sw_program *program, const sw_event *write, bool el
 /* Blocks that each use their own copy among their own threads are not talking to each other. */
 static bool misses(const sw_program *program, const sw_event *write, const sw_event *read)
 {
-    return write->writes && write->cell != read->cell &&
-           sw_cells_correspond(write->cell, read->cell) && expects_message(program, read) &&
+    return write->writes && write->cell != read->cell && sw_cells_correspond(write->cell, read->cell) &&
+           expects_message(program, read) &&
            (!has_other_writer(program, read) ||
             !has_reader(program, write, sw_op_is(write->instruction->op, SW_RETRIES)));
 }
@@ -116,7 +116,9 @@ bool sw_waits_are_strong(const sw_program *program)
                  .waits[wait->instruction - program->test->threads[wait->thread].code])
             continue;
         for (const sw_event *write = program->accesses; write < end; write++)
-            if (write->writes && write->cell == wait->cell && !(write->is_mbarrier && write->order == SW_ORDER_WEAK) && !sw_morally_strong(program->test, wait, write))
+            if (write->writes && write->cell == wait->cell &&
+                !(write->is_mbarrier && write->order == SW_ORDER_WEAK) &&
+                !sw_morally_strong(program->test, wait, write))
                 return false;
     }
     return true;

@@ -398,7 +398,7 @@ static void test_saved_forms(void)
     }
     EXPECT_STRING(parse("PTX t { x=0; } P0@cta 0; exists x=0")->name, "t");
     EXPECT_STRING(parse("PTX t\n\"\x93q\xf4\x90\x80\x80\"\n" BODY("\n"))->description,
-                  SW_REPLACEMENT "q" SW_REPLACEMENT SW_REPLACEMENT SW_REPLACEMENT SW_REPLACEMENT);
+                  SW_REPLACEMENT "q" SW_REPLACEMENT);
     EXPECT_INT(sw_test_parse(&arena, "bad", "\177ELF\2\1\1\0\0", 9, &test, &diag), SW_ERR_INPUT);
     EXPECT_CONTAINS(diag.message, "starts with 'PTX'");
 }

@@ -77,8 +77,6 @@ static inline bool sw_witness_cycle(sw_witness *witness, const sw_set *relation,
     return event >= 0 && sw_witness_at(witness, event, event);
 }
 
-
-
 /* Pieces that several models share, in common.c. */
 
 /* Make coherence order total on each cell. */

@@ -248,7 +248,8 @@ static bool is_simple(const sw_test *test, const sw_instruction *op)
 {
     if (op->op == SW_OP_FENCE)
         return true;
-    return sw_op_is(op->op, SW_IS_ACCESS) && op->alu <= SW_ALU_ADD && op->width == 32 &&
+    return sw_op_is(op->op, SW_IS_ACCESS) && op->alu <= SW_ALU_ADD && op->width == 32 && !op->vector &&
+           !op->type && !op->flags && !test->locations[op->address.base].length &&
            test->locations[op->address.base].place == SW_PLACE_GLOBAL &&
            !test->locations[op->address.base].initial;
 }

@@ -12,7 +12,8 @@ static const char *inexpressible(const sw_test *test, const sw_instruction *inst
         return "mbarriers or asynchronous copies";
     if (sw_op_is(op, SW_IS_RESTRICTED_FENCE | SW_USES_TENSORMAP))
         return "restricted fences or tensor maps";
-    if (instruction->flags & SW_FLAG_NON_COHERENT || (sw_op_is_barrier(op) && instruction->order == SW_ORDER_RELAXED))
+    if (instruction->flags & SW_FLAG_NON_COHERENT ||
+        (sw_op_is_barrier(op) && instruction->order == SW_ORDER_RELAXED))
         return "non-coherent loads or relaxed arrivals";
     if (sw_op_is(op, SW_IS_PROXY_FENCE) || instruction->proxy != SW_PROXY_GENERIC)
         return "proxies";
@@ -25,9 +26,12 @@ static const char *inexpressible(const sw_test *test, const sw_instruction *inst
 static sw_status admit(const sw_program *program, sw_diag *diag)
 {
     const sw_test *test = program->test;
-    for (const sw_event *access = program->accesses; access < program->accesses + program->access_count; access++)
+    for (const sw_event *access = program->accesses; access < program->accesses + program->access_count;
+         access++)
         if (access->size < access->unit_size && access->order != SW_ORDER_WEAK)
-            return sw_fail(diag, SW_ERR_UNSUPPORTED, "C++ has no atomics of mixed sizes, which P%d uses: try --model ptx", access->thread);
+            return sw_fail(diag, SW_ERR_UNSUPPORTED,
+                           "C++ has no atomics of mixed sizes, which P%d uses: try --model ptx",
+                           access->thread);
     for (int t = 0; t < test->thread_count; t++)
         for (int pc = 0; pc < test->threads[t].code_count; pc++) {
             const char *what = inexpressible(test, &test->threads[t].code[pc]);

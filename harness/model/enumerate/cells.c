@@ -13,17 +13,21 @@ typedef struct {
     bool changed, failed, is_too_large;
 } cutter;
 
-sw_offset_range sw_address_range(const sw_test *test, const sw_instruction *instruction, const sw_address *address)
+sw_offset_range sw_address_range(const sw_test *test, const sw_instruction *instruction,
+                                 const sw_address *address)
 {
     if (address->index == SW_NONE)
         return (sw_offset_range){ address->offset, address->offset, 1 };
     uint32_t step = sw_address_alignment(test, instruction, address);
-    return (sw_offset_range){ 0, (sw_location_bytes(&test->locations[address->base]) - address->size) / step * step, step };
+    return (sw_offset_range){
+        0, (sw_location_bytes(&test->locations[address->base]) - address->size) / step * step, step
+    };
 }
 
 uint32_t sw_access_unit(const sw_instruction *instruction)
 {
-    if (sw_op_is(instruction->op, SW_IS_MBARRIER | SW_USES_TENSORMAP) && !sw_op_is(instruction->op, SW_IS_BULK))
+    if (sw_op_is(instruction->op, SW_IS_MBARRIER | SW_USES_TENSORMAP) &&
+        !sw_op_is(instruction->op, SW_IS_BULK))
         return 8;
     if (sw_op_is(instruction->op, SW_COPIES) && !sw_op_is(instruction->op, SW_READS))
         return 0;
@@ -47,7 +51,8 @@ static void cut(cutter *c, int location, uint32_t offset)
 /* The next cut after `offset`, or else `end`. */
 static uint32_t next_cut(const sw_cells *cells, int root, uint32_t offset, uint32_t end)
 {
-    const bool *is_cut = cells->is_cut[root], *found = is_cut ? memchr(is_cut + offset + 1, true, end - offset - 1) : NULL;
+    const bool *is_cut = cells->is_cut[root],
+               *found = is_cut ? memchr(is_cut + offset + 1, true, end - offset - 1) : NULL;
     return found ? (uint32_t)(found - is_cut) : end;
 }
 
@@ -64,7 +69,8 @@ static void cut_around(cutter *c, const sw_instruction *at, const sw_address *ad
     sw_offset_range range = sw_address_range(c->test, at, address);
     int root = sw_location_root(c->test, address->base);
     for (uint32_t start = range.first; start <= range.last; start += range.step) {
-        for (uint32_t part = 0; part <= address->size; part += unit && unit < address->size ? unit : address->size)
+        for (uint32_t part = 0; part <= address->size;
+             part += unit && unit < address->size ? unit : address->size)
             cut(c, root, start + part);
         if (unit == 16 && next_cut(c->cells, root, start, start + 16) != start + 16)
             cut(c, root, start + 8);
@@ -74,8 +80,10 @@ static void cut_around(cutter *c, const sw_instruction *at, const sw_address *ad
 /* Each cell of one end of a copy must go to one cell of the other. */
 static void mirror(cutter *c, const sw_instruction *copy, const sw_address *from, const sw_address *to)
 {
-    sw_offset_range sources = sw_address_range(c->test, copy, from), targets = sw_address_range(c->test, copy, to);
-    uint64_t pairs = (uint64_t)((sources.last - sources.first) / sources.step + 1) * ((targets.last - targets.first) / targets.step + 1);
+    sw_offset_range sources = sw_address_range(c->test, copy, from),
+                    targets = sw_address_range(c->test, copy, to);
+    uint64_t pairs = (uint64_t)((sources.last - sources.first) / sources.step + 1) *
+                     ((targets.last - targets.first) / targets.step + 1);
     c->is_too_large |= pairs * to->size > MOST_COPIED_BYTES;
     int root = sw_location_root(c->test, from->base);
     for (uint32_t start = sources.first; start <= sources.last && !c->is_too_large; start += sources.step)
@@ -99,8 +107,11 @@ static void cut_for(cutter *c, const sw_instruction *at)
         return;
     if (!sw_op_is(at->op, SW_USES_TENSORMAP))
         cut_copy(c, at, at->source);
-    for (uint64_t left = sw_op_is(at->op, SW_USES_TENSORMAP) ? sw_tensor_arrays(c->test) : 0; left; left &= left - 1)
-        cut_copy(c, at, (sw_address){ __builtin_ctzll(left), SW_NONE, 4 * (uint32_t)at->a.constant, at->address.size });
+    for (uint64_t left = sw_op_is(at->op, SW_USES_TENSORMAP) ? sw_tensor_arrays(c->test) : 0; left;
+         left &= left - 1)
+        cut_copy(
+            c, at,
+            (sw_address){ __builtin_ctzll(left), SW_NONE, 4 * (uint32_t)at->a.constant, at->address.size });
 }
 
 sw_status sw_cells_find(sw_arena *arena, const sw_test *test, sw_cells *out, sw_diag *diag)
@@ -121,8 +132,10 @@ sw_status sw_cells_find(sw_arena *arena, const sw_test *test, sw_cells *out, sw_
                 cut_for(&c, &test->threads[t].code[i]);
     }
     if (c.is_too_large)
-        return sw_fail(diag, SW_ERR_LIMIT, "a copy with an index could move more than %d bytes in all its places, "
-                                           "which is the model's limit: use smaller arrays", MOST_COPIED_BYTES);
+        return sw_fail(diag, SW_ERR_LIMIT,
+                       "a copy with an index could move more than %d bytes in all its places, "
+                       "which is the model's limit: use smaller arrays",
+                       MOST_COPIED_BYTES);
     return c.failed ? sw_fail_nomem(diag) : SW_OK;
 }
 

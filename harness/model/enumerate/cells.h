@@ -1,8 +1,9 @@
 #ifndef SW_MODEL_ENUMERATE_CELLS_H
 #define SW_MODEL_ENUMERATE_CELLS_H
 
-/* Internal. The model's unit of memory. Each copy of a location is cut into cells wherever an access to it starts or
- * ends, so that every access covers whole cells. A location whose accesses all have one size is one cell. */
+/* Internal. The model's unit of memory. Each copy of a location is cut into cells wherever an access to it
+ * starts or ends, so that every access covers whole cells. A location whose accesses all have one size is one
+ * cell. */
 
 #include "ir/test.h"
 
@@ -16,7 +17,8 @@ sw_status sw_cells_find(sw_arena *arena, const sw_test *test, sw_cells *out, sw_
 /* Where the cell that starts at `offset` ends. */
 uint32_t sw_cell_end(const sw_cells *cells, const sw_test *test, int root, uint32_t offset);
 
-/* What those bytes hold at the start, as sw_value_wrap gives it for their size. Of more than 8, the first 8. */
+/* What those bytes hold at the start, as sw_value_wrap gives it for their size. Of more than 8, the first 8.
+ */
 sw_value sw_cell_initial(const sw_test *test, int root, uint32_t offset, uint32_t size);
 
 /* The offsets that an address can have: `first`, and every `step` from there to `last`. */
@@ -24,10 +26,11 @@ typedef struct {
     uint32_t first, last, step;
 } sw_offset_range;
 
-sw_offset_range sw_address_range(const sw_test *test, const sw_instruction *instruction, const sw_address *address);
+sw_offset_range sw_address_range(const sw_test *test, const sw_instruction *instruction,
+                                 const sw_address *address);
 
-/* The bytes of each part of an instruction that is a single access: an element, or half of a packed one. 0 for a
- * copy, which has no such parts. */
+/* The bytes of each part of an instruction that is a single access: an element, or half of a packed one. 0
+ * for a copy, which has no such parts. */
 uint32_t sw_access_unit(const sw_instruction *instruction);
 
 /* A cell is named by the location that holds its bytes, its offset there, and the copy. */

@@ -1,6 +1,7 @@
 /* Tells real dependencies from fake ones (PTX ISA 8.10.4: an implementation may use "any chain of reasoning"
- * to find that a store does not depend on a load). It follows the thread's paths many times, with other values for
- * the reads in doubt, and sees whether the event ever changes. To miss a change can only allow more. */
+ * to find that a store does not depend on a load). It follows the thread's paths many times, with other
+ * values for the reads in doubt, and sees whether the event ever changes. To miss a change can only allow
+ * more. */
 
 #include "model/enumerate/dependencies.h"
 #include "base/random.h"
@@ -12,7 +13,7 @@ typedef struct {
     int event, t;
     sw_set known;
     sw_value probes[MAX_PROBES];
-    int probe_count, plain_count; /* the first are the thread's constants as written */
+    int probe_count, plain_count;   /* the first are the thread's constants as written */
     sw_value values[SW_MAX_EVENTS]; /* of the known reads */
     int trial;
 } prober;
@@ -60,7 +61,8 @@ static void choose_probes(prober *p)
         }
 }
 
-/* The first trials give every read in doubt one probe; the rest mix them. `key` names the read, on any path. */
+/* The first trials give every read in doubt one probe; the rest mix them. `key` names the read, on any path.
+ */
 static sw_value draw(const prober *p, uint64_t key)
 {
     if (p->trial < p->probe_count)
@@ -76,7 +78,8 @@ static bool alike(const sw_event *a, const sw_event *b, bool exact)
     const sw_instruction *one = a->instruction, *other = b->instruction;
     return a->cell == b->cell && a->role == b->role && a->number == b->number &&
            (exact ? one == other
-                  : one->op == other->op && a->location == b->location && one->order == other->order && a->scope == b->scope && a->proxy == b->proxy);
+                  : one->op == other->op && a->location == b->location && one->order == other->order &&
+                        a->scope == b->scope && a->proxy == b->proxy);
 }
 
 static int alike_before(const sw_path *path, int e, bool exact)
@@ -87,8 +90,8 @@ static int alike_before(const sw_path *path, int e, bool exact)
     return count;
 }
 
-/* The event of the execution that event `e` of the path repeats: the same run of the same instruction, or, if not
- * `exact`, the one with as many like it before. SW_NONE if there is none. */
+/* The event of the execution that event `e` of the path repeats: the same run of the same instruction, or, if
+ * not `exact`, the one with as many like it before. SW_NONE if there is none. */
 static int counterpart(const prober *p, const sw_path *path, int e, bool exact)
 {
     int before = alike_before(path, e, exact);
@@ -108,15 +111,18 @@ static sw_value load(const prober *p, const sw_path *path, int e)
         return p->values[read];
     const sw_event *event = &path->events[e];
     uint64_t pc = (uint64_t)(event->instruction - p->x->test->threads[p->t].code);
-    return sw_value_wrap(draw(p, (uint64_t)event->cell << 32 | pc << 16 | (uint64_t)alike_before(path, e, true)), 8 * event->size);
+    return sw_value_wrap(
+        draw(p, (uint64_t)event->cell << 32 | pc << 16 | (uint64_t)alike_before(path, e, true)),
+        8 * event->size);
 }
 
 static sw_value evaluate(const prober *p, const sw_path *path, sw_expr *expr)
 {
     if (expr->kind != SW_EXPR_CONSTANT && expr->stamp != p->x->stamp) {
         p->x->program->work -= 8;
-        expr->value = expr->kind == SW_EXPR_READ ? load(p, path, sw_first(expr->reads))
-                                                 : sw_expr_apply(expr, evaluate(p, path, expr->a), evaluate(p, path, expr->b));
+        expr->value = expr->kind == SW_EXPR_READ
+                          ? load(p, path, sw_first(expr->reads))
+                          : sw_expr_apply(expr, evaluate(p, path, expr->a), evaluate(p, path, expr->b));
         expr->stamp = p->x->stamp;
     }
     return expr->value;
@@ -133,15 +139,16 @@ static bool is_taken(const prober *p, const sw_path *path)
 
 typedef enum { DOES_NOT_HAPPEN, MAY_HAPPEN /* past the loop bound */, HAPPENS } trial_result;
 
-/* Whether the event happens in one trial, and with what value. Paths share their first expressions, and so their
- * values. */
+/* Whether the event happens in one trial, and with what value. Paths share their first expressions, and so
+ * their values. */
 static trial_result run_trial(const prober *p, sw_value *value)
 {
     const sw_thread_paths *flow = &p->x->program->threads[p->t];
     const sw_event *event = &p->x->events[p->event];
     trial_result result = DOES_NOT_HAPPEN;
     p->x->stamp++;
-    for (const sw_path *path = flow->paths; path < flow->paths + flow->path_count && result != HAPPENS; path++) {
+    for (const sw_path *path = flow->paths; path < flow->paths + flow->path_count && result != HAPPENS;
+         path++) {
         if (!is_taken(p, path))
             continue;
         result = path->end == SW_PATH_CUT ? MAY_HAPPEN : result;

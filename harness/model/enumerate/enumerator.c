@@ -85,8 +85,8 @@ static bool has_any(sw_enumerator *s, unsigned hazards)
     return false;
 }
 
-/* Whether the open orders can be chosen so that the execution is allowed, and has one of `hazards` if there are any.
- * If so, they are. */
+/* Whether the open orders can be chosen so that the execution is allowed, and has one of `hazards` if there
+ * are any. If so, they are. */
 static bool choose_orders(sw_enumerator *s, unsigned hazards)
 {
     int a, b;
@@ -156,12 +156,14 @@ static bool may_pass_filter(const sw_enumerator *s)
     return !s->x.test->filter || truth_of(s, s->x.test->filter) != NO;
 }
 
-/* Those that would be news. A filter speaks of final states, so under one only the executions that end, and pass it,
- * can count as racy. What the ISA leaves undefined counts in any. */
+/* Those that would be news. A filter speaks of final states, so under one only the executions that end, and
+ * pass it, can count as racy. What the ISA leaves undefined counts in any. */
 static unsigned wanted_hazards(const sw_enumerator *s)
 {
-    unsigned wanted = s->seek == SW_SEEK_ALL && !s->stalls ? s->x.program->possible_hazards & ~s->found.hazards : 0;
-    bool may_race = !s->x.test->filter || (wanted & SW_RACES && s->x.end == SW_PATH_ENDS && may_pass_filter(s));
+    unsigned wanted =
+        s->seek == SW_SEEK_ALL && !s->stalls ? s->x.program->possible_hazards & ~s->found.hazards : 0;
+    bool may_race =
+        !s->x.test->filter || (wanted & SW_RACES && s->x.end == SW_PATH_ENDS && may_pass_filter(s));
     return may_race ? wanted : wanted & ~(unsigned)SW_RACES;
 }
 
@@ -251,7 +253,8 @@ static sw_value final_value(const sw_enumerator *s, const sw_column *column)
             return s->finals[i];
         halves[at / 8] |= ((uint64_t)s->finals[i] & UINT64_MAX >> (64 - 8 * shown->size)) << at % 8 * 8;
     }
-    return size == 16 && halves[0] != halves[1] ? SW_TORN_VALUE : sw_value_wrap((sw_value)halves[0], 8 * size);
+    return size == 16 && halves[0] != halves[1] ? SW_TORN_VALUE
+                                                : sw_value_wrap((sw_value)halves[0], 8 * size);
 }
 
 static void choose_final_values(sw_enumerator *s, int index);
@@ -284,7 +287,9 @@ static void choose_final_values(sw_enumerator *s, int index)
     SW_EACH(write, x->writes)
         writes |= sw_cells_correspond(x->events[write].cell, shown->cell) ? sw_only(write) : 0;
     if (!writes)
-        show_cell(s, index, sw_cell_initial(x->test, sw_cell_root(shown->cell), sw_cell_offset(shown->cell), shown->size));
+        show_cell(
+            s, index,
+            sw_cell_initial(x->test, sw_cell_root(shown->cell), sw_cell_offset(shown->cell), shown->size));
     SW_EACH(write, writes & ~sw_preimage(x->chosen, writes, writes)) {
         sw_value value;
         if (s->stopped || !sw_value_of(x, x->events[write].stored, &value))
@@ -409,7 +414,8 @@ static void search_paths(sw_enumerator *s)
     s->known = 0;
     bool is_possible = sw_execution_reach(x);
     x->program->work -= 10 * x->test->thread_count + (x->program->has_waits ? 100 * x->count : 0);
-    if (!is_possible || idlers > 2 || (!wants_outcome(s) && !wanted_hazards(s))) /* a race has only two sides */
+    if (!is_possible || idlers > 2 ||
+        (!wants_outcome(s) && !wanted_hazards(s))) /* a race has only two sides */
         return;
     if (x->count <= SW_MAX_EVENTS) {
         x->program->work -= 200 + 4 * (int64_t)x->count * x->count;

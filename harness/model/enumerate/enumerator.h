@@ -16,15 +16,15 @@ typedef enum {
     SW_SEEK_ALL,
     SW_SEEK_TARGET, /* these stop at the first, and leave it in `x` */
     SW_SEEK_HANG,
-    
+
 } sw_seek;
 
 /* What has been found so far. Each search adds to it. */
 typedef struct {
     sw_state_set states;
     bool can_end, hangs, barrier_hangs;
-    unsigned hazards; /* and races, as in hazards.h */
-    sw_text hazard[SW_HAZARD_COUNT];           /* the first of each, in words */
+    unsigned hazards;                /* and races, as in hazards.h */
+    sw_text hazard[SW_HAZARD_COUNT]; /* the first of each, in words */
     unsigned hazard_lines[SW_HAZARD_COUNT][2];
     bool cut;           /* some allowed execution of the last search reaches the loop bound */
     sw_text hang, race; /* the first of each, in words */
@@ -39,10 +39,10 @@ typedef struct {
     bool stopped; /* at what was sought, or at an error */
     sw_status status;
     sw_diag *diag;
-    sw_text trail; /* a stack of saved orders */
-    bool judged;   /* nothing has changed since `x` was judged to be allowed */
+    sw_text trail;             /* a stack of saved orders */
+    bool judged;               /* nothing has changed since `x` was judged to be allowed */
     bool only_hazards, stalls; /* of the present paths */
-    int64_t work_at_start; /* of the present paths */
+    int64_t work_at_start;     /* of the present paths */
     double share, done; /* of their choices: the part below the present one, and the part already searched */
     sw_value state[SW_MAX_COLUMNS];
     sw_value finals[SW_MAX_SHOWN_CELLS];

@@ -4,8 +4,7 @@
 
 bool sw_event_reaches(const sw_test *test, const sw_event *from, int thread)
 {
-    return from->order != SW_ORDER_WEAK &&
-           sw_scope_includes(test, from->scope, from->thread, thread);
+    return from->order != SW_ORDER_WEAK && sw_scope_includes(test, from->scope, from->thread, thread);
 }
 
 sw_value sw_expr_apply(const sw_expr *expr, sw_value a, sw_value b)

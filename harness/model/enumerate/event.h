@@ -35,17 +35,18 @@ typedef enum {
     SW_ROLE_COMPLETION, /* the signal on an mbarrier, or the fence that follows a tensor map's copy */
 } sw_event_role;
 
-/* An instruction has an event for each cell that it touches. An atomic's both reads and writes, as in the PTX ISA. */
+/* An instruction has an event for each cell that it touches. An atomic's both reads and writes, as in the PTX
+ * ISA. */
 typedef struct {
     sw_set depends; /* the reads of its thread that its text lets change its value, or whether it happens */
     const sw_instruction *instruction;
     sw_expr *loaded, *stored;
     sw_value initial; /* of its cell */
     int thread;
-    int step;     /* the first event of the same run of its instruction, numbered within its thread */
-    int location; /* as the instruction names it; SW_NONE, like the next two, unless it is an access */
-    int cell;     /* the physical location: see cells.h */
-    int address;  /* the virtual address */
+    int step;      /* the first event of the same run of its instruction, numbered within its thread */
+    int location;  /* as the instruction names it; SW_NONE, like the next two, unless it is an access */
+    int cell;      /* the physical location: see cells.h */
+    int address;   /* the virtual address */
     uint32_t size; /* of its cell */
 
     int number; /* of a block barrier; or how many groups a wait leaves pending */
@@ -53,8 +54,8 @@ typedef struct {
     unsigned participants;
     uint8_t quorum; /* the warps that its count takes, if more name it; else 0 */
 
-    /* The single access that it is part of: which of the instruction's, its bytes, and where the cell is in it. For a
-     * copy, `unit` counts cells and the rest are 0. */
+    /* The single access that it is part of: which of the instruction's, its bytes, and where the cell is in
+     * it. For a copy, `unit` counts cells and the rest are 0. */
     uint8_t unit_size, shift;
     uint16_t unit;
 
@@ -63,7 +64,8 @@ typedef struct {
     sw_test_scope scope;
     sw_proxy proxy;
     bool reads, writes, is_async, is_mbarrier, is_fence;
-    bool acquires_nothing; /* it reads, but not for its thread: a reduction (PTX ISA 8.8), or a wait that fails */
+    bool acquires_nothing; /* it reads, but not for its thread: a reduction (PTX ISA 8.8), or a wait that
+                              fails */
     bool spins;            /* it is in the round of a loop that repeats for ever */
     bool strays;           /* its address is outside its array, so it touches nothing */
 } sw_event;
@@ -85,10 +87,7 @@ static inline bool sw_event_releases(const sw_event *event)
 
 static inline bool sw_event_acquires(const sw_event *event)
 {
-    return (event->order == SW_ORDER_ACQUIRE || event->order >= SW_ORDER_ACQ_REL) &&
-           !event->acquires_nothing;
+    return (event->order == SW_ORDER_ACQUIRE || event->order >= SW_ORDER_ACQ_REL) && !event->acquires_nothing;
 }
-
-
 
 #endif

@@ -64,15 +64,16 @@ static void relate_pair(sw_execution *x, int a, int b)
         x->proxied |= sw_only(a) | sw_only(b);
 }
 
-/* What follows `e` within its own instruction: the next role, though a multicast's completions each follow only the
- * writes to their own block. An arrival for cp.async follows its thread's earlier copies. */
+/* What follows `e` within its own instruction: the next role, though a multicast's completions each follow
+ * only the writes to their own block. An arrival for cp.async follows its thread's earlier copies. */
 static sw_set later_parts(const sw_execution *x, int e, sw_set later)
 {
     const sw_event *event = &x->events[e];
     sw_set found = 0;
     SW_EACH(other, sw_step_events(x, e) & ~sw_below(e + 1))
         if (x->events[other].role > event->role &&
-            (event->role != SW_ROLE_TARGET || !event->is_async || sw_cell_copy(x->events[other].cell) == sw_cell_copy(event->cell)))
+            (event->role != SW_ROLE_TARGET || !event->is_async ||
+             sw_cell_copy(x->events[other].cell) == sw_cell_copy(event->cell)))
             found |= sw_only(other);
     SW_EACH(other, event->instruction->op == SW_OP_ASYNC_COPY ? later & x->async : 0)
         if (x->events[other].instruction->address.base == SW_NONE)
@@ -80,18 +81,21 @@ static sw_set later_parts(const sw_execution *x, int e, sw_set later)
     return found;
 }
 
-/* PTX ISA 8.9.1.1: an asynchronous operation follows what its thread did before, and precedes only what waits for
- * it. That last step is left to the model, as completion does not carry earlier operations with it. 8.2.4: the
- * elements of a vector are in no order. "barrier.cluster": a relaxed arrival orders nothing. */
+/* PTX ISA 8.9.1.1: an asynchronous operation follows what its thread did before, and precedes only what waits
+ * for it. That last step is left to the model, as completion does not carry earlier operations with
+ * it. 8.2.4: the elements of a vector are in no order. "barrier.cluster": a relaxed arrival orders nothing.
+ */
 static void find_fixed_order(sw_execution *x)
 {
     for (int e = 0; e < x->count; e++) {
-        sw_set step = sw_step_events(x, e), later = sw_thread_events(x, x->events[e].thread) & ~sw_below(e) & ~step;
+        sw_set step = sw_step_events(x, e),
+               later = sw_thread_events(x, x->events[e].thread) & ~sw_below(e) & ~step;
         bool is_async = sw_has(x->async, e);
         x->po[e] = is_async ? 0 : later & ~x->async;
         x->fixed_order[e] = step != sw_only(e) ? later_parts(x, e, later) : 0;
         if (!is_async)
-            x->fixed_order[e] |= later | (x->events[e].instruction->order == SW_ORDER_RELAXED ? 0 : x->awaited_by[e]);
+            x->fixed_order[e] |=
+                later | (x->events[e].instruction->order == SW_ORDER_RELAXED ? 0 : x->awaited_by[e]);
     }
     if (x->program->has_waits)
         sw_relation_close(x->fixed_order, sw_below(x->count));
@@ -118,4 +122,3 @@ void sw_execution_build(sw_execution *x)
     find_fixed_order(x);
     x->program->model->prepare(x);
 }
-

@@ -21,16 +21,16 @@ typedef struct {
     int count;
     sw_event events[SW_MAX_EVENTS];
     sw_set reads, writes, accesses, fences, sc_fences, async, arrivals, mbarriers;
-    sw_set restricted; /* fences and completions that order only some accesses */
-    sw_set split;      /* events that are only a part of a single access */
+    sw_set restricted;     /* fences and completions that order only some accesses */
+    sw_set split;          /* events that are only a part of a single access */
     sw_set proxied;        /* accesses to a cell that is reached by several proxies or addresses */
     sw_set dependent;      /* writes and arrivals that a read or another thread may decide */
     sw_relation po;        /* program order */
     sw_relation same_cell; /* between different accesses */
     sw_relation same_address_and_proxy; /* ... with one address and one proxy too */
     sw_relation strong;                 /* morally strong */
-    sw_relation awaited_by;  /* an arrival to the waits of its barrier; a bulk copy to the waits for it */
-    sw_relation parts;       /* an access to the events of the same single access, itself too; if any is split */
+    sw_relation awaited_by; /* an arrival to the waits of its barrier; a bulk copy to the waits for it */
+    sw_relation parts; /* an access to the events of the same single access, itself too; if any is split */
     sw_relation fixed_order; /* the closure of program order, barriers, and the issue of bulk copies */
 
     /* Fixed by the model, for these paths. */
@@ -65,8 +65,6 @@ void sw_execution_build(sw_execution *x);
 /* Add the orders that follow from what is chosen, and derive the rest. False if an axiom is broken, other
  * than those of the model's table that are bits of `waived`. */
 bool sw_execution_judge(sw_execution *x, unsigned waived);
-
-
 
 /* The events of thread `t`. */
 static inline sw_set sw_thread_events(const sw_execution *x, int t)

@@ -17,14 +17,16 @@ static bool differ_in_size(const sw_event *a, const sw_event *b)
     return a->unit_size && b->unit_size && a->unit_size != b->unit_size;
 }
 
-/* The block whose shared memory the access must not outlive, or SW_NONE. Its own threads keep it alive, but not
- * for a bulk copy. */
+/* The block whose shared memory the access must not outlive, or SW_NONE. Its own threads keep it alive, but
+ * not for a bulk copy. */
 static int block_needed(const sw_test *test, const sw_event *access)
 {
     if (access->cell == SW_NONE || !sw_place_is_shared(test->locations[access->location].place))
         return SW_NONE;
     int block = sw_cell_copy(access->cell);
-    return block != test->threads[access->thread].cta || sw_op_is(access->instruction->op, SW_IS_BULK) ? block : SW_NONE;
+    return block != test->threads[access->thread].cta || sw_op_is(access->instruction->op, SW_IS_BULK)
+               ? block
+               : SW_NONE;
 }
 
 static unsigned possible_of_access(const sw_program *program, const sw_event *access)
@@ -38,7 +40,9 @@ static unsigned possible_of_access(const sw_program *program, const sw_event *ac
         found |= 1U << SW_HAZARD_NON_COHERENT;
     if (decides_a_wait(program, access) && sw_access_may_race(program, access))
         found |= 1U << SW_HAZARD_RACE;
-    for (int i = 0; program->cells.is_cut[sw_cell_root(access->cell)] && program->model->has_races && i < program->access_count; i++)
+    for (int i = 0; program->cells.is_cut[sw_cell_root(access->cell)] && program->model->has_races &&
+                    i < program->access_count;
+         i++)
         if (program->accesses[i].cell == access->cell && differ_in_size(access, &program->accesses[i]))
             found |= 1U << SW_HAZARD_MIXED_SIZE;
     return found;
@@ -54,7 +58,9 @@ unsigned sw_possible_hazards(const sw_program *program)
         found |= program->threads[t].strays ? 1U << SW_HAZARD_LIFETIME : 0;
         for (int i = 0; program->has_waits && i < test->threads[t].code_count; i++) {
             const sw_instruction *at = &test->threads[t].code[i];
-            if (sw_op_is_barrier(at->op) && (!sw_op_is(at->op, SW_WAITS) || sw_barrier_count_matters(test, t, at) || sw_barrier_may_diverge(test, t, at)))
+            if (sw_op_is_barrier(at->op) &&
+                (!sw_op_is(at->op, SW_WAITS) || sw_barrier_count_matters(test, t, at) ||
+                 sw_barrier_may_diverge(test, t, at)))
                 found |= 1U << SW_HAZARD_BARRIER;
         }
     }
@@ -78,7 +84,8 @@ static bool find_race(const sw_execution *x, sw_hazard hazard, sw_hazard_witness
 {
     SW_EACH(write, x->program->model->has_races ? x->writes : 0)
         SW_EACH(other, x->same_cell[write] & ~x->strong[write])
-            if (is_race_of(x, hazard, write, other) && !precedes(x, write, other) && !precedes(x, other, write)) {
+            if (is_race_of(x, hazard, write, other) && !precedes(x, write, other) &&
+                !precedes(x, other, write)) {
                 *out = (sw_hazard_witness){ SW_BY_RACE, write, other };
                 return true;
             }
@@ -99,7 +106,8 @@ static bool find_non_coherent(const sw_execution *x, sw_hazard_witness *out)
 {
     SW_EACH(read, x->reads & x->proxied)
         if (x->events[read].proxy == SW_PROXY_NON_COHERENT && x->same_cell[read] & x->writes) {
-            *out = (sw_hazard_witness){ SW_BY_NON_COHERENT_READ, read, sw_first(x->same_cell[read] & x->writes) };
+            *out = (sw_hazard_witness){ SW_BY_NON_COHERENT_READ, read,
+                                        sw_first(x->same_cell[read] & x->writes) };
             return true;
         }
     return false;
@@ -110,14 +118,15 @@ static sw_set run_after(const sw_execution *x, int e)
 {
     sw_set found = 0;
     for (sw_set next = sw_only(e); next;) {
-        next = (sw_image(x->fixed_order, next) | sw_image(x->awaited_by, next) | sw_image(x->rf, next)) & ~found;
+        next =
+            (sw_image(x->fixed_order, next) | sw_image(x->awaited_by, next) | sw_image(x->rf, next)) & ~found;
         found |= next;
     }
     return found;
 }
 
-/* Everything before which the access is known to be over: in causality order, or as its write or its completion
- * has been observed. */
+/* Everything before which the access is known to be over: in causality order, or as its write or its
+ * completion has been observed. */
 static sw_set performed_before(const sw_execution *x, int access)
 {
     sw_set signals = sw_only(access) | (sw_has(x->async, access) ? x->fixed_order[access] : 0);
@@ -140,14 +149,15 @@ static sw_set block_bounds(const sw_execution *x, int block, unsigned effect)
     return found;
 }
 
-/* CUDA C++ Programming Guide, "Distributed Shared Memory": the block must have started, and must not exit until the
- * access is complete. */
+/* CUDA C++ Programming Guide, "Distributed Shared Memory": the block must have started, and must not exit
+ * until the access is complete. */
 static bool outlives_block(const sw_execution *x, int access, sw_hazard_witness *out)
 {
     int block = block_needed(x->test, &x->events[access]);
     if (block == SW_NONE)
         return false;
-    sw_set entries = block == x->test->threads[x->events[access].thread].cta ? 0 : block_bounds(x, block, SW_ENTERS);
+    sw_set entries =
+        block == x->test->threads[x->events[access].thread].cta ? 0 : block_bounds(x, block, SW_ENTERS);
     sw_set exits = block_bounds(x, block, SW_EXITS), started = 0;
     for (int t = 0; entries && t < x->test->thread_count; t++)
         if (x->test->threads[t].cta == block && x->first[t] < x->first[t + 1])
@@ -155,7 +165,8 @@ static bool outlives_block(const sw_execution *x, int access, sw_hazard_witness 
     bool is_early = entries && !sw_has(started, access);
     if (!is_early && (!exits || performed_before(x, access) & exits))
         return false;
-    *out = (sw_hazard_witness){ is_early ? SW_BY_EARLY_ACCESS : SW_BY_LATE_ACCESS, access, sw_first(is_early ? entries : exits) };
+    *out = (sw_hazard_witness){ is_early ? SW_BY_EARLY_ACCESS : SW_BY_LATE_ACCESS, access,
+                                sw_first(is_early ? entries : exits) };
     return true;
 }
 
@@ -166,9 +177,11 @@ static bool find_mbarrier_fault(sw_execution *x, bool of_lifetime, sw_hazard_wit
         const sw_event *event = &x->events[e];
         sw_value before, after;
         *out = (sw_hazard_witness){ SW_BY_MBARRIER, e, SW_NONE };
-        if (!sw_value_of(x, event->loaded, &before) || !sw_value_of(x, event->writes ? event->stored : event->loaded, &after))
+        if (!sw_value_of(x, event->loaded, &before) ||
+            !sw_value_of(x, event->writes ? event->stored : event->loaded, &after))
             return true;
-        sw_mbarrier_fault fault = event->writes || sw_mbarrier_is_valid(before) ? sw_mbarrier_fault_of(after) : SW_MBARRIER_INVALID;
+        sw_mbarrier_fault fault =
+            event->writes || sw_mbarrier_is_valid(before) ? sw_mbarrier_fault_of(after) : SW_MBARRIER_INVALID;
         if (fault && !sw_mbarrier_fault_of(before) && of_lifetime == (fault <= SW_MBARRIER_REINITIALISED))
             return true;
     }
@@ -187,28 +200,36 @@ static bool find_lifetime(sw_execution *x, sw_hazard_witness *out)
 
 static int line_among_barriers(const sw_test *test, const sw_event *arrival)
 {
-    return sw_barrier_lines(test, arrival->thread, arrival->instruction, (int)(arrival->instruction - test->threads[arrival->thread].code));
+    return sw_barrier_lines(test, arrival->thread, arrival->instruction,
+                            (int)(arrival->instruction - test->threads[arrival->thread].code));
 }
 
-/* Columns that name a barrier equally often are taken for one program, so their nth lines are one instruction. */
+/* Columns that name a barrier equally often are taken for one program, so their nth lines are one
+ * instruction. */
 static bool diverge(const sw_test *test, const sw_event *a, const sw_event *b)
 {
     const sw_thread *one = &test->threads[a->thread], *other = &test->threads[b->thread];
-    return one->warp == other->warp && sw_ops[a->instruction->op].barrier != SW_BARRIER_WARP && a->instruction->op == b->instruction->op &&
+    return one->warp == other->warp && sw_ops[a->instruction->op].barrier != SW_BARRIER_WARP &&
+           a->instruction->op == b->instruction->op &&
            !(a->instruction->flags & b->instruction->flags & SW_FLAG_UNALIGNED) &&
-           sw_barrier_lines(test, a->thread, a->instruction, one->code_count) == sw_barrier_lines(test, b->thread, b->instruction, other->code_count) &&
+           sw_barrier_lines(test, a->thread, a->instruction, one->code_count) ==
+               sw_barrier_lines(test, b->thread, b->instruction, other->code_count) &&
            line_among_barriers(test, a) != line_among_barriers(test, b);
 }
 
-/* PTX ISA, "bar, barrier" and "barrier.cluster": a thread that has not waited may arrive again only once the phase
- * is over. */
+/* PTX ISA, "bar, barrier" and "barrier.cluster": a thread that has not waited may arrive again only once the
+ * phase is over. */
 static bool clash(const sw_execution *x, int a, int b, sw_hazard_witness *out)
 {
     const sw_event *one = &x->events[a], *other = &x->events[b];
     if (one->phase != other->phase || !sw_same_barrier(x->test, one, other))
         return false;
-    bool are_counted = sw_ops[one->instruction->op].barrier == SW_BARRIER_BLOCK && one->instruction->count && other->instruction->count;
-    *out = (sw_hazard_witness){ are_counted && one->instruction->count != other->instruction->count ? SW_BY_COUNTS : SW_BY_DIVERGENCE, a, b };
+    bool are_counted = sw_ops[one->instruction->op].barrier == SW_BARRIER_BLOCK && one->instruction->count &&
+                       other->instruction->count;
+    *out = (sw_hazard_witness){ are_counted && one->instruction->count != other->instruction->count
+                                    ? SW_BY_COUNTS
+                                    : SW_BY_DIVERGENCE,
+                                a, b };
     if (out->cause == SW_BY_COUNTS || diverge(x->test, one, other))
         return true;
     SW_EACH(next, sw_op_is(one->instruction->op, SW_WAITS) ? 0 : x->arrivals & x->po[a]) {
@@ -224,7 +245,8 @@ static bool find_barrier(sw_execution *x, sw_hazard_witness *out)
     SW_EACH(a, x->arrivals) {
         const sw_event *arrival = &x->events[a];
         *out = (sw_hazard_witness){ SW_BY_OWN_MASK, a, SW_NONE };
-        if (sw_ops[arrival->instruction->op].barrier == SW_BARRIER_WARP && !(arrival->participants >> arrival->thread & 1))
+        if (sw_ops[arrival->instruction->op].barrier == SW_BARRIER_WARP &&
+            !(arrival->participants >> arrival->thread & 1))
             return true;
         SW_EACH(b, x->arrivals & ~sw_thread_events(x, arrival->thread))
             if (clash(x, a, b, out))

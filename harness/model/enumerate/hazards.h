@@ -28,8 +28,8 @@ typedef struct {
     int a, b;
 } sw_hazard_witness;
 
-/* Whether the execution has the hazard, or any race for SW_HAZARD_COUNT. A choice can only take one away, so of a
- * partial execution this says whether it may have it. */
+/* Whether the execution has the hazard, or any race for SW_HAZARD_COUNT. A choice can only take one away, so
+ * of a partial execution this says whether it may have it. */
 bool sw_execution_has(sw_execution *x, sw_hazard hazard, sw_hazard_witness *out);
 
 /* Whether two conflicting accesses are neither morally strong nor ordered, and which. */

@@ -11,8 +11,8 @@ typedef struct {
     int tensor;
 } sw_operand_offsets;
 
-/* Write its events, in the order of their roles for each block that it reaches, taking an atomic to succeed. Returns
- * how many there are, or more than `room` if they do not fit. */
+/* Write its events, in the order of their roles for each block that it reaches, taking an atomic to succeed.
+ * Returns how many there are, or more than `room` if they do not fit. */
 int sw_instruction_events(const sw_program *program, int thread, const sw_instruction *instruction,
                           const sw_operand_offsets *offsets, sw_event *out, int room);
 

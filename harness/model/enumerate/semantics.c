@@ -12,7 +12,9 @@ typedef struct {
     int first;
 } instruction_run;
 
-#define EACH_EVENT(event, r) for (sw_event * (event) = (r)->w->events + (r)->first; (event) < (r)->w->events + (r)->at->event_count; (event)++)
+#define EACH_EVENT(event, r)                                                                                \
+    for (sw_event * (event) = (r)->w->events + (r)->first; (event) < (r)->w->events + (r)->at->event_count; \
+         (event)++)
 
 static sw_expr *constant(const instruction_run *r, sw_value value)
 {
@@ -39,9 +41,15 @@ static void set_register(const instruction_run *r, int index, sw_expr *value)
 static sw_expr *compute(const instruction_run *r, unsigned width, sw_expr *a, sw_expr *b)
 {
     const sw_instruction *like = r->instruction;
-    bool flushes = like->type == SW_TYPE_F32 && sw_place_is_global(r->w->program->test->locations[like->address.base].place);
-    sw_expr shape = { .kind = sw_op_is(like->op, SW_COMPARES) ? SW_EXPR_COMPARE : SW_EXPR_ALU, .alu = like->alu, .compare = like->compare,
-                      .width = width, .type = like->type, .flags = flushes ? SW_FLAG_FLUSH : 0U, .is_unsigned = like->is_unsigned };
+    bool flushes = like->type == SW_TYPE_F32 &&
+                   sw_place_is_global(r->w->program->test->locations[like->address.base].place);
+    sw_expr shape = { .kind = sw_op_is(like->op, SW_COMPARES) ? SW_EXPR_COMPARE : SW_EXPR_ALU,
+                      .alu = like->alu,
+                      .compare = like->compare,
+                      .width = width,
+                      .type = like->type,
+                      .flags = flushes ? SW_FLAG_FLUSH : 0U,
+                      .is_unsigned = like->is_unsigned };
     return sw_expr_combine(r->w, r->at, shape, a, b);
 }
 
@@ -59,7 +67,9 @@ static bool add_events(const instruction_run *r, const sw_operand_offsets *offse
         event->depends = r->at->control;
         event->step = r->first;
         if (event->reads)
-            event->loaded = sw_expr_make(w, (sw_expr){ .kind = SW_EXPR_READ, .thread = w->t, .width = 8 * event->size,
+            event->loaded = sw_expr_make(w, (sw_expr){ .kind = SW_EXPR_READ,
+                                                       .thread = w->t,
+                                                       .width = 8 * event->size,
                                                        .reads = sw_only((int)(event - w->events)) });
     }
     return true;
@@ -76,12 +86,15 @@ static sw_expr *loaded(const instruction_run *r, sw_event_role role, int unit)
         if (!event->unit_size || event->size == event->unit_size)
             return event->loaded;
         width = 8U * event->unit_size;
-        halves[event->shift / 8] = sw_expr_insert(r->w, r->at, halves[event->shift / 8], event->loaded, event->shift % 8 * 8U, 8 * event->size);
+        halves[event->shift / 8] = sw_expr_insert(r->w, r->at, halves[event->shift / 8], event->loaded,
+                                                  event->shift % 8 * 8U, 8 * event->size);
     }
     if (!halves[0] || !halves[1])
         return halves[0] ? sw_expr_extract(r->w, r->at, halves[0], 0, width) : constant(r, 0);
-    sw_expr *torn = constant(r, SW_TORN_VALUE), *difference = sw_expr_alu(r->w, r->at, SW_ALU_XOR, 64, halves[0], torn);
-    return sw_expr_alu(r->w, r->at, SW_ALU_XOR, 64, torn, sw_expr_alu(r->w, r->at, SW_ALU_MUL, 64, difference, equal(r, halves[0], halves[1])));
+    sw_expr *torn = constant(r, SW_TORN_VALUE),
+            *difference = sw_expr_alu(r->w, r->at, SW_ALU_XOR, 64, halves[0], torn);
+    return sw_expr_alu(r->w, r->at, SW_ALU_XOR, 64, torn,
+                       sw_expr_alu(r->w, r->at, SW_ALU_MUL, 64, difference, equal(r, halves[0], halves[1])));
 }
 
 static void set_stored(sw_event *event, sw_expr *stored, sw_set deciders)
@@ -95,7 +108,8 @@ static void store(const instruction_run *r, int unit, sw_expr *value, sw_set dec
 {
     EACH_EVENT(event, r)
         if (event->role == SW_ROLE_TARGET && event->unit == unit)
-            set_stored(event, sw_expr_extract(r->w, r->at, value, event->shift % 8 * 8U, 8 * event->size), deciders);
+            set_stored(event, sw_expr_extract(r->w, r->at, value, event->shift % 8 * 8U, 8 * event->size),
+                       deciders);
 }
 
 /* Until `store`, the instruction's events only read. */
@@ -173,7 +187,8 @@ static void run_retry(const instruction_run *r)
     set_order(r, r->instruction->order);
     sw_walker_assume(w, r->at, passes, true);
     sw_expr *one = constant(r, 1);
-    store(r, 0, is_lock ? one : sw_expr_alu(w, r->at, SW_ALU_SUB, r->instruction->width, old, one), passes->reads);
+    store(r, 0, is_lock ? one : sw_expr_alu(w, r->at, SW_ALU_SUB, r->instruction->width, old, one),
+          passes->reads);
 }
 
 static void update_mbarrier(const instruction_run *r, sw_event *event, sw_op op, sw_expr *count)
@@ -231,12 +246,15 @@ static void signal_completion(const instruction_run *r)
     bool counts_bytes = r->instruction->address.base != SW_NONE;
     EACH_EVENT(event, r)
         if (event->is_mbarrier)
-            update_mbarrier(r, event, counts_bytes ? SW_OP_MBARRIER_COMPLETE : event->is_async ? SW_OP_MBARRIER_ARRIVE : SW_OP_ASYNC_ARRIVE,
+            update_mbarrier(r, event,
+                            counts_bytes      ? SW_OP_MBARRIER_COMPLETE
+                            : event->is_async ? SW_OP_MBARRIER_ARRIVE
+                                              : SW_OP_ASYNC_ARRIVE,
                             constant(r, counts_bytes ? sw_transaction_bytes(r->instruction) : 1));
 }
 
-/* If more warps name a barrier than its count takes, any of them may be the ones that meet. Each phase that the
- * arrival could be in is then a path. */
+/* If more warps name a barrier than its count takes, any of them may be the ones that meet. Each phase that
+ * the arrival could be in is then a path. */
 static void choose_phase(const instruction_run *r, sw_event *event)
 {
     sw_walker *w = r->w;
@@ -244,11 +262,15 @@ static void choose_phase(const instruction_run *r, sw_event *event)
     int arrivals = 0;
     SW_EACH(t, event->participants) {
         for (int i = 0; i < test->threads[t].code_count; i++)
-            arrivals += sw_ops[test->threads[t].code[i].op].barrier == SW_BARRIER_BLOCK && test->threads[t].code[i].a.constant == event->number;
+            arrivals += sw_ops[test->threads[t].code[i].op].barrier == SW_BARRIER_BLOCK &&
+                        test->threads[t].code[i].a.constant == event->number;
         for (int i = 0; i < test->threads[t].code_count && w->program->threads[t].has_loops; i++)
-            if (sw_op_is_barrier(test->threads[t].code[i].op) && test->threads[t].code[i].a.constant == event->number && sw_is_in_loop(&test->threads[t], i))
+            if (sw_op_is_barrier(test->threads[t].code[i].op) &&
+                test->threads[t].code[i].a.constant == event->number && sw_is_in_loop(&test->threads[t], i))
                 w->status = sw_fail(w->diag, SW_ERR_UNSUPPORTED,
-                                    "more warps name barrier %d than its count takes, which the model cannot follow in a loop", event->number);
+                                    "more warps name barrier %d than its count takes, which the model cannot "
+                                    "follow in a loop",
+                                    event->number);
     }
     int least = event->phase;
     for (event->phase = (arrivals - 1) / event->quorum; event->phase > least; event->phase--) {
@@ -269,7 +291,8 @@ static void join_barrier(const instruction_run *r, sw_event *event)
         if (sw_op_is(earlier->instruction->op, kind) && sw_same_barrier(test, event, earlier))
             event->phase = earlier->phase + 1;
     event->participants = sw_barrier_participants(test, r->w->t, r->instruction, event->number);
-    bool is_oversubscribed = sw_ops[r->instruction->op].barrier == SW_BARRIER_BLOCK && warps && warps < sw_warp_count(test, event->participants);
+    bool is_oversubscribed = sw_ops[r->instruction->op].barrier == SW_BARRIER_BLOCK && warps &&
+                             warps < sw_warp_count(test, event->participants);
     event->quorum = (uint8_t)(is_oversubscribed ? warps : 0);
     if (is_oversubscribed)
         choose_phase(r, event);
@@ -285,10 +308,12 @@ static void run_barrier(const instruction_run *r)
     if (!sw_expr_is_constant(number)) {
         r->at->control |= number->reads;
         event->depends |= number->reads;
-        number = sw_expr_alu(w, r->at, SW_ALU_AND, r->instruction->width, number, constant(r, SW_BLOCK_BARRIERS - 1));
+        number = sw_expr_alu(w, r->at, SW_ALU_AND, r->instruction->width, number,
+                             constant(r, SW_BLOCK_BARRIERS - 1));
         for (event->number = SW_BLOCK_BARRIERS - 1;; event->number--) {
             sw_path_cursor other = *r->at, *fork = event->number ? &other : r->at;
-            sw_walker_assume(w, fork, sw_expr_compare(w, r->at, SW_CMP_EQ, number, constant(r, event->number)), true);
+            sw_walker_assume(w, fork,
+                             sw_expr_compare(w, r->at, SW_CMP_EQ, number, constant(r, event->number)), true);
             w->guards[fork->guard_count - 1].position--; /* it holds even if the thread never gets past */
             if (fork == r->at)
                 break;
@@ -321,53 +346,96 @@ static bool run_at(const instruction_run *r, const sw_operand_offsets *offsets)
     if (!sw_op_is(instruction->op, SW_IS_LOCAL) && !add_events(r, offsets))
         return false;
     switch (instruction->op) {
-    case SW_OP_LOAD: case SW_OP_STORE: case SW_OP_ATOM: case SW_OP_RED: case SW_OP_ASYNC_STORE: case SW_OP_ASYNC_RED: case SW_OP_UNLOCK:
+    case SW_OP_LOAD:
+    case SW_OP_STORE:
+    case SW_OP_ATOM:
+    case SW_OP_RED:
+    case SW_OP_ASYNC_STORE:
+    case SW_OP_ASYNC_RED:
+    case SW_OP_UNLOCK:
         run_access(r);
         break;
     case SW_OP_CAS:
         run_cas(r);
         break;
     case SW_OP_SEM_RELEASE:
-        store(r, 0, sw_expr_alu(r->w, r->at, SW_ALU_ADD, instruction->width, loaded(r, SW_ROLE_TARGET, 0), constant(r, 1)), 0);
+        store(r, 0,
+              sw_expr_alu(r->w, r->at, SW_ALU_ADD, instruction->width, loaded(r, SW_ROLE_TARGET, 0),
+                          constant(r, 1)),
+              0);
         break;
-    case SW_OP_SEM_ACQUIRE: case SW_OP_LOCK:
+    case SW_OP_SEM_ACQUIRE:
+    case SW_OP_LOCK:
         run_retry(r);
         break;
-    case SW_OP_BAR_SYNC: case SW_OP_BAR_ARRIVE: case SW_OP_BAR_WARP: case SW_OP_BAR_CLUSTER: case SW_OP_CLUSTER_ARRIVE: case SW_OP_CLUSTER_WAIT:
+    case SW_OP_BAR_SYNC:
+    case SW_OP_BAR_ARRIVE:
+    case SW_OP_BAR_WARP:
+    case SW_OP_BAR_CLUSTER:
+    case SW_OP_CLUSTER_ARRIVE:
+    case SW_OP_CLUSTER_WAIT:
         run_barrier(r);
         break;
-    case SW_OP_MBARRIER_INIT: case SW_OP_MBARRIER_INVAL: case SW_OP_MBARRIER_ARRIVE: case SW_OP_MBARRIER_ARRIVE_EXPECT:
-    case SW_OP_MBARRIER_DROP: case SW_OP_MBARRIER_DROP_EXPECT: case SW_OP_MBARRIER_EXPECT: case SW_OP_MBARRIER_COMPLETE:
+    case SW_OP_MBARRIER_INIT:
+    case SW_OP_MBARRIER_INVAL:
+    case SW_OP_MBARRIER_ARRIVE:
+    case SW_OP_MBARRIER_ARRIVE_EXPECT:
+    case SW_OP_MBARRIER_DROP:
+    case SW_OP_MBARRIER_DROP_EXPECT:
+    case SW_OP_MBARRIER_EXPECT:
+    case SW_OP_MBARRIER_COMPLETE:
         update_mbarrier(r, first, instruction->op, operand(r, instruction->a));
         if (instruction->result != SW_NONE)
             set_register(r, instruction->result, parity_of(r, first->loaded));
         break;
-    case SW_OP_MBARRIER_TEST: case SW_OP_MBARRIER_TRY:
+    case SW_OP_MBARRIER_TEST:
+    case SW_OP_MBARRIER_TRY:
         run_phase_test(r);
         break;
-    case SW_OP_BULK_COPY: case SW_OP_BULK_REDUCE: case SW_OP_ASYNC_COPY: case SW_OP_TENSOR_COPY: case SW_OP_TENSORMAP_PUBLISH:
+    case SW_OP_BULK_COPY:
+    case SW_OP_BULK_REDUCE:
+    case SW_OP_ASYNC_COPY:
+    case SW_OP_TENSOR_COPY:
+    case SW_OP_TENSORMAP_PUBLISH:
         run_copy(r, offsets);
         break;
     case SW_OP_TENSORMAP_REPLACE:
         store(r, 0, constant(r, instruction->source.base), 0);
         break;
-    case SW_OP_BULK_WAIT: case SW_OP_ASYNC_WAIT: case SW_OP_ASYNC_WAIT_ALL:
+    case SW_OP_BULK_WAIT:
+    case SW_OP_ASYNC_WAIT:
+    case SW_OP_ASYNC_WAIT_ALL:
         first->number = (int)instruction->a.constant;
         break;
-    case SW_OP_COMPUTE: case SW_OP_COMPARE:
-        set_register(r, instruction->result, compute(r, instruction->width, operand(r, instruction->a), operand(r, instruction->b)));
+    case SW_OP_COMPUTE:
+    case SW_OP_COMPARE:
+        set_register(r, instruction->result,
+                     compute(r, instruction->width, operand(r, instruction->a), operand(r, instruction->b)));
         break;
-    case SW_OP_PACK: case SW_OP_UNPACK:
+    case SW_OP_PACK:
+    case SW_OP_UNPACK:
         run_packing(r, instruction->result != SW_NONE);
         break;
     case SW_OP_EXIT:
         r->at->pc = r->w->thread->code_count;
         break;
     /* These mean something only in the relations of an execution, or to unroll.c. */
-    case SW_OP_FENCE: case SW_OP_PROXY_FENCE: case SW_OP_INIT_FENCE: case SW_OP_SHARED_RELEASE: case SW_OP_SHARED_ACQUIRE:
-    case SW_OP_ASYNC_RELEASE: case SW_OP_ASYNC_ACQUIRE: case SW_OP_TENSORMAP_RELEASE: case SW_OP_TENSORMAP_ACQUIRE:
-    case SW_OP_BULK_COMMIT: case SW_OP_ASYNC_COMMIT: case SW_OP_ASYNC_ARRIVE: case SW_OP_MBARRIER_WAIT: case SW_OP_ENTRY:
-    case SW_OP_LABEL: case SW_OP_BRANCH:
+    case SW_OP_FENCE:
+    case SW_OP_PROXY_FENCE:
+    case SW_OP_INIT_FENCE:
+    case SW_OP_SHARED_RELEASE:
+    case SW_OP_SHARED_ACQUIRE:
+    case SW_OP_ASYNC_RELEASE:
+    case SW_OP_ASYNC_ACQUIRE:
+    case SW_OP_TENSORMAP_RELEASE:
+    case SW_OP_TENSORMAP_ACQUIRE:
+    case SW_OP_BULK_COMMIT:
+    case SW_OP_ASYNC_COMMIT:
+    case SW_OP_ASYNC_ARRIVE:
+    case SW_OP_MBARRIER_WAIT:
+    case SW_OP_ENTRY:
+    case SW_OP_LABEL:
+    case SW_OP_BRANCH:
         break;
     }
     if (sw_op_is(instruction->op, SW_IS_ASYNC))
@@ -383,8 +451,14 @@ static void run_stray(const instruction_run *r)
         w->overflow(w, r->at);
         return;
     }
-    w->events[r->at->event_count++] = (sw_event){ .instruction = r->instruction, .depends = r->at->control, .thread = w->t, .location = SW_NONE,
-                                                  .cell = SW_NONE, .address = SW_NONE, .step = r->first, .strays = true };
+    w->events[r->at->event_count++] = (sw_event){ .instruction = r->instruction,
+                                                  .depends = r->at->control,
+                                                  .thread = w->t,
+                                                  .location = SW_NONE,
+                                                  .cell = SW_NONE,
+                                                  .address = SW_NONE,
+                                                  .step = r->first,
+                                                  .strays = true };
     SW_EACH(reg, sw_registers_written(r->instruction))
         set_register(r, reg, constant(r, 0));
     w->flow->strays = true;
@@ -406,7 +480,8 @@ static void fork_offsets(const instruction_run *r, sw_operand_offsets offsets, i
 static bool choose_offsets(const instruction_run *r, sw_operand_offsets offsets, int which)
 {
     const sw_instruction *instruction = r->instruction;
-    const sw_address *const addresses[] = { &instruction->address, &instruction->source, &instruction->mbarrier };
+    const sw_address *const addresses[] = { &instruction->address, &instruction->source,
+                                            &instruction->mbarrier };
     uint32_t *const chosen[] = { &offsets.address, &offsets.source, &offsets.mbarrier };
     while (which < 3 && addresses[which]->index == SW_NONE)
         which++;
@@ -420,17 +495,21 @@ static bool choose_offsets(const instruction_run *r, sw_operand_offsets offsets,
     if (which >= 3)
         return run_at(r, &offsets);
     sw_offset_range range = sw_address_range(r->w->program->test, instruction, addresses[which]);
-    sw_expr *offset = sw_expr_alu(r->w, r->at, SW_ALU_ADD, 64, r->at->registers[addresses[which]->index], constant(r, addresses[which]->offset));
+    sw_expr *offset = sw_expr_alu(r->w, r->at, SW_ALU_ADD, 64, r->at->registers[addresses[which]->index],
+                                  constant(r, addresses[which]->offset));
     sw_expr *nearest = sw_expr_alu(r->w, r->at, SW_ALU_MIN, 64, offset, constant(r, range.last));
-    sw_expr *is_valid = equal(r, offset, sw_expr_alu(r->w, r->at, SW_ALU_AND, 64, nearest, constant(r, -(sw_value)range.step)));
+    sw_expr *is_valid = equal(
+        r, offset, sw_expr_alu(r->w, r->at, SW_ALU_AND, 64, nearest, constant(r, -(sw_value)range.step)));
     r->at->control |= offset->reads;
     if (sw_expr_is_constant(offset) && is_valid->value) {
         *chosen[which] = (uint32_t)offset->value;
         return choose_offsets(r, offsets, which + 1);
     }
-    for (*chosen[which] = range.first; !sw_expr_is_constant(offset) && *chosen[which] <= range.last; *chosen[which] += range.step) {
+    for (*chosen[which] = range.first; !sw_expr_is_constant(offset) && *chosen[which] <= range.last;
+         *chosen[which] += range.step) {
         sw_path_cursor scratch = *r->at; /* the comparison is not on this path */
-        fork_offsets(r, offsets, which, sw_expr_compare(r->w, &scratch, SW_CMP_EQ, offset, constant(r, *chosen[which])));
+        fork_offsets(r, offsets, which,
+                     sw_expr_compare(r->w, &scratch, SW_CMP_EQ, offset, constant(r, *chosen[which])));
     }
     sw_walker_assume(r->w, r->at, is_valid, false);
     run_stray(r);
@@ -439,6 +518,7 @@ static bool choose_offsets(const instruction_run *r, sw_operand_offsets offsets,
 
 bool sw_walker_run(sw_walker *w, sw_path_cursor *at, const sw_instruction *instruction)
 {
-    sw_operand_offsets offsets = { instruction->address.offset, instruction->source.offset, instruction->mbarrier.offset, SW_NONE };
+    sw_operand_offsets offsets = { instruction->address.offset, instruction->source.offset,
+                                   instruction->mbarrier.offset, SW_NONE };
     return choose_offsets(&(instruction_run){ w, at, instruction, at->event_count }, offsets, 0);
 }

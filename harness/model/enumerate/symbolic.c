@@ -32,8 +32,10 @@ sw_expr *sw_expr_operand(sw_walker *w, const sw_path_cursor *at, sw_operand oper
 sw_expr *sw_expr_combine(sw_walker *w, sw_path_cursor *at, sw_expr shape, sw_expr *a, sw_expr *b)
 {
     if (shape.kind == SW_EXPR_ALU && shape.alu == SW_ALU_MOV) {
-        /* A copy of a value that already has the width is that value, so a loop that copies it changes nothing. */
-        if (sw_expr_is_constant(b) ? sw_value_wrap(b->value, shape.width) == b->value : b->width == shape.width)
+        /* A copy of a value that already has the width is that value, so a loop that copies it changes
+         * nothing. */
+        if (sw_expr_is_constant(b) ? sw_value_wrap(b->value, shape.width) == b->value
+                                   : b->width == shape.width)
             return b;
         a = b;
     }
@@ -48,7 +50,8 @@ sw_expr *sw_expr_combine(sw_walker *w, sw_path_cursor *at, sw_expr shape, sw_exp
 
 sw_expr *sw_expr_alu(sw_walker *w, sw_path_cursor *at, sw_alu alu, unsigned width, sw_expr *a, sw_expr *b)
 {
-    return sw_expr_combine(w, at, (sw_expr){ .kind = SW_EXPR_ALU, .alu = alu, .width = width, .is_unsigned = true }, a, b);
+    return sw_expr_combine(
+        w, at, (sw_expr){ .kind = SW_EXPR_ALU, .alu = alu, .width = width, .is_unsigned = true }, a, b);
 }
 
 sw_expr *sw_expr_compare(sw_walker *w, sw_path_cursor *at, sw_compare how, sw_expr *a, sw_expr *b)
@@ -63,7 +66,8 @@ sw_expr *sw_expr_extract(sw_walker *w, sw_path_cursor *at, sw_expr *value, unsig
     return sw_expr_alu(w, at, SW_ALU_MOV, width, value, value);
 }
 
-sw_expr *sw_expr_insert(sw_walker *w, sw_path_cursor *at, sw_expr *whole, sw_expr *part, unsigned from, unsigned width)
+sw_expr *sw_expr_insert(sw_walker *w, sw_path_cursor *at, sw_expr *whole, sw_expr *part, unsigned from,
+                        unsigned width)
 {
     if (width < 64)
         part = sw_expr_alu(w, at, SW_ALU_AND, 64, part, sw_expr_constant(w, ((sw_value)1 << width) - 1));

@@ -32,7 +32,8 @@ static sw_expr *and_equal(sw_walker *w, sw_path_cursor *at, sw_expr *so_far, sw_
         return equal->value ? so_far : equal;
     if (sw_expr_is_constant(so_far))
         return equal;
-    return sw_expr_combine(w, at, (sw_expr){ .kind = SW_EXPR_ALU, .alu = SW_ALU_AND, .width = 64 }, so_far, equal);
+    return sw_expr_combine(w, at, (sw_expr){ .kind = SW_EXPR_ALU, .alu = SW_ALU_AND, .width = 64 }, so_far,
+                           equal);
 }
 
 static sw_path *add_path(sw_walker *w)
@@ -66,12 +67,14 @@ static void finish(sw_walker *w, const sw_path_cursor *at, sw_path_end end, int 
     sw_event *events = sw_walker_keep(w, w->events, at->event_count, sizeof *events);
     *path = (sw_path){ .events = events,
                        .guards = sw_walker_keep(w, w->guards, at->guard_count, sizeof(sw_guard)),
-                       .registers = sw_walker_keep(w, at->registers, w->thread->register_count, sizeof(sw_expr *)),
+                       .registers =
+                           sw_walker_keep(w, at->registers, w->thread->register_count, sizeof(sw_expr *)),
                        .event_count = at->event_count,
                        .guard_count = at->guard_count,
                        .steps = at->steps,
                        .end = end,
-                       .stalls = at->stalls, .idles = at->idles };
+                       .stalls = at->stalls,
+                       .idles = at->idles };
     for (int e = round; events && e < at->event_count; e++) {
         events[e].spins = true;
         events[e].writes = false;
@@ -186,8 +189,9 @@ static bool visit_head(sw_walker *w, sw_path_cursor *at)
         finish(w, at, SW_PATH_CUT, at->event_count);
         return false;
     }
-    sw_loop_visit now = { at->visits, sw_walker_keep(w, at->registers, w->thread->register_count, sizeof(sw_expr *)), at->pc,
-                  at->event_count };
+    sw_loop_visit now = { at->visits,
+                          sw_walker_keep(w, at->registers, w->thread->register_count, sizeof(sw_expr *)),
+                          at->pc, at->event_count };
     at->visits = sw_walker_keep(w, &now, 1, sizeof now);
     return true;
 }
@@ -196,7 +200,8 @@ static bool visit_head(sw_walker *w, sw_path_cursor *at)
 static bool may_end_loop(const sw_walker *w, int pc)
 {
     for (int back = pc; back < w->thread->code_count; back++)
-        if (sw_op_is(w->thread->code[back].op, SW_BRANCHES) && w->flow->target[back] <= pc && (back == pc || w->flow->target[pc] > back))
+        if (sw_op_is(w->thread->code[back].op, SW_BRANCHES) && w->flow->target[back] <= pc &&
+            (back == pc || w->flow->target[pc] > back))
             return true;
     return false;
 }
@@ -212,7 +217,8 @@ static void run_branch(sw_walker *w, sw_path_cursor *at, const sw_instruction *i
                       .compare = instruction->compare,
                       .width = instruction->width,
                       .is_unsigned = instruction->is_unsigned };
-    sw_expr *taken = sw_expr_combine(w, at, shape, sw_expr_operand(w, at, instruction->a), sw_expr_operand(w, at, instruction->b));
+    sw_expr *taken = sw_expr_combine(w, at, shape, sw_expr_operand(w, at, instruction->a),
+                                     sw_expr_operand(w, at, instruction->b));
     at->control |= taken->reads;
     if (w->flow->has_loops && may_end_loop(w, at->pc - 1))
         SW_EACH(read, taken->reads)
@@ -232,7 +238,8 @@ static void overflow(sw_walker *w, const sw_path_cursor *at)
         finish(w, at, SW_PATH_CUT, at->event_count);
     else
         w->status = sw_fail(w->diag, SW_ERR_LIMIT,
-                            "P%d runs more than %d accesses, fences and barriers, which is the model's limit", w->t, SW_MAX_EVENTS);
+                            "P%d runs more than %d accesses, fences and barriers, which is the model's limit",
+                            w->t, SW_MAX_EVENTS);
 }
 
 static void stall(sw_walker *w, const sw_path_cursor *at)
@@ -258,13 +265,15 @@ static void walk(sw_walker *w, sw_path_cursor *at)
             w->status = sw_fail_work(w->diag);
             return;
         }
-        if (at->guard_count + LOOK_BACK + 8 >= SW_MAX_GUARDS || at->steps >= MAX_STEPS || at->operations >= MAX_OPERATIONS) {
+        if (at->guard_count + LOOK_BACK + 8 >= SW_MAX_GUARDS || at->steps >= MAX_STEPS ||
+            at->operations >= MAX_OPERATIONS) {
             overflow(w, at);
             return;
         }
         if (w->flow->is_head[at->pc] && !visit_head(w, at))
             return;
-        if (w->program->progress == SW_PROGRESS_LOCKSTEP && !at->idles && !sw_op_is(instruction->op, SW_IS_LOCAL) && has_warp_mate(w))
+        if (w->program->progress == SW_PROGRESS_LOCKSTEP && !at->idles &&
+            !sw_op_is(instruction->op, SW_IS_LOCAL) && has_warp_mate(w))
             stall(w, at);
         at->pc++;
         at->steps++;

@@ -2,7 +2,8 @@
 
 #include "ir/barriers.h"
 
-/* Each thread u has run reached[u] events, and that includes the one that it stands at: it has arrived there. */
+/* Each thread u has run reached[u] events, and that includes the one that it stands at: it has arrived there.
+ */
 typedef struct {
     const sw_execution *x;
     int reached[SW_MAX_THREADS];
@@ -13,7 +14,8 @@ static bool is_arrival_at(const sw_test *test, const sw_event *event, const sw_e
     return sw_op_is(event->instruction->op, SW_ARRIVES) && sw_same_barrier(test, event, barrier);
 }
 
-/* The threads that have arrived at that phase of the barrier. *users gains those whose path names it at all. */
+/* The threads that have arrived at that phase of the barrier. *users gains those whose path names it at all.
+ */
 static unsigned arrivals(const progress *p, const sw_event *barrier, int phase, unsigned *users)
 {
     unsigned threads = 0;
@@ -43,22 +45,26 @@ static unsigned warp_mates(const sw_test *test, unsigned threads)
     return mates;
 }
 
-/* The threads that a phase of the barrier still waits for. If they are warps that do not exist, the barrier's own
- * thread stands for them. PTX ISA, "exit": a thread that has exited holds up no barrier for all threads, nor its own
- * warp, but it does not make up a count. */
+/* The threads that a phase of the barrier still waits for. If they are warps that do not exist, the barrier's
+ * own thread stands for them. PTX ISA, "exit": a thread that has exited holds up no barrier for all threads,
+ * nor its own warp, but it does not make up a count. */
 static unsigned missing_at(const progress *p, const sw_event *barrier, int phase)
 {
     const sw_test *test = p->x->test;
     unsigned users = barrier->participants, arrived = arrivals(p, barrier, phase, &users), missing = 0;
-    uint32_t count = sw_ops[barrier->instruction->op].barrier == SW_BARRIER_BLOCK ? barrier->instruction->count : 0;
+    uint32_t count =
+        sw_ops[barrier->instruction->op].barrier == SW_BARRIER_BLOCK ? barrier->instruction->count : 0;
     SW_EACH(u, users & ~arrived)
         if (!has_exited(p, u) || (count && !(warp_mates(test, arrived) >> u & 1)))
             missing |= 1U << u;
     if (barrier->quorum) {
         bool is_full = sw_warp_count(test, arrived & ~warp_mates(test, missing)) >= barrier->quorum;
-        return is_full && (!phase || !missing_at(p, barrier, phase - 1)) ? 0 : missing ? missing : 1U << barrier->thread;
+        return is_full && (!phase || !missing_at(p, barrier, phase - 1)) ? 0
+               : missing                                                 ? missing
+                                                                         : 1U << barrier->thread;
     }
-    bool lacks_warps = (int)count > SW_WARP_LANES * sw_warp_count(test, users) && sw_block_uses(test, test->threads[barrier->thread].cta, SW_ENTERS);
+    bool lacks_warps = (int)count > SW_WARP_LANES * sw_warp_count(test, users) &&
+                       sw_block_uses(test, test->threads[barrier->thread].cta, SW_ENTERS);
     return !missing && lacks_warps ? 1U << barrier->thread : missing;
 }
 
@@ -67,7 +73,8 @@ static bool signals(const sw_test *test, const sw_event *copy, const sw_event *w
 {
     sw_address mbarrier = copy->instruction->mbarrier;
     return copy->is_async && sw_address_overlap(test, mbarrier, wait->instruction->mbarrier) &&
-           sw_location_copy(test, mbarrier.base, copy->thread) == sw_location_copy(test, mbarrier.base, wait->thread);
+           sw_location_copy(test, mbarrier.base, copy->thread) ==
+               sw_location_copy(test, mbarrier.base, wait->thread);
 }
 
 /* A wait for a copy that nobody has issued counts as waiting for its own thread. */
@@ -124,8 +131,8 @@ static bool fits_its_phase(const progress *p, const sw_event *arrival)
     return true;
 }
 
-/* In lockstep, a lane stalls only while another of its warp spins. Under `launch`, a cluster stays unstarted, as a
- * whole, only while one that has started does not end. */
+/* In lockstep, a lane stalls only while another of its warp spins. Under `launch`, a cluster stays unstarted,
+ * as a whole, only while one that has started does not end. */
 static bool may_stall(const sw_execution *x, int t)
 {
     const sw_thread *own = &x->test->threads[t];
@@ -135,7 +142,8 @@ static bool may_stall(const sw_execution *x, int t)
         bool spins = x->paths[u]->end != SW_PATH_ENDS && !x->paths[u]->stalls;
         if (!is_lockstep && other->cluster == own->cluster && !x->paths[u]->stalls)
             return false;
-        has_cause |= is_lockstep ? other->warp == own->warp && spins && !x->absent[u] : other->gpu == own->gpu && (spins || x->absent[u]);
+        has_cause |= is_lockstep ? other->warp == own->warp && spins && !x->absent[u]
+                                 : other->gpu == own->gpu && (spins || x->absent[u]);
     }
     return has_cause;
 }
@@ -174,7 +182,8 @@ static void match_barrier(sw_execution *x, int wait)
             x->awaited_by[e] |= sw_only(wait);
 }
 
-/* wait_group N covers the copies of all but the N newest committed groups of its kind; with .read, only their reads. */
+/* wait_group N covers the copies of all but the N newest committed groups of its kind; with .read, only their
+ * reads. */
 static void match_groups(sw_execution *x, int wait)
 {
     const sw_event *waiter = &x->events[wait];

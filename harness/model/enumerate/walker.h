@@ -25,8 +25,8 @@ typedef struct sw_walker {
     sw_status status;
     sw_diag *diag;
 
-    /* For a fork: go on to the thread's end; end the path here, with the events from `round` on spinning; or end
-     * it because it has no room for more events. */
+    /* For a fork: go on to the thread's end; end the path here, with the events from `round` on spinning; or
+     * end it because it has no room for more events. */
     void (*walk)(struct sw_walker *w, sw_path_cursor *at);
     void (*finish)(struct sw_walker *w, const sw_path_cursor *at, sw_path_end end, int round);
     void (*overflow)(struct sw_walker *w, const sw_path_cursor *at);
@@ -36,8 +36,8 @@ typedef struct sw_walker {
     sw_guard guards[SW_MAX_GUARDS];
 } sw_walker;
 
-/* symbolic.c. Copy objects to the program's arena, at the cost of some work. NULL, with the status set, if memory
- * runs out. */
+/* symbolic.c. Copy objects to the program's arena, at the cost of some work. NULL, with the status set, if
+ * memory runs out. */
 void *sw_walker_keep(sw_walker *w, const void *objects, int count, size_t size);
 
 sw_expr *sw_expr_make(sw_walker *w, sw_expr expr);
@@ -51,9 +51,11 @@ sw_expr *sw_expr_combine(sw_walker *w, sw_path_cursor *at, sw_expr shape, sw_exp
 sw_expr *sw_expr_alu(sw_walker *w, sw_path_cursor *at, sw_alu alu, unsigned width, sw_expr *a, sw_expr *b);
 sw_expr *sw_expr_compare(sw_walker *w, sw_path_cursor *at, sw_compare how, sw_expr *a, sw_expr *b);
 
-/* The `width` bits of a value from bit `from` on; and a value with such a part put in, where `whole` may be NULL. */
+/* The `width` bits of a value from bit `from` on; and a value with such a part put in, where `whole` may be
+ * NULL. */
 sw_expr *sw_expr_extract(sw_walker *w, sw_path_cursor *at, sw_expr *value, unsigned from, unsigned width);
-sw_expr *sw_expr_insert(sw_walker *w, sw_path_cursor *at, sw_expr *whole, sw_expr *part, unsigned from, unsigned width);
+sw_expr *sw_expr_insert(sw_walker *w, sw_path_cursor *at, sw_expr *whole, sw_expr *part, unsigned from,
+                        unsigned width);
 
 static inline bool sw_expr_is_constant(const sw_expr *expr)
 {
@@ -63,7 +65,8 @@ static inline bool sw_expr_is_constant(const sw_expr *expr)
 /* Go on only where the condition is as wanted. False if it never is. */
 bool sw_walker_assume(sw_walker *w, sw_path_cursor *at, sw_expr *condition, bool wanted);
 
-/* semantics.c. Run an instruction that is not a branch, which `at` has just passed. False if the path has ended. */
+/* semantics.c. Run an instruction that is not a branch, which `at` has just passed. False if the path has
+ * ended. */
 bool sw_walker_run(sw_walker *w, sw_path_cursor *at, const sw_instruction *instruction);
 
 #endif

@@ -21,13 +21,16 @@ static bool is_plain(const sw_program *program, int t, const sw_instruction *at)
 {
     const sw_test *test = program->test;
     sw_op op = at->op;
-    if (at->vector || at->type || sw_op_is(op, SW_IS_MBARRIER | SW_IS_ASYNC | SW_EXITS | SW_USES_TENSORMAP) || at->mbarrier.base != SW_NONE)
+    if (at->vector || at->type || sw_op_is(op, SW_IS_MBARRIER | SW_IS_ASYNC | SW_EXITS | SW_USES_TENSORMAP) ||
+        at->mbarrier.base != SW_NONE)
         return false;
     if (sw_op_is_barrier(op))
-        return sw_op_is(op, SW_ARRIVES) && sw_op_is(op, SW_WAITS) && at->a.reg == SW_NONE && !sw_barrier_count_matters(test, t, at);
+        return sw_op_is(op, SW_ARRIVES) && sw_op_is(op, SW_WAITS) && at->a.reg == SW_NONE &&
+               !sw_barrier_count_matters(test, t, at);
     const sw_location *location = at->address.base == SW_NONE ? NULL : &test->locations[at->address.base];
-    return !location || (at->proxy == SW_PROXY_GENERIC && !(at->flags & SW_FLAG_NON_COHERENT) && location->alias_of == SW_NONE &&
-                         !location->length && !program->cells.is_cut[at->address.base]);
+    return !location ||
+           (at->proxy == SW_PROXY_GENERIC && !(at->flags & SW_FLAG_NON_COHERENT) &&
+            location->alias_of == SW_NONE && !location->length && !program->cells.is_cut[at->address.base]);
 }
 
 /* What a plain instruction does to concrete values. */
@@ -44,8 +47,11 @@ static step_result run_instruction(const sw_instruction *at, sw_value *registers
     sw_value a = at->a.reg == SW_NONE ? at->a.constant : registers[at->a.reg];
     sw_value b = at->b.reg == SW_NONE ? at->b.constant : registers[at->b.reg];
     if (at->result != SW_NONE)
-        registers[at->result] = !sw_op_is(op, SW_COMPUTES) ? loaded : sw_op_is(op, SW_COMPARES) ? sw_branch_taken(at, a, b) : sw_alu_apply(at, a, b);
-    step_result result = { .jumps = sw_op_is(op, SW_BRANCHES) && sw_branch_taken(at, a, b), .writes = sw_op_is(op, SW_WRITES) };
+        registers[at->result] = !sw_op_is(op, SW_COMPUTES)  ? loaded
+                                : sw_op_is(op, SW_COMPARES) ? sw_branch_taken(at, a, b)
+                                                            : sw_alu_apply(at, a, b);
+    step_result result = { .jumps = sw_op_is(op, SW_BRANCHES) && sw_branch_taken(at, a, b),
+                           .writes = sw_op_is(op, SW_WRITES) };
     if (sw_op_is(op, SW_RETRIES))
         result.waits = sw_op_is(op, SW_IS_LOCK) ? loaded != 0 : loaded <= 0;
     if (sw_op_is(op, SW_IS_SEMAPHORE))
@@ -145,7 +151,8 @@ static sw_event barrier_at(const sw_interleavings *graph, const sw_value *state,
 /* The threads that pass the barrier together, or 0 if one has yet to come. */
 static unsigned passers(const sw_interleavings *graph, const sw_value *state, const sw_event *barrier)
 {
-    unsigned threads = sw_barrier_participants(graph->program->test, barrier->thread, barrier->instruction, barrier->number);
+    unsigned threads =
+        sw_barrier_participants(graph->program->test, barrier->thread, barrier->instruction, barrier->number);
     SW_EACH(t, threads) {
         sw_event other = barrier_at(graph, state, t);
         if (!other.instruction || !sw_same_barrier(graph->program->test, barrier, &other))
@@ -246,7 +253,7 @@ static sw_status take_access(explorer *e, int t, int cell, int read)
     sw_value *memory = e->next + graph->cell_at[cell];
     step_result effect =
         run_instruction(&graph->program->test->threads[t].code[turn.pc], e->next + graph->thread_at[t] + 1,
-                           read == SW_NONE ? *memory : graph->cells[cell].values[read]);
+                        read == SW_NONE ? *memory : graph->cells[cell].values[read]);
     if (is_loose(graph, cell)) {
         turn.cell = (int8_t)cell;
         turn.read = (int8_t)read;
@@ -272,7 +279,8 @@ static sw_status take_turns(explorer *e, int t)
     if (pc == SW_NONE)
         return SW_OK;
     sw_event event;
-    sw_instruction_events(graph->program, t, &test->threads[t].code[pc], &(sw_operand_offsets){ 0 }, &event, 1);
+    sw_instruction_events(graph->program, t, &test->threads[t].code[pc], &(sw_operand_offsets){ 0 }, &event,
+                          1);
     if (event.cell != SW_NONE) {
         int cell = find_cell(graph, event.cell);
         if (!is_loose(graph, cell) || !event.reads)

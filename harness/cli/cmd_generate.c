@@ -1,6 +1,7 @@
 #include "base/embedded.h"
 #include "base/file.h"
 #include "cli/command.h"
+#include "suite/random.h"
 #include "suite/suite.h"
 #include "syntax/print.h"
 
@@ -23,6 +24,37 @@ static sw_status write_entry(const sw_suite_entry *entry, const char *folder, sw
     return sw_output_text(path->data, source, diag);
 }
 
+static void report_written(size_t count, const char *folder)
+{
+    if (folder)
+        sw_printf_plain(stdout, "Wrote %zu test%s below %s\n", count, count == 1 ? "" : "s", folder);
+}
+
+static sw_status generate_random(const sw_args *args, const char *folder, sw_diag *diag)
+{
+    enum { MOST_TESTS = 1000000 };
+    uint64_t count = 0, seed = 1;
+    SW_TRY(sw_args_count(args, "random", 1, MOST_TESTS, &count, diag));
+    SW_TRY(sw_args_count(args, "seed", 0, INT64_MAX, &seed, diag));
+    sw_text path = { 0 }, source = { 0 };
+    sw_status status = SW_OK;
+    for (uint64_t i = 0; status == SW_OK && i < count; i++) {
+        sw_arena arena = { 0 };
+        sw_suite_entry entry = { .family = "random" };
+        if (i && !folder)
+            putchar('\n');
+        status = sw_random_test(&arena, seed + i, &entry.test, diag);
+        if (status == SW_OK)
+            status = write_entry(&entry, folder, &path, &source, diag);
+        sw_arena_close(&arena);
+    }
+    if (status == SW_OK)
+        report_written(count, folder);
+    sw_text_close(&path);
+    sw_text_close(&source);
+    return status;
+}
+
 static sw_status generate_suite(const sw_args *args, const char *folder, sw_diag *diag)
 {
     sw_selection selection = { .suite = sw_args_text(args, "suite", NULL),
@@ -35,9 +67,8 @@ static sw_status generate_suite(const sw_args *args, const char *folder, sw_diag
             putchar('\n');
         status = write_entry(&suite.entries[i], folder, &path, &source, diag);
     }
-    if (status == SW_OK && folder)
-        sw_printf_plain(stdout, "Wrote %zu test%s below %s\n", suite.count, suite.count == 1 ? "" : "s",
-                        folder);
+    if (status == SW_OK)
+        report_written(suite.count, folder);
     sw_text_close(&path);
     sw_text_close(&source);
     sw_suite_close(&suite);
@@ -75,9 +106,16 @@ static int run_generate(const sw_args *args)
     sw_arena arena = { 0 };
     sw_diag diag = { 0 };
     sw_status status;
-    if (name && (sw_args_has(args, "suite") || sw_args_has(args, "filter")))
+    bool selects = sw_args_has(args, "suite") || sw_args_has(args, "filter");
+    if (name && selects)
         status =
             sw_fail(&diag, SW_ERR_INPUT, "--template gives one test, so it takes no --suite or --filter");
+    else if (sw_args_has(args, "random") && (name || selects))
+        status = sw_fail(&diag, SW_ERR_INPUT, "--random takes no --template, --suite or --filter");
+    else if (sw_args_has(args, "random"))
+        status = generate_random(args, folder, &diag);
+    else if (sw_args_has(args, "seed"))
+        status = sw_fail(&diag, SW_ERR_INPUT, "--seed is for --random");
     else
         status = name ? generate_template(&arena, name, folder, &diag) : generate_suite(args, folder, &diag);
     sw_arena_close(&arena);
@@ -87,15 +125,18 @@ static int run_generate(const sw_args *args)
 const sw_command sw_command_generate = {
     .name = "generate",
     .operands = "",
-    .summary = "Print a test to edit, or write out a built-in suite",
+    .summary = "Print a test to edit, or write out a built-in suite or random tests",
     .details =
         "The standard and full suites are made from cycles of relations, crossed with orders, scopes,\n"
         "fences, thread layouts and placements. No two tests are the same up to renaming.",
-    .options = (const sw_option[]){ { "template", "flag|semaphore|lock", "a commented test to start from" },
-                                    { "suite", "core|standard|full", "the suite to write (default: core)" },
-                                    { "filter", "GLOB", "only the tests whose names match" },
-                                    { "out", "DIR",
-                                      "write a file a test, in a folder a family, instead of printing" },
-                                    { NULL, NULL, NULL } },
+    .options =
+        (const sw_option[]){
+            { "template", "flag|semaphore|lock", "a commented test to start from" },
+            { "suite", "core|standard|full", "the suite to write (default: core)" },
+            { "filter", "GLOB", "only the tests whose names match" },
+            { "random", "COUNT", "random tests of arrays, barriers, mbarriers and copies" },
+            { "seed", "N", "the first of their seeds (default: 1)" },
+            { "out", "DIR", "write a file a test, in a folder a family, instead of printing" },
+            { NULL, NULL, NULL } },
     .run = run_generate,
 };

@@ -27,4 +27,14 @@ jq "$identities" "$work/out" | cmp -s - "$work/written" || fail "the written sui
 
 sw 0 generate --suite standard --filter wrc-across-global-gpu-relacq
 has out 'exists (P1:r0 == 1 /\ P2:r0 == 1 /\ P2:r1 == 0)'
+# A seed gives the same test wherever it comes.
+sw 0 generate --random 20 --seed 5 --out "$work/random"
+sw 0 generate --random 1 --seed 24
+cmp -s "$work/out" "$work/random/random/random-24.litmus" || fail "a seed's test changed"
+sw 0 list "$work/random" --json -
+json out '.tests | length == 20'
+sw 2 generate --random 0
+sw 2 generate --seed 1
+sw 2 generate --random 1 --suite core
+
 sw 3 generate --out "$work/flag.litmus/below"

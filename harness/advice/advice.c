@@ -65,8 +65,7 @@ static sw_status find_weakenings(sw_adviser *adviser, size_t limit, sw_advice *a
 {
     advice->own.test = advice->test;
     SW_TRY(settle_cxx(adviser, &advice->own));
-    sw_goal goal = { adviser->model, advice->own.cxx_problem ? NULL : adviser->cxx, !advice->allowed.racy,
-                     advice->allowed.strong_waits };
+    sw_goal goal = { .model = adviser->model, .also = advice->own.cxx_problem ? NULL : adviser->cxx, .race_free = !advice->allowed.racy, .strong_waits = advice->allowed.strong_waits };
     sw_choices choices;
     double deadline = sw_adviser_deadline(adviser, 0.6);
     if (!sw_choices_below(adviser->arena, advice->test, &choices))
@@ -81,9 +80,10 @@ static sw_status find_fixes(sw_adviser *adviser, size_t limit, sw_advice *advice
     sw_choices choices;
     if (!sw_choices_above(adviser->arena, advice->test, SW_SCOPE_SYS, &choices))
         return sw_fail_nomem(adviser->diag);
+    bool is_vacuous = advice->allowed.hazard_kinds >> SW_HAZARD_VACUOUS & 1;
     SW_TRY(sw_adviser_propose(adviser, &choices, &(sw_goal){ .model = adviser->model }, limit,
                               sw_adviser_deadline(adviser, 0.5), &advice->fixes));
-    if (!advice->fixes.count && !advice->allowed.separate)
+    if (!advice->fixes.count && !is_vacuous)
         SW_TRY(sw_advise_repairs(adviser, limit, advice));
     advice->answer = advice->fixes.count ? SW_ADVICE_FIXABLE
                      : adviser->complete ? SW_ADVICE_UNFIXABLE

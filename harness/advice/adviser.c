@@ -3,6 +3,8 @@
 #include "base/clock.h"
 #include "syntax/print.h"
 
+#include <string.h>
+
 enum { MOST_SOLUTIONS = 512 };
 
 double sw_adviser_deadline(const sw_adviser *adviser, double share)
@@ -53,11 +55,32 @@ int sw_count_plain(const sw_test *test)
     return count;
 }
 
+void sw_describe_position(const sw_test *test, int thread, int at, sw_text *out)
+{
+    const sw_thread *own = &test->threads[thread];
+    sw_text named = { 0 }, other = { 0 };
+    int rank = 0, count = 0;
+    if (at < own->code_count)
+        sw_instruction_print(test, thread, &own->code[at], &named);
+    for (int i = 0; i < own->code_count; i++) {
+        sw_text_clear(&other);
+        sw_instruction_print(test, thread, &own->code[i], &other);
+        count += strcmp(sw_text_string(&named), sw_text_string(&other)) == 0;
+        rank = i == at ? count : rank;
+    }
+    if (count > 1)
+        sw_text_format(out, " (number %d of the %d such lines)", rank, count);
+    out->failed |= named.failed || other.failed;
+    sw_text_close(&named);
+    sw_text_close(&other);
+}
+
 sw_status sw_adviser_edits(sw_adviser *adviser, const sw_test *test, sw_edits edits, sw_changes *changes)
 {
     for (size_t i = 0; i < edits.count; i++) {
         sw_text line = { 0 };
         sw_edit_print(test, &edits.edits[i], &line);
+        sw_describe_position(test, edits.edits[i].thread, edits.edits[i].at, &line);
         SW_TRY(sw_adviser_say(adviser, &line, changes));
     }
     return SW_OK;

@@ -26,6 +26,9 @@ sw_status sw_adviser_say(sw_adviser *adviser, sw_text *line, sw_changes *changes
 /* Put it in its place by cost, in a list that has room for one more than `limit`. */
 void sw_proposals_add(sw_proposals *list, const sw_proposal *proposal, size_t limit);
 
+/* If the thread has several lines like the one at `at`, append which it is. */
+void sw_describe_position(const sw_test *test, int thread, int at, sw_text *out);
+
 /* Append a line to `changes` for each edit of `test`, or for each location that `moved` has elsewhere. */
 sw_status sw_adviser_edits(sw_adviser *adviser, const sw_test *test, sw_edits edits, sw_changes *changes);
 sw_status sw_adviser_moves(sw_adviser *adviser, const sw_test *test, const sw_test *moved,

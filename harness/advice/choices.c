@@ -152,8 +152,20 @@ static void add_gap(const gap *g)
         add_proxy_slots(g);
 }
 
+/* No scope orders more than the narrowest that includes every thread. */
+static sw_test_scope common_scope(const sw_test *test)
+{
+    sw_test_scope scope = SW_SCOPE_CTA;
+    for (int t = 0; t < test->thread_count; t++)
+        while (scope != SW_SCOPE_SYS &&
+               (sw_thread_is_host(&test->threads[t]) || !sw_scope_includes(test, scope, 0, t)))
+            scope++;
+    return scope;
+}
+
 bool sw_choices_above(sw_arena *arena, const sw_test *test, sw_test_scope widest, sw_choices *out)
 {
+    widest = widest < common_scope(test) ? widest : common_scope(test);
     if (!start(arena, test, out))
         return false;
     for (int t = 0; t < test->thread_count; t++) {

@@ -44,9 +44,9 @@ static void say(sw_draft *draft, sw_text *line)
 
 static void say_edit(sw_draft *draft, sw_edit edit)
 {
-    sw_text line = { 0 };
-    sw_edit_print(draft->test, &edit, &line);
-    say(draft, &line);
+    if (sw_adviser_edits(draft->list->adviser, draft->test, (sw_edits){ &edit, 1 },
+                         &draft->proposal.changes) != SW_OK)
+        need(draft, NULL);
 }
 
 static void put_in(sw_draft *draft, int t, int at, sw_instruction instruction)
@@ -96,6 +96,35 @@ void sw_draft_remove(sw_draft *draft, int thread, int at)
     take_out(draft, thread, at);
 }
 
+void sw_draft_splice(sw_draft *draft, int thread, int at, const sw_instruction *parts, int count)
+{
+    if (!draft->test)
+        return;
+    const sw_instruction *old = &draft->test->threads[thread].code[at];
+    sw_text line = { 0 };
+    sw_text_format(&line, "P%d: ", thread);
+    sw_instruction_print(draft->test, thread, old, &line);
+    draft->proposal.cost -= sw_instruction_cost(old);
+    for (int i = 0; i < count; i++) {
+        sw_text_put(&line, i ? "; " : " becomes ");
+        sw_instruction_print(draft->test, thread, &parts[i], &line);
+        draft->proposal.cost += sw_instruction_cost(&parts[i]);
+    }
+    sw_describe_position(draft->test, thread, at, &line);
+    say(draft, &line);
+    take_out(draft, thread, at);
+    for (int i = 0; i < count; i++)
+        put_in(draft, thread, at + i, parts[i]);
+}
+
+void sw_draft_warn(sw_draft *draft, const char *warning)
+{
+    sw_text line = { 0 };
+    sw_text_put(&line, warning);
+    if (sw_adviser_say(draft->list->adviser, &line, &draft->proposal.warnings) != SW_OK)
+        need(draft, NULL);
+}
+
 void sw_draft_move(sw_draft *draft, int thread, int from, int to)
 {
     if (!draft->test)
@@ -104,8 +133,10 @@ void sw_draft_move(sw_draft *draft, int thread, int from, int to)
     sw_text line = { 0 };
     sw_text_format(&line, "P%d: move ", thread);
     sw_instruction_print(draft->test, thread, &moved, &line);
+    sw_describe_position(draft->test, thread, from, &line);
     sw_text_put(&line, to > from ? " after " : " before ");
     sw_instruction_print(draft->test, thread, &code[to - (to > from)], &line);
+    sw_describe_position(draft->test, thread, to - (to > from), &line);
     say(draft, &line);
     put_in(draft, thread, to, moved);
     take_out(draft, thread, from + (to <= from));

@@ -29,6 +29,12 @@ void sw_draft_replace(sw_draft *draft, int thread, int at, sw_instruction instru
 void sw_draft_insert(sw_draft *draft, int thread, int at, sw_instruction instruction);
 void sw_draft_remove(sw_draft *draft, int thread, int at);
 
+/* Replace one instruction with several. */
+void sw_draft_splice(sw_draft *draft, int thread, int at, const sw_instruction *parts, int count);
+
+/* Tell the user of something that the change asks of the rest of the program. */
+void sw_draft_warn(sw_draft *draft, const char *warning);
+
 /* Put the instruction at `from` before the one that is now at `to`. */
 void sw_draft_move(sw_draft *draft, int thread, int from, int to);
 
@@ -47,8 +53,9 @@ void sw_draft_finish(sw_draft *draft, int thread);
 
 /* The kinds of rewriting. */
 void sw_rewrite_operands(sw_rewrites *list); /* parities, counts, bytes and masks */
-void sw_rewrite_accesses(sw_rewrites *list); /* vectors and proxies */
+void sw_rewrite_accesses(sw_rewrites *list); /* widths, vectors and proxies */
 void sw_rewrite_signals(sw_rewrites *list);  /* an arrival or wait that is missing or misplaced */
+void sw_rewrite_counters(sw_rewrites *list); /* a value that a waiter can miss */
 void sw_rewrite_new_barriers(sw_rewrites *list);
 void sw_rewrite_fewer_barriers(sw_rewrites *list);
 

@@ -5,10 +5,14 @@
 #include "advice/minimal.h"
 
 #include "base/clock.h"
+#include "model/probe.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_CEILINGS = 4096, MOST_REMEMBERED = 256 };
+
+static const double SLOW_CHECK_SECONDS = 0.02;
 
 sw_safety sw_allowed_safety(const sw_allowed *allowed)
 {
@@ -25,20 +29,33 @@ static sw_status judge_under(const sw_goal *goal, const sw_model *model, const s
     sw_status status = sw_model_check(&arena, model, test, (sw_machine){ 0 }, &allowed, diag);
     *out = status == SW_OK ? sw_allowed_safety(&allowed) : SW_UNDECIDED;
     if (*out == SW_SAFE &&
-        ((goal->race_free && allowed.racy) || (goal->strong_waits && !allowed.strong_waits)))
+        ((goal->race_free && allowed.racy) || (goal->strong_waits && !allowed.strong_waits) ||
+         (goal->shares && allowed.separate)))
         *out = SW_UNSAFE;
     sw_arena_close(&arena);
     return status == SW_ERR_NOMEM ? status : SW_OK;
 }
 
-sw_status sw_goal_judge(const sw_goal *goal, const sw_test *test, sw_safety *out, sw_diag *diag)
+/* `if_unrefuted` is the answer if a probe finds no fault. SW_UNDECIDED asks for the whole check then. */
+static sw_status judge_test(const sw_goal *goal, const sw_test *test, sw_safety if_unrefuted, sw_safety *out,
+                            sw_diag *diag)
 {
     *out = SW_UNDECIDED;
     for (int t = 0; t < test->thread_count; t++)
         if (test->threads[t].code_count > SW_MAX_INSTRUCTIONS)
             return SW_OK;
+    bool is_refuted;
+    SW_TRY(sw_model_probe(goal->model, test, &is_refuted, diag));
+    *out = is_refuted ? SW_UNSAFE : if_unrefuted;
+    if (*out != SW_UNDECIDED)
+        return SW_OK;
     SW_TRY(judge_under(goal, goal->model, test, out, diag));
     return *out == SW_SAFE && goal->also ? judge_under(goal, goal->also, test, out, diag) : SW_OK;
+}
+
+sw_status sw_goal_judge(const sw_goal *goal, const sw_test *test, sw_safety *out, sw_diag *diag)
+{
+    return judge_test(goal, test, SW_UNDECIDED, out, diag);
 }
 
 typedef struct {
@@ -56,6 +73,8 @@ typedef struct {
     size_t ceiling_count;
     const sw_level *unsafe[MOST_REMEMBERED]; /* the latest choices that were judged so */
     size_t unsafe_count;
+    bool is_slow;      /* a check has taken long */
+    bool trusts_probe; /* for now, a choice in which a probe finds no fault counts as safe */
     sw_status status;
     sw_diag *diag;
 } search;
@@ -93,7 +112,10 @@ static sw_safety judge(search *s, const sw_level *choice)
             return SW_UNSAFE;
     sw_arena arena = { 0 };
     const sw_test *test = sw_choices_apply(&arena, s->choices, choice);
-    s->status = test ? sw_goal_judge(s->goal, test, &safety, s->diag) : (sw_status)sw_fail_nomem(s->diag);
+    double start = sw_clock_seconds();
+    s->status = test ? judge_test(s->goal, test, s->trusts_probe ? SW_SAFE : SW_UNDECIDED, &safety, s->diag)
+                     : (sw_status)sw_fail_nomem(s->diag);
+    s->is_slow |= sw_clock_seconds() - start > SLOW_CHECK_SECONDS;
     sw_arena_close(&arena);
     s->found->complete &= safety != SW_UNDECIDED;
     if (safety == SW_UNSAFE)
@@ -163,9 +185,36 @@ static void lower(search *s, sw_level *choice)
     for (size_t i = 0; i < s->choices->count; i++)
         if (!s->choices->slots[i].is_new)
             try_without(s, choice, i, SW_LEVEL_ALL);
-    for (unsigned bit = SW_LEVEL_HIGHEST; bit > SW_LEVEL_STRONG; bit >>= 1)
+    for (unsigned bit = SW_LEVEL_HIGHEST; bit; bit >>= 1)
         for (size_t i = 0; i < s->choices->count; i++)
             try_without(s, choice, i, bit);
+}
+
+/* To show that a test is safe takes far longer than to find its fault. So a slow one is lowered until probes
+ * find faults, and only the result is checked. */
+static bool find_with_probes(search *s, const sw_level *top, sw_level *choice)
+{
+    s->trusts_probe = true;
+    bool found = find_safe_below(s, top, choice);
+    if (found)
+        lower(s, choice);
+    s->trusts_probe = false;
+    return found && judge(s, choice) == SW_SAFE;
+}
+
+static bool find_minimal(search *s, const sw_level *top, sw_level *choice)
+{
+    bool was_slow = s->is_slow;
+    if (was_slow && find_with_probes(s, top, choice))
+        return true;
+    if (!find_safe_below(s, top, choice))
+        return false;
+    sw_level *lowered = s->is_slow && !was_slow ? copy_of(s, choice) : NULL;
+    if (lowered && find_with_probes(s, top, lowered))
+        memcpy(choice, lowered, s->choices->count * sizeof *choice);
+    else
+        lower(s, choice);
+    return true;
 }
 
 static void add_ceiling(search *s, sw_level *levels, size_t slot, sw_level level)
@@ -225,11 +274,10 @@ static void run(search *s, size_t most)
             s->found->complete = false;
             return;
         }
-        if (!find_safe_below(s, top->levels, choice)) {
+        if (!find_minimal(s, top->levels, choice)) {
             top->is_tried = true;
             continue;
         }
-        lower(s, choice);
         add_solution(s, choice);
         split_ceilings(s, choice);
         choice = copy_of(s, choice);

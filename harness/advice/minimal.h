@@ -11,6 +11,7 @@ typedef struct {
     const sw_model *model;
     const sw_model *also;         /* a second model that must agree, or NULL */
     bool race_free, strong_waits; /* further demands, as in sw_allowed */
+    bool shares;                  /* no threads have separate copies of what they signal with */
 } sw_goal;
 
 typedef enum { SW_UNSAFE, SW_SAFE, SW_UNDECIDED /* past the model's limits */ } sw_safety;

@@ -97,9 +97,17 @@ static void put_summary(const sw_advice *advice, sw_text *out)
         [SW_ADVICE_UNDECIDED] = "No fix was found before a limit was reached.",
     };
     put_fault(&advice->allowed, out);
-    bool is_rewritten = advice->fixes.count && advice->fixes.items[0].rewritten;
-    sw_text_put(out, is_rewritten ? "No order, scope or fence is enough, but a local change mends it."
-                                  : sentences[advice->answer]);
+    bool is_unfixable = advice->answer == SW_ADVICE_UNFIXABLE;
+    if (advice->fixes.count && advice->fixes.items[0].rewritten)
+        sw_text_put(out, "No order, scope or fence is enough, but a local change mends it.");
+    else if (advice->fixes.count && sw_test_uses(advice->test, SW_IS_ASYNC))
+        sw_text_put(out, "Orders, scopes, fences and waits can mend it.");
+    else if (is_unfixable && advice->allowed.hazard_kinds >> SW_HAZARD_VACUOUS & 1)
+        sw_text_put(out, "The test cannot ask what it means to, so correct the test itself first.");
+    else
+        sw_text_put(out, sentences[advice->answer]);
+    if (is_unfixable && advice->alternatives.count)
+        sw_text_put(out, " The alternative below is enough.");
     if (advice->answer == SW_ADVICE_SAFE && !advice->weakenings.found && advice->complete)
         sw_text_put(out, " Nothing in it can be weakened.");
 }

@@ -2,6 +2,7 @@
 
 #include "advice/adviser.h"
 
+#include "base/clock.h"
 #include "ir/verify.h"
 
 /* *problem is what makes the test ill-formed, or NULL. */
@@ -46,6 +47,10 @@ static sw_status try_scope(sw_adviser *adviser, const sw_goal *goal, sw_test_sco
 
 static sw_status find_scope(sw_adviser *adviser, sw_goal goal, sw_layout_advice *out)
 {
+    if (sw_clock_seconds() > adviser->end) {
+        adviser->complete = false;
+        return SW_OK;
+    }
     sw_allowed allowed;
     sw_status status =
         sw_model_check(adviser->arena, adviser->model, out->test, (sw_machine){ 0 }, &allowed, adviser->diag);
@@ -53,6 +58,7 @@ static sw_status find_scope(sw_adviser *adviser, sw_goal goal, sw_layout_advice 
         return status == SW_ERR_NOMEM ? status : SW_OK;
     SW_TRY(sw_adviser_caveat(adviser, out->test, &out->caveat));
     goal.strong_waits = allowed.strong_waits;
+    goal.race_free |= !allowed.racy;
     bool decided = true;
     for (sw_test_scope scope = SW_SCOPE_CTA; scope <= SW_SCOPE_SYS && decided && !out->has_scope; scope++)
         if (scope != SW_SCOPE_CLUSTER || out->apart == SW_APART_CLUSTER)
@@ -79,9 +85,11 @@ static sw_status advise_layout(sw_adviser *adviser, const sw_advice *advice, sw_
     sw_topology_describe(moved, &layout);
     SW_TRY(sw_adviser_keep(adviser, &layout, &out->layout));
     SW_TRY(sw_adviser_moves(adviser, test, moved, &out->moves));
-    /* Where all is atomic, a race can only be a scope that is too narrow. */
+    /* Where all is atomic, or there was no race before the move, a race can only be a scope that is too
+     * narrow. */
     sw_goal goal = { .model = adviser->model,
-                     .race_free = !sw_count_plain(moved) && !sw_test_uses(moved, SW_IS_ASYNC) };
+                     .race_free = (advice->answer == SW_ADVICE_SAFE && !advice->allowed.racy) ||
+                                  (!sw_count_plain(moved) && !sw_test_uses(moved, SW_IS_ASYNC)) };
     sw_proposal mended = { .test = moved, .changes = rewritten ? rewritten->changes : (sw_changes){ 0 } };
     SW_TRY(sw_adviser_mend(adviser, &goal, sw_adviser_deadline(adviser, 0.3), &mended, &out->answer));
     if (rewritten && out->answer == SW_ADVICE_SAFE)

@@ -37,8 +37,8 @@ static bool have_same_changes(const sw_changes *a, const sw_changes *b)
 static sw_status keep(repair *r, const sw_proposal *fix)
 {
     sw_safety safety;
-    SW_TRY(sw_goal_judge(&(sw_goal){ .model = r->adviser->model, .race_free = true }, fix->test, &safety,
-                         r->adviser->diag));
+    SW_TRY(sw_goal_judge(&(sw_goal){ .model = r->adviser->model, .race_free = true, .shares = true },
+                         fix->test, &safety, r->adviser->diag));
     if (safety == SW_SAFE && !r->has_race_free)
         r->out->count = r->out->found = 0;
     r->has_race_free |= safety == SW_SAFE;
@@ -58,7 +58,7 @@ static bool is_worth_trying(const repair *r, const sw_proposal *rewritten)
 
 static sw_status try_each(repair *r, const sw_rewrites *list, bool strengthens)
 {
-    const sw_goal goal = { .model = r->adviser->model };
+    const sw_goal goal = { .model = r->adviser->model, .shares = true };
     for (size_t i = 0; i < list->count && has_time(r); i++) {
         sw_proposal fix = list->items[i];
         sw_advice_answer answer = SW_ADVICE_UNFIXABLE;
@@ -124,7 +124,7 @@ sw_status sw_advise_repairs(sw_adviser *adviser, size_t limit, sw_advice *advice
     const sw_proposal base = { .test = advice->test };
     repair r = { adviser, &advice->fixes, limit, sw_adviser_deadline(adviser, 0.8), false };
     SW_TRY(try_kind(&r, &base, rewrite_in_place, true));
-    if (r.out->count)
+    if (r.out->count || advice->allowed.separate)
         return SW_OK;
     if (!is_signalled(advice)) {
         r.out = &advice->alternatives;
@@ -137,6 +137,8 @@ sw_status sw_advise_repairs(sw_adviser *adviser, size_t limit, sw_advice *advice
         SW_TRY(try_kind(&r, &base, sw_rewrite_new_barriers, true));
     if (!r.out->count)
         SW_TRY(try_pairs(&r, &base, sw_rewrite_signals, false));
+    if (!r.out->count && advice->allowed.hang)
+        SW_TRY(try_kind(&r, &base, sw_rewrite_counters, true));
     advice->alternatives.found = advice->alternatives.count;
     return SW_OK;
 }

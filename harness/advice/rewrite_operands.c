@@ -1,9 +1,9 @@
-/* Rewritings of what an instruction says: parities, counts, bytes, masks, and the form of an access. */
+/* Rewritings of what an instruction says: parities, counts, bytes and masks. */
 
 #include "advice/draft.h"
 #include "ir/barriers.h"
 
-enum { OPERAND = 1, NEW_STEP = 2, ACCESS_FORM = 2 }; /* costs */
+enum { OPERAND = 1, NEW_STEP = 2 }; /* costs */
 
 static void replace_one(sw_rewrites *list, int t, int at, sw_instruction instruction)
 {
@@ -238,6 +238,16 @@ static void try_barrier_operands(sw_rewrites *list, int t, int at)
     }
 }
 
+/* A multicast gains or loses one block. */
+static void try_blocks(sw_rewrites *list, int t, int at)
+{
+    for (int rank = 0; sw_cluster_block(list->test, t, rank) != SW_NONE; rank++) {
+        sw_instruction copy = list->test->threads[t].code[at];
+        copy.count = copy.count == 1U << rank ? copy.count << 1 : copy.count ^ 1U << rank;
+        replace_one(list, t, at, copy);
+    }
+}
+
 void sw_rewrite_operands(sw_rewrites *list)
 {
     const sw_test *test = list->test;
@@ -248,62 +258,11 @@ void sw_rewrite_operands(sw_rewrites *list)
                 try_barrier_operands(list, t, i);
             else if (sw_op_is(op, SW_IS_MBARRIER) || op == SW_OP_ASYNC_ARRIVE)
                 try_mbarrier_operands(list, t, i);
+            else if (test->threads[t].code[i].flags & SW_FLAG_MULTICAST)
+                try_blocks(list, t, i);
         }
     }
     for (int i = 0; i < test->location_count; i++)
         if (test->locations[i].object == SW_OBJECT_MBARRIER && test->locations[i].initial)
             try_expected_arrivals(list, i, SW_NONE, 0);
-}
-
-/* PTX ISA 8.2.3: a vector is several accesses, and a wide scalar is one. */
-static void make_scalar(sw_draft *draft, int t, int at, sw_instruction access)
-{
-    bool loads = access.op == SW_OP_LOAD;
-    sw_instruction move = sw_instruction_make(loads ? SW_OP_UNPACK : SW_OP_PACK), scalar = access;
-    move.width = scalar.width = access.width * (unsigned)access.vector;
-    move.vector = access.vector;
-    scalar.vector = 0;
-    for (int k = 0; k < SW_MAX_VECTOR; k++) {
-        scalar.elements[k] = move.elements[k];
-        move.elements[k] = access.elements[k];
-    }
-    int whole = sw_draft_register(draft, t, move.width > 32 ? 64 : 32, 0);
-    if (loads)
-        scalar.result = move.b.reg = whole;
-    else
-        scalar.a.reg = move.result = whole;
-    sw_draft_replace(draft, t, at, scalar);
-    sw_draft_insert(draft, t, at + loads, move);
-}
-
-/* Change every access to the location that is a vector of up to 64 bits, or that uses a proxy which PTX has
- * no fence for. */
-static void try_plain_accesses(sw_rewrites *list, int root)
-{
-    const sw_test *test = list->test;
-    sw_draft draft = sw_draft_start(list, ACCESS_FORM);
-    for (int t = 0; t < test->thread_count; t++) {
-        for (int i = test->threads[t].code_count - 1; i >= 0; i--) {
-            sw_instruction access = test->threads[t].code[i];
-            if (!sw_op_is(access.op, SW_IS_ACCESS) || sw_location_root(test, access.address.base) != root)
-                continue;
-            if (access.proxy != SW_PROXY_GENERIC) {
-                access.proxy = SW_PROXY_GENERIC;
-                access.address.base = root;
-                sw_draft_replace(&draft, t, i, access);
-            } else if (access.vector && !sw_op_is_atomic(access.op) &&
-                       access.width * (unsigned)access.vector <= 64) {
-                make_scalar(&draft, t, i, access);
-            }
-        }
-    }
-    if (draft.proposal.changes.count > list->base->changes.count)
-        sw_draft_finish(&draft, SW_NONE);
-}
-
-void sw_rewrite_accesses(sw_rewrites *list)
-{
-    for (int i = 0; i < list->test->location_count; i++)
-        if (sw_location_root(list->test, i) == i)
-            try_plain_accesses(list, i);
 }

@@ -160,6 +160,41 @@ void sw_rewrite_signals(sw_rewrites *list)
     }
 }
 
+static bool has_waited_on(const sw_test *test, const sw_thread *thread, int end, sw_address counter)
+{
+    for (int i = 0; i < end; i++)
+        if (sw_op_is(thread->code[i].op, SW_READS) && sw_is_in_loop(thread, i) &&
+            sw_address_overlap(test, thread->code[i].address, counter))
+            return true;
+    return false;
+}
+
+/* A waiter misses its value if the counter is reset under it, or moves on while it asks for equality. */
+void sw_rewrite_counters(sw_rewrites *list)
+{
+    for (int t = 0; t < list->test->thread_count; t++) {
+        const sw_thread *thread = &list->test->threads[t];
+        for (int i = 0; i < thread->code_count; i++) {
+            sw_instruction instruction = thread->code[i];
+            bool resets =
+                instruction.op == SW_OP_STORE && has_waited_on(list->test, thread, i, instruction.address);
+            if (!resets && !(sw_branch_goes_back(thread, i) && instruction.compare == SW_CMP_NE))
+                continue;
+            sw_draft draft = sw_draft_start(list, MOVE);
+            instruction.compare = SW_CMP_LT;
+            if (resets) {
+                sw_draft_remove(&draft, t, i);
+                sw_draft_warn(
+                    &draft,
+                    "the counter is no longer reset, so each later round must wait for a larger count");
+            } else {
+                sw_draft_replace(&draft, t, i, instruction);
+            }
+            sw_draft_finish(&draft, t);
+        }
+    }
+}
+
 static int free_barrier(const sw_test *test)
 {
     unsigned used = 0;
@@ -194,6 +229,23 @@ static void try_meeting(sw_rewrites *list, sw_instruction barrier, const int thr
     sw_draft_finish(&draft, SW_NONE);
 }
 
+static sw_op op_at(const sw_thread *thread, int at)
+{
+    return at < thread->code_count ? thread->code[at].op : SW_OP_EXIT;
+}
+
+/* Positions before one kind of instruction come first: in the source they are likely to be one line. */
+static void try_positions(sw_rewrites *list, sw_instruction barrier, int t, int u)
+{
+    const sw_thread *a = &list->test->threads[t], *b = &list->test->threads[u];
+    gaps first = gaps_of(a), second = gaps_of(b);
+    for (int pass = 0; pass < 2; pass++)
+        for (int i = first.count - 1; i >= 0; i--)
+            for (int j = second.count - 1; j >= 0; j--)
+                if ((op_at(a, first.at[i]) != op_at(b, second.at[j])) == pass)
+                    try_meeting(list, barrier, (int[]){ t, u }, (int[]){ first.at[i], second.at[j] });
+}
+
 /* The narrowest barrier that two threads share, at each pair of positions. */
 void sw_rewrite_new_barriers(sw_rewrites *list)
 {
@@ -207,10 +259,7 @@ void sw_rewrite_new_barriers(sw_rewrites *list)
                                                          : a->cta == b->cta ? SW_OP_BAR_SYNC
                                                                             : SW_OP_BAR_CLUSTER);
             barrier.a.constant = barrier.op == SW_OP_BAR_SYNC ? free_barrier(test) : 0;
-            gaps first = gaps_of(a), second = gaps_of(b);
-            for (int i = first.count - 1; i >= 0; i--)
-                for (int j = second.count - 1; j >= 0; j--)
-                    try_meeting(list, barrier, (int[]){ t, u }, (int[]){ first.at[i], second.at[j] });
+            try_positions(list, barrier, t, u);
         }
     }
 }

@@ -148,10 +148,18 @@ static bool is_one_object(const sw_test *test, int root)
     return true;
 }
 
-/* The nearest memory that all its users reach. */
+static bool waits_on(const sw_thread *thread, int mbarrier)
+{
+    for (int i = 0; i < thread->code_count; i++)
+        if (sw_op_is(thread->code[i].op, SW_TESTS_PHASE) && thread->code[i].address.base == mbarrier)
+            return true;
+    return false;
+}
+
+/* The nearest memory that all its users reach. Only an mbarrier's own block can wait on it. */
 static void find_common_place(const sw_test *test, int root, sw_location *location)
 {
-    const sw_thread *last = NULL;
+    const sw_thread *last = NULL, *waiter = NULL;
     bool one_block = true, one_cluster = true, has_host = false;
     for (int t = 0; t < test->thread_count; t++) {
         if (!uses(test, t, root))
@@ -159,13 +167,14 @@ static void find_common_place(const sw_test *test, int root, sw_location *locati
         one_block &= !last || last->cta == test->threads[t].cta;
         one_cluster &= !last || last->cluster == test->threads[t].cluster;
         last = &test->threads[t];
+        waiter = waits_on(last, root) ? last : waiter;
         has_host |= sw_thread_is_host(last);
     }
     location->place = has_host      ? SW_PLACE_MAPPED
                       : one_block   ? SW_PLACE_SHARED
                       : one_cluster ? SW_PLACE_SHARED_OF
                                     : SW_PLACE_GLOBAL;
-    location->owner = last && location->place == SW_PLACE_SHARED_OF ? last->cta : SW_NONE;
+    location->owner = last && location->place == SW_PLACE_SHARED_OF ? (waiter ? waiter : last)->cta : SW_NONE;
 }
 
 void sw_topology_share(sw_test *moved, const sw_test *original, bool all)

@@ -1,0 +1,152 @@
+/* Rewritings of the form of an access: its width, its elements and its proxy. Each changes every access to
+ * one location, from the last of a thread to the first, so that positions hold. */
+
+#include "advice/draft.h"
+
+enum { ACCESS_FORM = 2 }; /* cost */
+
+static bool is_load_or_store(const sw_instruction *access)
+{
+    return access->op == SW_OP_LOAD || access->op == SW_OP_STORE;
+}
+
+/* The mov between the elements of a vector access and the register `whole`. */
+static sw_instruction repacking(const sw_instruction *vector, bool unpacks, int whole)
+{
+    sw_instruction move = sw_instruction_make(unpacks ? SW_OP_UNPACK : SW_OP_PACK);
+    move.width = vector->width * (unsigned)vector->vector;
+    move.vector = vector->vector;
+    for (int k = 0; k < vector->vector; k++)
+        move.elements[k] = vector->elements[k];
+    *(unpacks ? &move.b.reg : &move.result) = whole;
+    return move;
+}
+
+static sw_instruction scalar_of(sw_instruction access)
+{
+    access.vector = 0;
+    for (int k = 0; k < SW_MAX_VECTOR; k++)
+        access.elements[k] = sw_instruction_make(access.op).elements[k];
+    return access;
+}
+
+/* PTX ISA 8.2.3: a vector is several accesses, and a wide scalar is one. */
+static void join_elements(sw_draft *draft, int t, int at, sw_instruction access, int unused)
+{
+    (void)unused;
+    unsigned width = access.width * (unsigned)access.vector;
+    if (!access.vector || !is_load_or_store(&access) || width > 64)
+        return;
+    bool loads = access.op == SW_OP_LOAD;
+    sw_instruction scalar = scalar_of(access);
+    scalar.width = width;
+    int whole = sw_draft_register(draft, t, width > 32 ? 64 : 32, 0);
+    *(loads ? &scalar.result : &scalar.a.reg) = whole;
+    sw_draft_splice(draft, t, at,
+                    loads ? (sw_instruction[]){ scalar, repacking(&access, true, whole) }
+                          : (sw_instruction[]){ repacking(&access, false, whole), scalar },
+                    2);
+}
+
+/* The element `flag` is stored last and loaded first, so that orders on it can cover the others. */
+static int list_elements(const sw_instruction *vector, int flag, sw_instruction *out)
+{
+    bool loads = vector->op == SW_OP_LOAD;
+    int count = 0;
+    for (int i = 0; i < vector->vector; i++) {
+        int k = (flag + i + !loads) % vector->vector;
+        sw_instruction part = scalar_of(*vector);
+        part.address.size = vector->width / 8;
+        part.address.offset += (uint32_t)k * part.address.size;
+        if (loads)
+            part.result = vector->elements[k].result;
+        else
+            part.a = vector->elements[k].value;
+        if (!loads || part.result != SW_NONE)
+            out[count++] = part;
+    }
+    return count;
+}
+
+static void split_elements(sw_draft *draft, int t, int at, sw_instruction access, int flag)
+{
+    sw_instruction parts[SW_MAX_VECTOR];
+    if (flag < access.vector && is_load_or_store(&access))
+        sw_draft_splice(draft, t, at, parts, list_elements(&access, flag, parts));
+}
+
+/* PTX ISA 8.7.2: accesses that race must have one size. */
+static void split_halves(sw_draft *draft, int t, int at, sw_instruction access, int flag)
+{
+    if (access.vector || access.width != 64 || !is_load_or_store(&access))
+        return;
+    bool loads = access.op == SW_OP_LOAD, is_constant = !loads && access.a.reg == SW_NONE;
+    sw_instruction halves = access, parts[3];
+    halves.width = 32;
+    halves.vector = 2;
+    for (int k = 0; k < 2; k++) {
+        int half = is_constant ? SW_NONE : sw_draft_register(draft, t, 32, 0);
+        sw_value bits = sw_value_wrap((sw_value)((uint64_t)access.a.constant >> 32 * k), 32);
+        halves.elements[k] = (sw_element){ half, { half, is_constant ? bits : 0 } };
+    }
+    int count = 0;
+    if (!loads && !is_constant)
+        parts[count++] = repacking(&halves, true, access.a.reg);
+    count += list_elements(&halves, flag, parts + count);
+    if (loads)
+        parts[count++] = repacking(&halves, false, access.result);
+    sw_draft_splice(draft, t, at, parts, count);
+}
+
+/* PTX has no fence for the constant, surface or texture proxy. */
+static void make_generic(sw_draft *draft, int t, int at, sw_instruction access, int root)
+{
+    if (access.proxy == SW_PROXY_GENERIC)
+        return;
+    access.proxy = SW_PROXY_GENERIC;
+    access.address.base = root;
+    sw_draft_replace(draft, t, at, access);
+}
+
+static void try_form(sw_rewrites *list, int root,
+                     void (*change)(sw_draft *draft, int t, int at, sw_instruction access, int argument),
+                     int argument)
+{
+    const sw_test *test = list->test;
+    sw_draft draft = sw_draft_start(list, ACCESS_FORM);
+    for (int t = 0; t < test->thread_count; t++) {
+        for (int i = test->threads[t].code_count - 1; i >= 0; i--) {
+            const sw_instruction *access = &test->threads[t].code[i];
+            if (sw_op_is(access->op, SW_IS_ACCESS) && sw_location_root(test, access->address.base) == root)
+                change(&draft, t, i, *access, argument);
+        }
+    }
+    if (draft.proposal.changes.count > list->base->changes.count)
+        sw_draft_finish(&draft, SW_NONE);
+}
+
+/* The widths of its accesses, each as the bit of that value. */
+static unsigned widths_of(const sw_test *test, int root)
+{
+    unsigned widths = 0;
+    for (const sw_thread *thread = test->threads; thread < test->threads + test->thread_count; thread++)
+        for (const sw_instruction *at = thread->code; at < thread->code + thread->code_count; at++)
+            if (sw_op_is(at->op, SW_IS_ACCESS) && sw_location_root(test, at->address.base) == root)
+                widths |= at->width;
+    return widths;
+}
+
+void sw_rewrite_accesses(sw_rewrites *list)
+{
+    for (int root = 0; root < list->test->location_count; root++) {
+        unsigned widths = widths_of(list->test, root);
+        if (!widths)
+            continue;
+        try_form(list, root, make_generic, root);
+        try_form(list, root, join_elements, 0);
+        for (int flag = 0; flag < SW_MAX_VECTOR; flag++)
+            try_form(list, root, split_elements, flag);
+        for (int flag = 0; flag < 2 && widths == (32 | 64); flag++)
+            try_form(list, root, split_halves, flag);
+    }
+}

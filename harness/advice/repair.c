@@ -2,7 +2,7 @@
  * wait can hang. So each rewriting is judged by itself, then with the orders and fences that it may need, and
  * last with a second rewriting. */
 
-#include "advice/draft.h"
+#include "advice/patch.h"
 
 #include "base/clock.h"
 

@@ -1,7 +1,7 @@
 /* Rewritings of the form of an access: its width, its elements and its proxy. Each changes every access to
  * one location, from the last of a thread to the first, so that positions hold. */
 
-#include "advice/draft.h"
+#include "advice/patch.h"
 
 enum { ACCESS_FORM = 2 }; /* cost */
 
@@ -31,7 +31,7 @@ static sw_instruction scalar_of(sw_instruction access)
 }
 
 /* PTX ISA 8.2.3: a vector is several accesses, and a wide scalar is one. */
-static void join_elements(sw_draft *draft, int t, int at, sw_instruction access, int unused)
+static void join_elements(sw_patch *patch, int t, int at, sw_instruction access, int unused)
 {
     (void)unused;
     unsigned width = access.width * (unsigned)access.vector;
@@ -40,9 +40,9 @@ static void join_elements(sw_draft *draft, int t, int at, sw_instruction access,
     bool loads = access.op == SW_OP_LOAD;
     sw_instruction scalar = scalar_of(access);
     scalar.width = width;
-    int whole = sw_draft_register(draft, t, width > 32 ? 64 : 32, 0);
+    int whole = sw_patch_register(patch, t, width > 32 ? 64 : 32, 0);
     *(loads ? &scalar.result : &scalar.a.reg) = whole;
-    sw_draft_splice(draft, t, at,
+    sw_patch_splice(patch, t, at,
                     loads ? (sw_instruction[]){ scalar, repacking(&access, true, whole) }
                           : (sw_instruction[]){ repacking(&access, false, whole), scalar },
                     2);
@@ -68,15 +68,15 @@ static int list_elements(const sw_instruction *vector, int flag, sw_instruction 
     return count;
 }
 
-static void split_elements(sw_draft *draft, int t, int at, sw_instruction access, int flag)
+static void split_elements(sw_patch *patch, int t, int at, sw_instruction access, int flag)
 {
     sw_instruction parts[SW_MAX_VECTOR];
     if (flag < access.vector && is_load_or_store(&access))
-        sw_draft_splice(draft, t, at, parts, list_elements(&access, flag, parts));
+        sw_patch_splice(patch, t, at, parts, list_elements(&access, flag, parts));
 }
 
 /* PTX ISA 8.7.2: accesses that race must have one size. */
-static void split_halves(sw_draft *draft, int t, int at, sw_instruction access, int flag)
+static void split_halves(sw_patch *patch, int t, int at, sw_instruction access, int flag)
 {
     if (access.vector || access.width != 64 || !is_load_or_store(&access))
         return;
@@ -85,7 +85,7 @@ static void split_halves(sw_draft *draft, int t, int at, sw_instruction access, 
     halves.width = 32;
     halves.vector = 2;
     for (int k = 0; k < 2; k++) {
-        int half = is_constant ? SW_NONE : sw_draft_register(draft, t, 32, 0);
+        int half = is_constant ? SW_NONE : sw_patch_register(patch, t, 32, 0);
         sw_value bits = sw_value_wrap((sw_value)((uint64_t)access.a.constant >> 32 * k), 32);
         halves.elements[k] = (sw_element){ half, { half, is_constant ? bits : 0 } };
     }
@@ -95,34 +95,34 @@ static void split_halves(sw_draft *draft, int t, int at, sw_instruction access, 
     count += list_elements(&halves, flag, parts + count);
     if (loads)
         parts[count++] = repacking(&halves, false, access.result);
-    sw_draft_splice(draft, t, at, parts, count);
+    sw_patch_splice(patch, t, at, parts, count);
 }
 
 /* PTX has no fence for the constant, surface or texture proxy. */
-static void make_generic(sw_draft *draft, int t, int at, sw_instruction access, int root)
+static void make_generic(sw_patch *patch, int t, int at, sw_instruction access, int root)
 {
     if (access.proxy == SW_PROXY_GENERIC)
         return;
     access.proxy = SW_PROXY_GENERIC;
     access.address.base = root;
-    sw_draft_replace(draft, t, at, access);
+    sw_patch_replace(patch, t, at, access);
 }
 
 static void try_form(sw_rewrites *list, int root,
-                     void (*change)(sw_draft *draft, int t, int at, sw_instruction access, int argument),
+                     void (*change)(sw_patch *patch, int t, int at, sw_instruction access, int argument),
                      int argument)
 {
     const sw_test *test = list->test;
-    sw_draft draft = sw_draft_start(list, ACCESS_FORM);
+    sw_patch patch = sw_patch_start(list, ACCESS_FORM);
     for (int t = 0; t < test->thread_count; t++) {
         for (int i = test->threads[t].code_count - 1; i >= 0; i--) {
             const sw_instruction *access = &test->threads[t].code[i];
             if (sw_op_is(access->op, SW_IS_ACCESS) && sw_location_root(test, access->address.base) == root)
-                change(&draft, t, i, *access, argument);
+                change(&patch, t, i, *access, argument);
         }
     }
-    if (draft.proposal.changes.count > list->base->changes.count)
-        sw_draft_finish(&draft, SW_NONE);
+    if (patch.proposal.changes.count > list->base->changes.count)
+        sw_patch_finish(&patch, SW_NONE);
 }
 
 /* The widths of its accesses, each as the bit of that value. */

@@ -1,15 +1,15 @@
 /* Rewritings of what an instruction says: parities, counts, bytes and masks. */
 
-#include "advice/draft.h"
+#include "advice/patch.h"
 #include "ir/barriers.h"
 
 enum { OPERAND = 1, NEW_STEP = 2 }; /* costs */
 
 static void replace_one(sw_rewrites *list, int t, int at, sw_instruction instruction)
 {
-    sw_draft draft = sw_draft_start(list, OPERAND);
-    sw_draft_replace(&draft, t, at, instruction);
-    sw_draft_finish(&draft, t);
+    sw_patch patch = sw_patch_start(list, OPERAND);
+    sw_patch_replace(&patch, t, at, instruction);
+    sw_patch_finish(&patch, t);
 }
 
 static void try_constant(sw_rewrites *list, int t, int at, sw_value value)
@@ -39,38 +39,38 @@ static void try_alternating(sw_rewrites *list, int t, int at)
         end++;
     if (end + 1 >= thread->code_count || !sw_is_in_loop(thread, end + 1))
         return;
-    sw_draft draft = sw_draft_start(list, NEW_STEP);
+    sw_patch patch = sw_patch_start(list, NEW_STEP);
     sw_instruction wait = thread->code[at];
     if (wait.a.reg == SW_NONE) {
-        wait.a = (sw_operand){ sw_draft_register(&draft, t, 32, 0), 0 };
-        sw_draft_set_register(&draft, t, wait.a.reg, thread->code[at].a.constant);
-        sw_draft_replace(&draft, t, at, wait);
+        wait.a = (sw_operand){ sw_patch_register(&patch, t, 32, 0), 0 };
+        sw_patch_set_register(&patch, t, wait.a.reg, thread->code[at].a.constant);
+        sw_patch_replace(&patch, t, at, wait);
     }
-    sw_draft_insert(&draft, t, end + 1, flip_of(wait.a.reg));
-    sw_draft_finish(&draft, t);
+    sw_patch_insert(&patch, t, end + 1, flip_of(wait.a.reg));
+    sw_patch_finish(&patch, t);
 }
 
 /* A parity in a register is turned over where the register gets its value. */
 static void try_parity_register(sw_rewrites *list, int t, int reg)
 {
     const sw_thread *thread = &list->test->threads[t];
-    sw_draft draft = sw_draft_start(list, OPERAND);
-    sw_draft_set_register(&draft, t, reg, thread->registers[reg].initial ^ 1);
-    sw_draft_finish(&draft, t);
+    sw_patch patch = sw_patch_start(list, OPERAND);
+    sw_patch_set_register(&patch, t, reg, thread->registers[reg].initial ^ 1);
+    sw_patch_finish(&patch, t);
     for (int i = 0; i < thread->code_count; i++) {
         sw_instruction step = thread->code[i];
         if (step.op != SW_OP_COMPUTE || step.result != reg)
             continue;
         bool has_constant = step.b.reg == SW_NONE;
-        draft = sw_draft_start(list, has_constant && step.alu == SW_ALU_MOV ? OPERAND : NEW_STEP);
+        patch = sw_patch_start(list, has_constant && step.alu == SW_ALU_MOV ? OPERAND : NEW_STEP);
         step.b.constant ^= 1;
         if (has_constant && step.alu == SW_ALU_MOV)
-            sw_draft_replace(&draft, t, i, step);
+            sw_patch_replace(&patch, t, i, step);
         else if (has_constant && step.alu == SW_ALU_XOR && step.a.reg == reg && !step.b.constant)
-            sw_draft_remove(&draft, t, i);
+            sw_patch_remove(&patch, t, i);
         else
-            sw_draft_insert(&draft, t, i + 1, flip_of(reg));
-        sw_draft_finish(&draft, t);
+            sw_patch_insert(&patch, t, i + 1, flip_of(reg));
+        sw_patch_finish(&patch, t);
     }
 }
 
@@ -111,9 +111,9 @@ static void try_expected_arrivals(sw_rewrites *list, int mbarrier, int t, int at
         if (t != SW_NONE) {
             try_constant(list, t, at, count);
         } else if (count != list->test->locations[mbarrier].initial) {
-            sw_draft draft = sw_draft_start(list, OPERAND);
-            sw_draft_set_arrivals(&draft, mbarrier, count);
-            sw_draft_finish(&draft, SW_NONE);
+            sw_patch patch = sw_patch_start(list, OPERAND);
+            sw_patch_set_arrivals(&patch, mbarrier, count);
+            sw_patch_finish(&patch, SW_NONE);
         }
     }
 }
@@ -191,7 +191,7 @@ static bool is_same_barrier(const sw_test *test, int t, const sw_instruction *a,
 static void try_for_all_uses(sw_rewrites *list, int t, int at, uint32_t count, unsigned flags)
 {
     const sw_test *test = list->test;
-    sw_draft draft = sw_draft_start(list, OPERAND);
+    sw_patch patch = sw_patch_start(list, OPERAND);
     for (int u = 0; u < test->thread_count; u++) {
         for (int i = 0; i < test->threads[u].code_count; i++) {
             sw_instruction use = test->threads[u].code[i];
@@ -203,11 +203,11 @@ static void try_for_all_uses(sw_rewrites *list, int t, int at, uint32_t count, u
                 continue;
             use.count = count;
             use.flags |= flags;
-            sw_draft_replace(&draft, u, i, use);
+            sw_patch_replace(&patch, u, i, use);
         }
     }
-    if (draft.proposal.changes.count > list->base->changes.count)
-        sw_draft_finish(&draft, SW_NONE);
+    if (patch.proposal.changes.count > list->base->changes.count)
+        sw_patch_finish(&patch, SW_NONE);
 }
 
 static void try_barrier_operands(sw_rewrites *list, int t, int at)

@@ -1,6 +1,6 @@
 /* Rewritings that add, move or remove arrivals, waits and barriers. Other accesses keep their order. */
 
-#include "advice/draft.h"
+#include "advice/patch.h"
 #include "ir/barriers.h"
 
 enum { MOVE = 3, NEW_SIGNAL = 4 }; /* costs */
@@ -24,14 +24,14 @@ static void try_everywhere(sw_rewrites *list, int t, sw_instruction instruction)
 {
     gaps places = gaps_of(&list->test->threads[t]);
     for (int i = 0; i < places.count; i++) {
-        sw_draft draft = sw_draft_start(list, NEW_SIGNAL);
+        sw_patch patch = sw_patch_start(list, NEW_SIGNAL);
         bool is_test = sw_op_is(instruction.op, SW_TESTS_PHASE);
         if (is_test)
-            instruction.result = sw_draft_register(&draft, t, 32, 0);
-        sw_draft_insert(&draft, t, places.at[i], instruction);
+            instruction.result = sw_patch_register(&patch, t, 32, 0);
+        sw_patch_insert(&patch, t, places.at[i], instruction);
         if (is_test)
-            sw_draft_loop(&draft, t, places.at[i]);
-        sw_draft_finish(&draft, t);
+            sw_patch_loop(&patch, t, places.at[i]);
+        sw_patch_finish(&patch, t);
     }
 }
 
@@ -41,9 +41,9 @@ static void try_moving(sw_rewrites *list, int t, int from)
     for (int i = places.count - 1; i >= 0; i--) {
         if (places.at[i] == from || places.at[i] == from + 1)
             continue;
-        sw_draft draft = sw_draft_start(list, MOVE);
-        sw_draft_move(&draft, t, from, places.at[i]);
-        sw_draft_finish(&draft, t);
+        sw_patch patch = sw_patch_start(list, MOVE);
+        sw_patch_move(&patch, t, from, places.at[i]);
+        sw_patch_finish(&patch, t);
     }
 }
 
@@ -102,9 +102,9 @@ static void try_mbarriers(sw_rewrites *list, int t)
 
 static void try_before(sw_rewrites *list, int t, int at, sw_instruction instruction)
 {
-    sw_draft draft = sw_draft_start(list, NEW_SIGNAL);
-    sw_draft_insert(&draft, t, at, instruction);
-    sw_draft_finish(&draft, t);
+    sw_patch patch = sw_patch_start(list, NEW_SIGNAL);
+    sw_patch_insert(&patch, t, at, instruction);
+    sw_patch_finish(&patch, t);
 }
 
 static void try_around(sw_rewrites *list, int t, int at)
@@ -113,9 +113,9 @@ static void try_around(sw_rewrites *list, int t, int at)
     const sw_instruction *instruction = &thread->code[at];
     sw_op op = instruction->op;
     if (sw_op_is(op, SW_TESTS_PHASE) && !sw_is_in_loop(thread, at)) {
-        sw_draft draft = sw_draft_start(list, MOVE);
-        sw_draft_loop(&draft, t, at);
-        sw_draft_finish(&draft, t);
+        sw_patch patch = sw_patch_start(list, MOVE);
+        sw_patch_loop(&patch, t, at);
+        sw_patch_finish(&patch, t);
     }
     if (!sw_op_is(op, SW_TESTS_PHASE) &&
         (sw_op_is_barrier(op) || sw_op_is(op, SW_IS_MBARRIER) || op == SW_OP_ASYNC_ARRIVE))
@@ -180,17 +180,17 @@ void sw_rewrite_counters(sw_rewrites *list)
                 instruction.op == SW_OP_STORE && has_waited_on(list->test, thread, i, instruction.address);
             if (!resets && !(sw_branch_goes_back(thread, i) && instruction.compare == SW_CMP_NE))
                 continue;
-            sw_draft draft = sw_draft_start(list, MOVE);
+            sw_patch patch = sw_patch_start(list, MOVE);
             instruction.compare = SW_CMP_LT;
             if (resets) {
-                sw_draft_remove(&draft, t, i);
-                sw_draft_warn(
-                    &draft,
+                sw_patch_remove(&patch, t, i);
+                sw_patch_warn(
+                    &patch,
                     "the counter is no longer reset, so each later round must wait for a larger count");
             } else {
-                sw_draft_replace(&draft, t, i, instruction);
+                sw_patch_replace(&patch, t, i, instruction);
             }
-            sw_draft_finish(&draft, t);
+            sw_patch_finish(&patch, t);
         }
     }
 }
@@ -216,7 +216,7 @@ static int free_barrier(const sw_test *test)
 static void try_meeting(sw_rewrites *list, sw_instruction barrier, const int threads[2], const int at[2])
 {
     const sw_test *test = list->test;
-    sw_draft draft = sw_draft_start(list, 0);
+    sw_patch patch = sw_patch_start(list, 0);
     for (int v = 0; v < test->thread_count; v++) {
         const sw_thread *thread = &test->threads[v];
         int position = gaps_of(thread).at[0];
@@ -224,9 +224,9 @@ static void try_meeting(sw_rewrites *list, sw_instruction barrier, const int thr
             if (v != threads[1 - k] && thread->code_count == test->threads[threads[k]].code_count)
                 position = at[k];
         if (sw_same_barrier_group(test, threads[0], &barrier, v, &barrier))
-            sw_draft_insert(&draft, v, position, barrier);
+            sw_patch_insert(&patch, v, position, barrier);
     }
-    sw_draft_finish(&draft, SW_NONE);
+    sw_patch_finish(&patch, SW_NONE);
 }
 
 static sw_op op_at(const sw_thread *thread, int at)
@@ -271,12 +271,12 @@ void sw_rewrite_fewer_barriers(sw_rewrites *list)
     for (const sw_edit *step = steps.edits; step && step < steps.edits + steps.count; step++) {
         if (step->kind != SW_EDIT_REMOVE || sw_is_optional(&step->instruction))
             continue;
-        sw_draft draft = sw_draft_start(list, 0);
+        sw_patch patch = sw_patch_start(list, 0);
         for (int t = 0; t < list->test->thread_count; t++) {
             int positions[2];
             for (int i = 0, count = sw_edit_removals(list->test, step, t, positions); i < count; i++)
-                sw_draft_remove(&draft, t, positions[i]);
+                sw_patch_remove(&patch, t, positions[i]);
         }
-        sw_draft_finish(&draft, SW_NONE);
+        sw_patch_finish(&patch, SW_NONE);
     }
 }

@@ -1,8 +1,8 @@
-#ifndef SW_DRAFT_H
-#define SW_DRAFT_H
+#ifndef SW_PATCH_H
+#define SW_PATCH_H
 
 /* Internal to advice/: a copy of a test that is being rewritten, with a line for each change. A failure is
- * sticky, and shows in the list that the draft is for. */
+ * sticky, and shows in the list that the patch is for. */
 
 #include "advice/adviser.h"
 
@@ -20,36 +20,36 @@ typedef struct {
     sw_rewrites *list;
     sw_proposal proposal;
     sw_test *test; /* NULL if memory ran out, or a limit of the language was reached */
-} sw_draft;
+} sw_patch;
 
 /* `cost` ranks the rewriting itself. Each call below adds what its instructions cost. */
-sw_draft sw_draft_start(sw_rewrites *list, int cost);
+sw_patch sw_patch_start(sw_rewrites *list, int cost);
 
-void sw_draft_replace(sw_draft *draft, int thread, int at, sw_instruction instruction);
-void sw_draft_insert(sw_draft *draft, int thread, int at, sw_instruction instruction);
-void sw_draft_remove(sw_draft *draft, int thread, int at);
+void sw_patch_replace(sw_patch *patch, int thread, int at, sw_instruction instruction);
+void sw_patch_insert(sw_patch *patch, int thread, int at, sw_instruction instruction);
+void sw_patch_remove(sw_patch *patch, int thread, int at);
 
 /* Replace one instruction with several. */
-void sw_draft_splice(sw_draft *draft, int thread, int at, const sw_instruction *parts, int count);
+void sw_patch_splice(sw_patch *patch, int thread, int at, const sw_instruction *parts, int count);
 
 /* Tell the user of something that the change asks of the rest of the program. */
-void sw_draft_warn(sw_draft *draft, const char *warning);
+void sw_patch_warn(sw_patch *patch, const char *warning);
 
 /* Put the instruction at `from` before the one that is now at `to`. */
-void sw_draft_move(sw_draft *draft, int thread, int from, int to);
+void sw_patch_move(sw_patch *patch, int thread, int from, int to);
 
 /* Repeat the instruction at `at` until its result is not 0. */
-void sw_draft_loop(sw_draft *draft, int thread, int at);
+void sw_patch_loop(sw_patch *patch, int thread, int at);
 
 /* A new register. */
-int sw_draft_register(sw_draft *draft, int thread, unsigned width, sw_value initial);
+int sw_patch_register(sw_patch *patch, int thread, unsigned width, sw_value initial);
 
-void sw_draft_set_register(sw_draft *draft, int thread, int reg, sw_value initial);
-void sw_draft_set_arrivals(sw_draft *draft, int mbarrier, sw_value arrivals);
+void sw_patch_set_register(sw_patch *patch, int thread, int reg, sw_value initial);
+void sw_patch_set_arrivals(sw_patch *patch, int mbarrier, sw_value arrivals);
 
 /* Add it to its list, if it is well-formed. If only `thread` changed, also add it with the same changes in
  * the threads that have the same code; else pass SW_NONE. */
-void sw_draft_finish(sw_draft *draft, int thread);
+void sw_patch_finish(sw_patch *patch, int thread);
 
 /* The kinds of rewriting. */
 void sw_rewrite_operands(sw_rewrites *list); /* parities, counts, bytes and masks */

@@ -11,7 +11,8 @@ void sw_builder_start(sw_builder *builder, sw_arena *arena, sw_diag *diag)
                                .description = "",
                                .threads = builder->threads,
                                .locations = builder->locations,
-                               .columns = builder->columns };
+                               .columns = builder->columns, .streams = builder->streams, .events = builder->events, .grids = builder->grids };
+    builder->grids[0] = "";
 }
 
 /* The index of one more item. Past the limit, that of the last. */
@@ -99,6 +100,45 @@ int sw_builder_label(sw_builder *builder, int thread, const char *name, size_t l
     return index;
 }
 
+int sw_builder_find_grid(const sw_builder *builder, const char *name, size_t length)
+{
+    for (int i = 1; i <= builder->test.grid_count; i++)
+        if (is_named(builder->grids[i], name, length))
+            return i;
+    return SW_NONE;
+}
+
+int sw_builder_grid(sw_builder *builder, const char *name, size_t length)
+{
+    int index = sw_builder_find_grid(builder, name, length);
+    if (index != SW_NONE)
+        return index;
+    index = 1 + next_index(builder, &builder->test.grid_count, SW_MAX_THREADS, "grids");
+    builder->grids[index] = checked(builder, sw_arena_string(builder->arena, name, length));
+    return index;
+}
+
+int sw_builder_stream(sw_builder *builder, const char *name, size_t length)
+{
+    for (int i = 0; i < builder->test.stream_count; i++)
+        if (is_named(builder->streams[i].name, name, length))
+            return i;
+    int index = next_index(builder, &builder->test.stream_count, SW_MAX_STREAMS, "streams");
+    builder->streams[index] = (sw_stream){ checked(builder, sw_arena_string(builder->arena, name, length)),
+        is_named("legacy", name, length) ? SW_STREAM_LEGACY : SW_STREAM_NON_BLOCKING };
+    return index;
+}
+
+int sw_builder_event(sw_builder *builder, const char *name, size_t length)
+{
+    for (int i = 0; i < builder->test.event_count; i++)
+        if (is_named(builder->events[i], name, length))
+            return i;
+    int index = next_index(builder, &builder->test.event_count, SW_MAX_STREAMS, "events");
+    builder->events[index] = checked(builder, sw_arena_string(builder->arena, name, length));
+    return index;
+}
+
 int sw_builder_column(sw_builder *builder, int thread, int index, unsigned element)
 {
     for (int c = 0; c < builder->test.column_count; c++)
@@ -148,6 +188,8 @@ void sw_builder_number_threads(sw_builder *builder)
             if (a->gpu != b->gpu)
                 continue;
             thread->gpu = builder->threads[u].gpu;
+            if (a->agent.grid != b->agent.grid)
+                continue;
             if (a->cta == b->cta || (a->cluster != SW_NONE && a->cluster == b->cluster))
                 thread->cluster = builder->threads[u].cluster;
             if (a->cta == b->cta)
@@ -220,6 +262,11 @@ sw_status sw_builder_finish(sw_builder *builder, const sw_test **out)
     SW_TRY(order_columns(builder));
     sw_test *test = sw_test_clone(builder->arena, &builder->test);
     if (!test)
+        return sw_fail_nomem(builder->diag);
+    test->streams = sw_arena_copy(builder->arena, test->streams, (size_t)test->stream_count, sizeof(sw_stream));
+    test->events = sw_arena_copy(builder->arena, test->events, (size_t)test->event_count, sizeof(char *));
+    test->grids = sw_arena_copy(builder->arena, test->grids, (size_t)test->grid_count + 1, sizeof(char *));
+    if (!test->streams || !test->events || !test->grids)
         return sw_fail_nomem(builder->diag);
     for (int t = 0; t < test->thread_count; t++) {
         sw_thread *thread = &test->threads[t];

@@ -9,7 +9,7 @@
 
 #include "ir/verify.h"
 
-/* Where a thread runs, in the caller's own numbers: a warp within its block, and the rest within a GPU. A
+/* Where a thread runs, in the caller's own numbers: a warp within its block, and the rest within a grid and GPU. A
  * warp or cluster of SW_NONE is one of its own. */
 typedef struct {
     sw_agent agent;
@@ -38,6 +38,8 @@ typedef struct {
     sw_location locations[SW_MAX_LOCATIONS];
     sw_column columns[SW_MAX_COLUMNS];
     sw_prop *props[SW_MAX_QUESTION];
+    sw_stream streams[SW_MAX_STREAMS];
+    const char *events[SW_MAX_STREAMS], *grids[SW_MAX_THREADS + 1];
 } sw_builder;
 
 /* Begin an empty test, which will live in `arena`. There is nothing to close. */
@@ -47,11 +49,16 @@ void sw_builder_start(sw_builder *builder, sw_arena *arena, sw_diag *diag);
 int sw_builder_find_location(const sw_builder *builder, const char *name, size_t length);
 int sw_builder_find_register(const sw_builder *builder, int thread, const char *name, size_t length);
 
+int sw_builder_find_grid(const sw_builder *builder, const char *name, size_t length);
+
 /* Each of these gives an index. A name is added if it is new. */
 int sw_builder_thread(sw_builder *builder, sw_thread_position position);
 int sw_builder_location(sw_builder *builder, const char *name, size_t length);
 int sw_builder_register(sw_builder *builder, int thread, const char *name, size_t length);
 int sw_builder_label(sw_builder *builder, int thread, const char *name, size_t length);
+int sw_builder_grid(sw_builder *builder, const char *name, size_t length);
+int sw_builder_stream(sw_builder *builder, const char *name, size_t length); /* "legacy" is that stream */
+int sw_builder_event(sw_builder *builder, const char *name, size_t length);
 int sw_builder_column(sw_builder *builder, int thread, int index, unsigned element);
 
 /* A computation or branch whose width is 0 becomes as wide as its registers. */

@@ -3,6 +3,7 @@
 #include "base/random.h"
 
 enum { MOST_PERMUTED = 4, MOST_NAMES = 128 };
+enum { GRIDS = 4, STREAMS, EVENTS }; /* numbered apart from warps, blocks, clusters and GPUs */
 
 /* Numbers things from 1 in the order in which they are first met. */
 typedef struct {
@@ -74,6 +75,12 @@ static uint64_t instruction_hash(renaming *in, int thread, const sw_instruction 
                          instruction->type << 8 | instruction->space);
     if (in->renames_values)
         return hash;
+    if (sw_op_is(instruction->op, SW_IS_API)) {
+        hash = mix(hash, number(&in->groups, GRIDS, instruction->grid));
+        hash = mix(hash, number(&in->groups, EVENTS, instruction->event));
+        hash = mix(hash, number(&in->groups, STREAMS, instruction->stream));
+        hash = mix(hash, instruction->stream == SW_NONE ? 0 : in->test->streams[instruction->stream].kind);
+    }
     hash = mix(hash, (uint64_t)instruction->count << 32 | instruction->bytes);
     hash = mix(hash, (uint64_t)instruction->source.offset << 32 | instruction->mbarrier.offset);
     hash = mix(hash, register_hash(in, thread, instruction->address.index));
@@ -139,6 +146,8 @@ static uint64_t ordered_hash(renaming *in, const int *order)
         uint64_t place = thread->agent.kind;
         for (int level = 0; level < (int)SW_COUNT(groups); level++)
             place = place << 8 | number(&in->groups, level, groups[level]);
+        if (thread->agent.grid)
+            place = place << 8 | number(&in->groups, GRIDS, thread->agent.grid);
         hash = mix(hash, place);
         for (int i = 0; i < thread->code_count; i++)
             hash = mix(hash, instruction_hash(in, order[p], &thread->code[i]));

@@ -19,6 +19,9 @@ enum {
     ACCESS = PRIMITIVE | SW_TAKES_TYPE | SW_TAKES_VECTOR | SW_TAKES_CACHE_HINT,
     OBJECT = SW_TAKES_SPACE | SW_TAKES_OBJECT_TYPE,
     CLUSTER = 1 << SW_SCOPE_CLUSTER,
+    SYSTEM = 1 << SW_SCOPE_SYS,
+    TASK = SW_IS_API | SW_ENQUEUES,
+    HOST_WAIT = SW_IS_API | SW_AWAITS_TASKS,
     NEARBY = 1 << SW_SCOPE_CTA | CLUSTER,
     UPDATES = SW_READS | SW_WRITES,
     BULK = SW_IS_BULK | SW_NEEDS_GPU,
@@ -96,7 +99,7 @@ const char *sw_alu_name(sw_alu alu)
 const char *sw_flag_name(unsigned flag)
 {
     static const char *const names[] = {
-        "generic", "mmio", "nc", "parity", "noComplete", "noinc", "multicast::cluster", "cg"
+        "generic", "mmio", "nc", "parity", "noComplete", "noinc", "multicast::cluster", "cg", [12] = "programmatic", "cooperative"
     };
     size_t index = (size_t)__builtin_ctz(flag);
     return index < SW_COUNT(names) ? names[index] : NULL;

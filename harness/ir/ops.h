@@ -53,11 +53,14 @@ enum {
     SW_FLAG_NO_INCREMENT = 1 << 5,
     SW_FLAG_MULTICAST = 1 << 6,
     SW_FLAG_BYPASS_L1 = 1 << 7,
+    SW_FLAG_PROGRAMMATIC = 1 << 12,
+    SW_FLAG_COOPERATIVE = 1 << 13,
     /* These have no name of their own. */
     SW_FLAG_UNALIGNED = 1 << 8, /* `barrier` without .aligned: lanes may reach it on different branches */
     SW_FLAG_PACKED = 1 << 9,    /* each 32 bits are two 16-bit floats */
     SW_FLAG_FLUSH =
         1 << 10, /* subnormal floats count as 0. It follows from the placement: see sw_alu_apply */
+    SW_FLAG_MEMBAR = 1 << 11, /* written as membar: see sw_instruction_is_membar */
 };
 
 typedef enum {
@@ -130,6 +133,9 @@ enum {
     SW_USES_TENSORMAP = 1 << 24,
     SW_ENTERS = 1 << 25,
     SW_EXITS = 1 << 26,
+    SW_IS_API = 1 << 27,       /* a host thread's call of the driver */
+    SW_ENQUEUES = 1 << 28,     /* a task, which is outside program order */
+    SW_AWAITS_TASKS = 1 << 29, /* an event, a stream, the device, or the kernel before its own */
 
     SW_IS_PRIMITIVE = SW_IS_SEMAPHORE | SW_IS_LOCK,
     SW_IS_FENCE = SW_IS_MEMORY_FENCE | SW_IS_PROXY_FENCE | SW_IS_RESTRICTED_FENCE,
@@ -160,6 +166,7 @@ typedef struct {
      *   t  a tensor map with its coordinate; z  the number 128
      *   a, b  values; v  a list of them; c  a, if it is not 1; h  b, if it is not 0
      *   i  a barrier's number and count; k  a mask; n  a number of groups; l  the label
+     *   g  a grid; q  a stream; e  an event
      * In a vector, r and a are lists too. */
     const char *operands;
     unsigned qualifiers, effects;
@@ -171,6 +178,7 @@ typedef struct {
     sw_barrier_level barrier;
     unsigned sm;        /* the first NVIDIA architecture that has it; 0 for any that has the memory model */
     const char *clause; /* its section of the PTX ISA's "Instructions"; NULL if it is not PTX */
+    const char *call;   /* the function of the CUDA driver that it is; or NULL */
 } sw_op_info;
 
 extern const sw_op_info sw_ops[];

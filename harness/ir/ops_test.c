@@ -14,7 +14,10 @@ static void put_row(const sw_op_info *op, sw_text *out)
     for (sw_test_order order = SW_ORDER_WEAK; order <= SW_ORDER_SC; order++)
         if (op->orders >> order & 1)
             sw_text_format(out, order == op->default_order ? " **%s**" : " %s", sw_test_order_name(order));
-    sw_text_format(out, " | sm_%u | %s |\n", op->sm ? op->sm : 70, op->clause ? op->clause : "not PTX");
+    if (op->call)
+        sw_text_format(out, " | host | `%s` |\n", op->call);
+    else
+        sw_text_format(out, " | sm_%u | %s |\n", op->sm ? op->sm : 70, op->clause ? op->clause : "not PTX");
 }
 
 int main(void)

@@ -16,7 +16,7 @@ sw_instruction sw_instruction_make(sw_op op)
                              .a = { SW_NONE, 0 },
                              .b = { SW_NONE, 0 },
                              .elements = { no_element, no_element, no_element, no_element },
-                             .label = SW_NONE };
+                             .label = SW_NONE, .grid = SW_NONE, .stream = SW_NONE, .event = SW_NONE };
 }
 
 const sw_spelling *sw_instruction_spelling(const sw_instruction *instruction)
@@ -41,8 +41,10 @@ sw_instruction sw_instruction_spelt(sw_op op, const sw_spelling *spelling)
         instruction.alu = (sw_alu)spelling->variant;
     else if (!sw_op_is(op, SW_IS_MEMORY_FENCE))
         instruction.proxy = (sw_proxy)spelling->variant;
-    else if (spelling->variant)
+    else if (spelling->variant) {
         instruction.order = (sw_test_order)spelling->variant;
+        instruction.flags = SW_FLAG_MEMBAR;
+    }
     return instruction;
 }
 
@@ -90,6 +92,8 @@ uint32_t sw_address_alignment(const sw_test *test, const sw_instruction *instruc
                               const sw_address *address)
 {
     const sw_location *location = &test->locations[address->base];
+    if (sw_op_is(instruction->op, SW_IS_API) && instruction->order == SW_ORDER_WEAK)
+        return location->width / 8;
     return sw_op_is(instruction->op, SW_IS_BULK) && location->length && location->object == SW_OBJECT_DATA
                ? 16
                : address->size;

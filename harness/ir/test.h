@@ -25,6 +25,7 @@ enum {
     SW_MAX_SOURCE = 1048576,
     SW_MAX_ARRAY = 8192, /* elements */
     SW_MAX_VECTOR = 4,
+    SW_MAX_STREAMS = 16, /* and as many events */
     SW_WARP_LANES = 32,
     SW_TENSOR_BOX = 16,     /* the bytes that a tensor copy moves */
     SW_BLOCK_BARRIERS = 16, /* PTX ISA, "bar, barrier" */
@@ -109,6 +110,7 @@ typedef struct {
      * is a copy's size: between scalars, address.size may be less. */
     uint32_t count, bytes;
     int label; /* which label this is, or goes to */
+    int grid, stream, event; /* of a call of the driver */
     unsigned line;
 } sw_instruction;
 
@@ -121,8 +123,15 @@ typedef struct {
 /* What runs a thread's code. */
 typedef struct {
     enum { SW_AGENT_GRID, SW_AGENT_HOST } kind;
-    int grid; /* which kernel a thread of a grid belongs to */
+    int grid; /* the kernel or callback that a launch starts; 0 for a thread that is running already */
 } sw_agent;
+
+typedef enum { SW_STREAM_NON_BLOCKING, SW_STREAM_BLOCKING, SW_STREAM_LEGACY } sw_stream_kind;
+
+typedef struct {
+    const char *name;
+    sw_stream_kind kind;
+} sw_stream;
 
 /* Threads share a warp, block, cluster or GPU exactly if those numbers are equal: the builder renumbers them
  * from 0 across the whole test, in order of first use. All four are SW_NONE for a host thread. */
@@ -167,6 +176,10 @@ typedef struct sw_test {
     sw_location *locations;
     int thread_count, location_count;
 
+    const sw_stream *streams;
+    const char *const *events, *const *grids; /* their names. Grids are numbered from 1, by first thread */
+    int stream_count, event_count, grid_count;
+
     /* A state is the values of the first `state_width` columns. The rest are named by `filter` alone. */
     const sw_column *columns;
     int column_count, state_width;
@@ -189,6 +202,13 @@ const sw_spelling *sw_instruction_spelling(const sw_instruction *instruction);
 
 /* An instruction with that spelling, and no qualifier or operand yet. */
 sw_instruction sw_instruction_spelt(sw_op op, const sw_spelling *spelling);
+
+/* Whether it was written as membar, and is still a fence that membar can spell. */
+static inline bool sw_instruction_is_membar(const sw_instruction *instruction)
+{
+    return instruction->flags & SW_FLAG_MEMBAR && instruction->order == SW_ORDER_SC &&
+           instruction->scope != SW_SCOPE_CLUSTER;
+}
 
 /* Its registers, as bits. */
 uint64_t sw_registers_read(const sw_instruction *instruction);

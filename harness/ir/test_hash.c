@@ -96,7 +96,7 @@ static void add_later_operands(sw_hash *hash, const sw_test *test, const sw_thre
         at->flags & SW_FLAG_UNALIGNED && !sw_barrier_may_diverge(test, t, at) ? SW_FLAG_UNALIGNED : 0U;
     const int64_t fields[] = { at->type,
                                space_matters(test, t, at) ? at->space : 0,
-                               at->flags & ~idle,
+                               at->flags & ~(idle | SW_FLAG_MEMBAR),
                                at->vector,
                                is_barrier && !sw_barrier_count_matters(test, t, at) ? 0 : at->count,
                                is_sized ? at->address.size : 0,
@@ -117,6 +117,14 @@ static void add_later_operands(sw_hash *hash, const sw_test *test, const sw_thre
         add_register(hash, thread, at->elements[i].value.reg);
         add_number(hash, at->elements[i].value.constant);
     }
+}
+
+static void add_call(sw_hash *hash, const sw_test *test, const sw_instruction *call)
+{
+    add_number(hash, call->grid);
+    sw_hash_string(hash, call->event == SW_NONE ? "" : test->events[call->event]);
+    sw_hash_string(hash, call->stream == SW_NONE ? "" : test->streams[call->stream].name);
+    add_number(hash, call->stream == SW_NONE ? 0 : test->streams[call->stream].kind);
 }
 
 static void add_instruction(sw_hash *hash, const sw_test *test, const sw_thread *thread,
@@ -143,6 +151,8 @@ static void add_instruction(sw_hash *hash, const sw_test *test, const sw_thread 
     add_register(hash, thread, instruction->a.reg);
     add_register(hash, thread, instruction->b.reg);
     add_later_operands(hash, test, thread, instruction);
+    if (sw_op_is(instruction->op, SW_IS_API))
+        add_call(hash, test, instruction);
 }
 
 static void add_term(sw_hash *hash, const sw_test *test, sw_term term)
@@ -173,6 +183,7 @@ sw_hash sw_test_hash(const sw_test *test)
         const int64_t fields[] = { thread->warp, thread->cta, thread->cluster, thread->gpu,
                                    thread->code_count };
         add_numbers(&hash, fields, SW_COUNT(fields));
+        add_later_fields(&hash, &(int64_t){ thread->agent.grid }, 1);
         for (int i = 0; i < thread->code_count; i++)
             add_instruction(&hash, test, thread, &thread->code[i]);
     }

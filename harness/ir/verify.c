@@ -2,6 +2,7 @@
 
 #include "ir/mbarrier.h"
 #include "ir/verify_memory.h"
+#include "ir/verify_streams.h"
 
 #define refuse(diag, ...) sw_fail(diag, SW_ERR_INPUT, __VA_ARGS__)
 
@@ -137,6 +138,9 @@ sw_status sw_test_verify(const sw_test *test, sw_site *site, sw_diag *diag)
 {
     SW_TRY(sw_test_verify_links(test, site, diag));
     SW_TRY(check_code(test, check_form, site, diag));
+    SW_TRY(check_code(test, sw_verify_call, site, diag));
+    for (*site = (sw_site){ .kind = SW_SITE_THREAD }; site->thread < test->thread_count; site->thread++)
+        SW_TRY(sw_verify_grid(test, site->thread, diag));
     SW_TRY(check_code(test, sw_verify_addresses, site, diag));
     SW_TRY(check_locations(test, check_location, site, diag));
     SW_TRY(check_code(test, sw_verify_async, site, diag));

@@ -7,8 +7,8 @@
 
 /* The part of a test that an error is about. */
 typedef struct {
-    enum { SW_SITE_TEST, SW_SITE_INSTRUCTION, SW_SITE_LOCATION, SW_SITE_INITIAL_VALUE } kind;
-    int thread; /* of an instruction */
+    enum { SW_SITE_TEST, SW_SITE_INSTRUCTION, SW_SITE_LOCATION, SW_SITE_INITIAL_VALUE, SW_SITE_THREAD } kind;
+    int thread; /* that it is, or is in */
     int index;  /* of the instruction or location */
 } sw_site;
 

@@ -32,7 +32,8 @@ static sw_status check_address(const sw_test *test, int t, const sw_instruction 
     if (address->base == SW_NONE)
         return SW_OK;
     const sw_location *location = &test->locations[address->base];
-    SW_TRY(check_reach(test, t, address->base, diag));
+    if (!sw_op_is(at->op, SW_IS_API))
+        SW_TRY(check_reach(test, t, address->base, diag));
     sw_object wanted = object_wanted(test, at, address);
     if (location->object != wanted)
         return refuse(diag, "this operand must be %s, but %s is %s%s", objects[wanted], location->name,

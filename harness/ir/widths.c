@@ -61,7 +61,13 @@ static bool widen(sw_location *location, unsigned width)
     return grows;
 }
 
-/* A scalar is as wide as its widest access. Then one that a bulk copy alone names is as wide as the other
+/* A bulk copy or a memcpy, whose size is that of its ends. */
+static bool copies_whole(sw_op op)
+{
+    return sw_op_is(op, SW_COPIES) && sw_op_is(op, SW_IS_BULK | SW_IS_API);
+}
+
+/* A scalar is as wide as its widest access. Then one that such a copy alone names is as wide as the other
  * end, if that is a scalar too. Says whether any grew. */
 static bool size_scalars(sw_test *test, bool by_bulk_copies)
 {
@@ -69,8 +75,8 @@ static bool size_scalars(sw_test *test, bool by_bulk_copies)
     for (sw_thread *thread = test->threads; thread < test->threads + test->thread_count; thread++) {
         for (const sw_instruction *at = thread->code; at < thread->code + thread->code_count; at++) {
             bool copies = sw_op_is(at->op, SW_COPIES);
-            if (at->address.base == SW_NONE ||
-                by_bulk_copies != (copies && sw_op_is(at->op, SW_IS_BULK) && !sw_op_is(at->op, SW_READS)))
+            if (at->address.base == SW_NONE || at->op == SW_OP_MEMSET ||
+                by_bulk_copies != (copies_whole(at->op) && !sw_op_is(at->op, SW_READS)))
                 continue;
             sw_location *to = root_of(test, at->address.base),
                         *from = copies ? root_of(test, at->source.base) : to;
@@ -98,7 +104,7 @@ static uint32_t copy_size(const sw_test *test, const sw_instruction *copy)
         uint32_t offset;
     } ends[] = { { to, copy->address.offset },
                  { from->object ? to : from, from->object ? 0 : copy->source.offset } };
-    for (size_t i = 0; i < SW_COUNT(ends) && sw_op_is(copy->op, SW_IS_BULK) && !from->object; i++) {
+    for (size_t i = 0; i < SW_COUNT(ends) && copies_whole(copy->op) && !from->object; i++) {
         uint32_t all = sw_location_bytes(ends[i].location),
                  room = all > ends[i].offset ? all - ends[i].offset : all;
         if (!ends[i].location->length && !ends[1 - i].location->length)
@@ -120,7 +126,9 @@ static void size_addresses(const sw_test *test, sw_instruction *at)
         bool is_whole = location && (location->object != SW_OBJECT_DATA || addresses[i] == &at->mbarrier);
         addresses[i]->size = !location ? 0 : is_whole ? location->width / 8 : size;
     }
-    if (copies && !sw_op_takes(at->op, SW_TAKES_TYPE))
+    if (at->op == SW_OP_MEMSET && at->address.offset < sw_location_bytes(&test->locations[at->address.base]))
+        at->address.size = sw_location_bytes(&test->locations[at->address.base]) - at->address.offset;
+    if ((copies && !sw_op_takes(at->op, SW_TAKES_TYPE)) || at->op == SW_OP_MEMSET)
         at->width = test->locations[at->address.base].width;
 }
 

@@ -1,6 +1,7 @@
 #include "model/assumptions.h"
 
 #include "ir/barriers.h"
+#include "ir/streams.h"
 
 static bool all_exit(const sw_test *test, int block)
 {
@@ -71,11 +72,50 @@ static void note_operands(const sw_test *test, int t, const sw_instruction *at, 
                     "a try_wait is taken to return in a bounded time, whatever its limit");
 }
 
+static void note_calls(const sw_test *test, sw_note_list *out)
+{
+    sw_call_order order;
+    sw_call_order_of(test, &order);
+    for (int i = 0; i < order.count; i++) {
+        const sw_instruction *call = order.calls[i];
+        if (call->order != SW_ORDER_WEAK)
+            sw_note_add(out, "stream-memory", call->line,
+                        "stream.write is taken to be a release, and stream.wait an acquire, at system scope; "
+                        "the PTX ISA does not list that edge, and the driver does not schedule by it");
+        if (order.primary[i] != SW_NONE && order.complete[order.primary[i]])
+            sw_note_add(out, "dependent-launch", call->line,
+                        "%s is taken to see what was complete when %s started, even before it waits",
+                        test->grids[call->grid], test->grids[order.calls[order.primary[i]]->grid]);
+    }
+}
+
+/* libcu++, "Execution model": nothing promises that two kernels, or a kernel and the host, run at once. */
+static void note_concurrency(const sw_program *program, const sw_event *wait, sw_note_list *out)
+{
+    const sw_test *test = program->test;
+    const sw_thread *waiter = &test->threads[wait->thread];
+    if (wait->is_async || !program->threads[wait->thread].waits[wait->instruction - waiter->code])
+        return;
+    for (const sw_event *write = program->accesses; write < program->accesses + program->access_count; write++) {
+        int grid = test->threads[write->thread].agent.grid;
+        if (write->writes && write->cell == wait->cell && ((grid && grid != waiter->agent.grid) || sw_op_is(write->instruction->op, SW_ENQUEUES)) &&
+            sw_may_run_together(test, wait->thread, wait->instruction, write->thread, write->instruction))
+            sw_note_add(out, "concurrency", wait->instruction->line,
+                        "%s is taken to run while P%d waits for it, which CUDA does not promise; see --progress launch",
+                        grid ? test->grids[grid] : "a stream", wait->thread);
+    }
+}
+
 void sw_note_assumptions(const sw_program *program, sw_note_list *out)
 {
     const sw_test *test = program->test;
     for (int i = 0; i < program->access_count; i++)
         note_access(test, &program->accesses[i], out);
+    if (program->submitter != SW_NONE) {
+        note_calls(test, out);
+        for (int i = 0; i < program->access_count; i++)
+            note_concurrency(program, &program->accesses[i], out);
+    }
     for (int t = 0; t < test->thread_count; t++)
         for (int i = 0; i < test->threads[t].code_count; i++)
             note_operands(test, t, &test->threads[t].code[i], out);

@@ -1,5 +1,6 @@
 #include "model/placement.h"
 
+#include "ir/streams.h"
 #include "model/explain/describe.h"
 
 /* A thread that stores to a location before it reads it is using scratch space, and expects no message. */
@@ -95,7 +96,8 @@ void sw_describe_torn(const sw_program *program, sw_machine machine, sw_text *ou
             continue;
         for (const sw_event *write = program->accesses; write < end; write++)
             if (write->cell == atomic->cell && write->writes &&
-                sw_thread_is_host(&test->threads[write->thread]) && !is_handoff(program, atomic->cell)) {
+                sw_thread_is_host(&test->threads[write->thread]) && !is_handoff(program, atomic->cell) &&
+                sw_may_run_together(test, atomic->thread, atomic->instruction, write->thread, write->instruction)) {
                 sw_describe_event(test, atomic, out);
                 sw_text_format(
                     out,

@@ -1,12 +1,7 @@
 /* Arrays, mbarriers, copies, barriers and lifetimes: each rule, with a test on either side of it. The answers
  * are read from the PTX ISA. */
 
-#include "model/testing.h"
-
-/* `answer` is "forbidden" or "allowed", then "hangs" if it may, then the kinds of hazard. */
-typedef struct {
-    const char *answer, *brief;
-} example;
+#include "model/examples.h"
 
 #define WAIT(order, parity) "W:; mbarrier.try_wait.parity" order " r9, [m], " parity "; @!r9 bra W; "
 #define PAIR "# cta 0,cluster 0: "
@@ -199,34 +194,6 @@ static const example barriers[] = {
     { "forbidden", BULK_STORE(".read 0") "exit; # exists false" },
 };
 
-static sw_arena arena;
-
-static void expect_answers(const example *examples, size_t count)
-{
-    sw_text answer = { 0 };
-    for (const example *at = examples; at < examples + count; at++) {
-        sw_allowed allowed = allowed_by(&arena, "ptx", parse_brief(&arena, at->brief));
-        sw_text_clear(&answer);
-        sw_text_format(&answer, "%s%s", allowed.target_allowed ? "allowed" : "forbidden",
-                       allowed.terminates ? "" : " hangs");
-        for (const sw_note *hazard = allowed.hazards; hazard; hazard = hazard->next)
-            sw_text_format(&answer, " %s", hazard->kind);
-        if (!EXPECT_STRING(sw_text_string(&answer), at->answer))
-            fprintf(stderr, "  in: %s\n", at->brief);
-    }
-    sw_text_close(&answer);
-}
-
-static bool terminates(const char *brief, sw_forward_progress progress)
-{
-    sw_allowed allowed = { 0 };
-    sw_diag diag = { 0 };
-    EXPECT_INT(sw_model_check(&arena, model_named("ptx"), parse_brief(&arena, brief),
-                              (sw_machine){ .progress = progress }, &allowed, &diag),
-               SW_OK);
-    return allowed.terminates;
-}
-
 #define SECTION "lock.gpu m; unlock.gpu m; "
 #define GRID_BARRIER "red.release.gpu.add f, 1; L:; ld.acquire.gpu r0, f; bne r0, 2, L; "
 
@@ -260,10 +227,7 @@ static void test_assumptions(void)
         { "size", "g=0; s=0; s @ shared; # cta 0: cp.async.bulk [g], [s], 64; # exists false" },
         { "none", BULK_STORE(" 0") "# exists false" },
     };
-    for (size_t i = 0; i < SW_COUNT(examples); i++) {
-        const sw_note *note = allowed_by(&arena, "ptx", parse_brief(&arena, examples[i].brief)).assumptions;
-        EXPECT_STRING(note ? note->kind : "none", examples[i].answer);
-    }
+    expect_assumptions(examples, SW_COUNT(examples));
 }
 
 int main(void)

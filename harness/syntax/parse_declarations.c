@@ -157,6 +157,7 @@ static sw_status parse_attribute(sw_parser *parser, int index)
     sw_guess guess = { .word = word };
     sw_guess_consider(&guess, "mbarrier");
     sw_guess_consider(&guess, "tensormap");
+    sw_guess_consider(&guess, "blocking");
     for (size_t i = 0; i < SW_COUNT(places); i++)
         sw_guess_consider(&guess, sw_place_name(places[i]));
     for (sw_proxy proxy = SW_PROXY_GENERIC; proxy <= SW_PROXY_TEXTURE; proxy++)
@@ -181,6 +182,15 @@ static sw_status parse_length(sw_scanner *scan, sw_location *location)
     return sw_scan_require(scan, "]", "']'");
 }
 
+static sw_status parse_blocking_stream(sw_parser *parser, sw_word name)
+{
+    int index = sw_builder_stream(&parser->ir, name.text, (size_t)name.length);
+    if (parser->ir.streams[index].kind == SW_STREAM_LEGACY)
+        return sw_scan_fail(&parser->scan, name.text, "legacy is the legacy default stream, and is not declared");
+    parser->ir.streams[index].kind = SW_STREAM_BLOCKING;
+    return sw_parser_status(parser, name.text);
+}
+
 static sw_status parse_declaration(sw_parser *parser)
 {
     sw_scanner *scan = &parser->scan;
@@ -190,6 +200,11 @@ static sw_status parse_declaration(sw_parser *parser)
         return parse_register_value(parser, index, where);
     sw_word name;
     SW_TRY(sw_scan_name(scan, "a location", &name));
+    sw_scanner ahead = *scan;
+    if (sw_scan_symbol(&ahead, "@") && sw_scan_keyword(&ahead, "blocking")) {
+        *scan = ahead;
+        return parse_blocking_stream(parser, name);
+    }
     SW_TRY(sw_parser_location(parser, name, &index));
     if (sw_scan_symbol(scan, "["))
         SW_TRY(parse_length(scan, &parser->ir.locations[index]));
@@ -231,17 +246,43 @@ sw_status sw_parse_declarations(sw_parser *parser)
     return SW_OK;
 }
 
-static sw_status parse_position(sw_scanner *scan, const char *where, sw_thread_position *draft)
+static sw_status parse_grid_name(sw_parser *parser, sw_word keyword, sw_agent *agent)
 {
+    sw_word name;
+    if (agent->grid)
+        return sw_scan_fail(&parser->scan, keyword.text, "'%.*s' is given twice", SW_WORD(keyword));
+    SW_TRY(sw_scan_name(&parser->scan, "a name, such as a", &name));
+    agent->grid = sw_builder_grid(&parser->ir, name.text, (size_t)name.length);
+    return sw_parser_status(parser, name.text);
+}
+
+/* What follows "host". */
+static sw_status parse_callback(sw_parser *parser, sw_agent *agent)
+{
+    agent->kind = SW_AGENT_HOST;
+    if (!sw_scan_symbol(&parser->scan, ","))
+        return SW_OK;
+    sw_word word = sw_scan_peek(&parser->scan);
+    return sw_scan_keyword(&parser->scan, "callback") ? parse_grid_name(parser, word, agent)
+                                                      : sw_scan_expected(&parser->scan, "'callback' and its name");
+}
+
+static sw_status parse_position(sw_parser *parser, const char *where, sw_thread_position *draft)
+{
+    sw_scanner *scan = &parser->scan;
     do {
         sw_word word = sw_scan_peek(scan);
+        if (sw_scan_keyword(scan, "grid")) {
+            SW_TRY(parse_grid_name(parser, word, &draft->agent));
+            continue;
+        }
         sw_value *field = sw_scan_keyword(scan, "warp")        ? &draft->warp
                           : scan_level(scan, SW_SCOPE_CTA)     ? &draft->cta
                           : scan_level(scan, SW_SCOPE_CLUSTER) ? &draft->cluster
                           : scan_level(scan, SW_SCOPE_GPU)     ? &draft->gpu
                                                                : NULL;
         if (!field)
-            return sw_scan_expected(scan, "'cta N', 'gpu N', 'warp N', 'cluster N' or 'host'");
+            return sw_scan_expected(scan, "'cta N', 'gpu N', 'warp N', 'cluster N', 'grid NAME' or 'host'");
         if (*field != SW_NONE)
             return sw_scan_fail(scan, word.text, "'%.*s' is given twice", SW_WORD(word));
         SW_TRY(parse_index(scan, field));
@@ -267,10 +308,7 @@ static sw_status parse_thread(sw_parser *parser)
                             parser->ir.test.thread_count);
     parser->drafts[index].where = where;
     sw_thread_position position = { { SW_AGENT_GRID, 0 }, SW_NONE, SW_NONE, SW_NONE, SW_NONE };
-    if (sw_scan_keyword(scan, "host"))
-        position.agent.kind = SW_AGENT_HOST;
-    else
-        SW_TRY(parse_position(scan, where, &position));
+    SW_TRY(sw_scan_keyword(scan, "host") ? parse_callback(parser, &position.agent) : parse_position(parser, where, &position));
     sw_builder_thread(&parser->ir, position);
     return SW_OK;
 }
@@ -282,12 +320,12 @@ static sw_status share_clusters(sw_parser *parser)
         for (int u = 0; u < parser->ir.test.thread_count; u++) {
             const sw_thread_position *named = &parser->ir.positions[t];
             sw_thread_position *other = &parser->ir.positions[u];
-            if (named->cluster == SW_NONE || named->cta != other->cta || named->gpu != other->gpu)
+            if (named->cluster == SW_NONE || named->cta != other->cta || named->gpu != other->gpu || named->agent.grid != other->agent.grid)
                 continue;
             if (other->cluster != SW_NONE && other->cluster != named->cluster)
                 return sw_scan_fail(&parser->scan, parser->drafts[u].where,
                                     "P%d and P%d are in one block, so they cannot be in different clusters; "
-                                    "blocks are numbered across the whole GPU",
+                                    "blocks are numbered across the whole grid",
                                     t, u);
             other->cluster = named->cluster;
         }

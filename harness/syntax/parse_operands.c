@@ -251,6 +251,39 @@ static sw_status parse_group_count(const sw_parsed_cell *in)
     return SW_OK;
 }
 
+static sw_status parse_grid(const sw_parsed_cell *in)
+{
+    const sw_builder *builder = &in->parser->ir;
+    sw_guess guess = { 0 };
+    SW_TRY(sw_scan_name(in->scan, "a grid", &guess.word));
+    in->instruction->grid = sw_builder_find_grid(builder, guess.word.text, (size_t)guess.word.length);
+    if (in->instruction->grid != SW_NONE)
+        return SW_OK;
+    for (int i = 1; i <= builder->test.grid_count; i++)
+        sw_guess_consider(&guess, builder->grids[i]);
+    return sw_scan_fail(in->scan, guess.word.text, "no thread is in the grid '%.*s'%s", SW_WORD(guess.word),
+                        guess.hint[0] ? guess.hint : "; a thread names its grid, as in P0@cta 0,grid a");
+}
+
+/* One name cannot be both, so that operands in the wrong order are not taken for a test with no wait. */
+static sw_status parse_stream_or_event(const sw_parsed_cell *in, bool is_stream)
+{
+    sw_builder *builder = &in->parser->ir;
+    sw_word name;
+    SW_TRY(sw_scan_name(in->scan, is_stream ? "a stream, such as s0 or legacy" : "an event, such as e", &name));
+    bool is_other = !is_stream && sw_word_is(name, "legacy");
+    for (int i = 0; i < (is_stream ? builder->test.event_count : builder->test.stream_count); i++)
+        is_other |= sw_word_is(name, is_stream ? builder->events[i] : builder->streams[i].name);
+    if (is_other)
+        return sw_scan_fail(in->scan, name.text, "expected %s, but %.*s is %s", is_stream ? "a stream" : "an event",
+                            SW_WORD(name), is_stream ? "an event" : "a stream");
+    if (is_stream)
+        in->instruction->stream = sw_builder_stream(builder, name.text, (size_t)name.length);
+    else
+        in->instruction->event = sw_builder_event(builder, name.text, (size_t)name.length);
+    return sw_parser_status(in->parser, name.text);
+}
+
 /* Dartagnan sets a register with `ld r0, 1` or `ld r0, r1`. */
 static bool loads_a_value(const sw_parsed_cell *in)
 {
@@ -305,6 +338,11 @@ static sw_status parse_operand(const sw_parsed_cell *in, char letter)
         return parse_barrier(in);
     case 'n':
         return parse_group_count(in);
+    case 'g':
+        return parse_grid(in);
+    case 'q':
+    case 'e':
+        return parse_stream_or_event(in, letter == 'q');
     case 'k':
         return sw_scan_at_number(in->scan) ? parse_mask(in) : SW_OK;
     default:

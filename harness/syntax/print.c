@@ -160,6 +160,9 @@ static void put_operand(line *in, const sw_instruction *instruction, char letter
         put_address(in, letter == 'x' ? instruction->address : instruction->source);
     else if (letter == 'l' || letter == 'z')
         put_operand_text(in, letter == 'z' ? "128" : in->thread->labels[instruction->label]);
+    else if (strchr("gqe", letter))
+        put_operand_text(in, letter == 'g' ? in->test->grids[instruction->grid]
+                           : letter == 'q' ? in->test->streams[instruction->stream].name : in->test->events[instruction->event]);
     else if (letter == 't')
         sw_text_format(in->out, ", [%s, {%" PRId64 "}]", in->test->locations[instruction->source.base].name,
                        instruction->a.constant);
@@ -177,6 +180,10 @@ void sw_instruction_print(const sw_test *test, int thread, const sw_instruction 
     const sw_spelling *spelling = sw_instruction_spelling(instruction);
     if (!spelling) {
         sw_text_format(out, "%s:", in.thread->labels[instruction->label]);
+        return;
+    }
+    if (sw_instruction_is_membar(instruction)) {
+        sw_text_format(out, "membar.%s", instruction->scope == SW_SCOPE_GPU ? "gl" : sw_test_scope_name(instruction->scope));
         return;
     }
     put_name(instruction, spelling->name, out);
@@ -253,6 +260,9 @@ static void put_declarations(const sw_test *test, sw_text *out)
         else if (location->alias_of == SW_NONE && location->place != SW_PLACE_GLOBAL)
             sw_text_format(out, " %s @ %s;", location->name, sw_place_name(location->place));
     }
+    for (const sw_stream *stream = test->streams; stream < test->streams + test->stream_count; stream++)
+        if (stream->kind == SW_STREAM_BLOCKING)
+            sw_text_format(out, " %s @ blocking;", stream->name);
     for (int t = 0; t < test->thread_count; t++) {
         const sw_thread *thread = &test->threads[t];
         for (int r = 0; r < thread->register_count; r++)
@@ -268,6 +278,8 @@ void sw_thread_print(const sw_test *test, int thread, sw_text *out)
     const sw_thread *own = &test->threads[thread];
     if (sw_thread_is_host(own)) {
         sw_text_format(out, "P%d@host", thread);
+        if (own->agent.grid)
+            sw_text_format(out, ",callback %s", test->grids[own->agent.grid]);
         return;
     }
     bool shares_warp = false, shares_cluster = false;
@@ -282,6 +294,8 @@ void sw_thread_print(const sw_test *test, int thread, sw_text *out)
     if (shares_cluster)
         sw_text_format(out, "cluster %d,", own->cluster);
     sw_text_format(out, "gpu %d", own->gpu);
+    if (own->agent.grid)
+        sw_text_format(out, ",grid %s", test->grids[own->agent.grid]);
 }
 
 /* Row 0 names the threads. Returns the cell's length. */

@@ -77,6 +77,8 @@ sw_status sw_parser_locate(sw_parser *parser, sw_status status)
     const char *where = parser->scan.text;
     if (site.kind == SW_SITE_INSTRUCTION)
         where = parser->drafts[site.thread].notes[site.index].where;
+    else if (site.kind == SW_SITE_THREAD)
+        where = parser->drafts[site.thread].where;
     else if (site.kind != SW_SITE_TEST)
         where = site.kind == SW_SITE_LOCATION || !parser->location_notes[site.index].value_where
                     ? parser->location_notes[site.index].where

@@ -5,6 +5,22 @@
 
 #include <inttypes.h>
 
+static bool is_named_in_grid(const sw_test *test, int location, int grid)
+{
+    bool is_named = false;
+    for (const sw_thread *thread = test->threads; thread < test->threads + test->thread_count; thread++) {
+        for (const sw_instruction *at = thread->code; at < thread->code + thread->code_count; at++) {
+            if (at->address.base != location && at->source.base != location && at->mbarrier.base != location)
+                continue;
+            if (thread->agent.grid == grid)
+                return true;
+            is_named = true;
+        }
+    }
+    return !is_named && grid == test->threads[0].agent.grid;
+}
+
+/* Each grid numbers its own blocks, so the block is one of the grid that uses the location. */
 static sw_status find_owner(sw_parser *parser, int index)
 {
     const sw_location_note *note = &parser->location_notes[index];
@@ -13,8 +29,12 @@ static sw_status find_owner(sw_parser *parser, int index)
         const sw_thread_position *draft = &parser->ir.positions[t];
         if (draft->cta != note->owner_cta || (note->owner_gpu != SW_NONE && note->owner_gpu != draft->gpu))
             continue;
+        if (parser->ir.test.grid_count && !is_named_in_grid(&parser->ir.test, index, draft->agent.grid))
+            continue;
         if (*owner != SW_NONE && *owner != parser->ir.threads[t].cta)
-            return sw_scan_fail(&parser->scan, note->place_where,
+            return parser->ir.test.grid_count
+                ? sw_scan_fail(&parser->scan, note->place_where, "%s is one block's shared memory, but two grids use it", parser->ir.locations[index].name)
+                : sw_scan_fail(&parser->scan, note->place_where,
                                 "several GPUs have that block: write 'shared cta %" PRId64 ",gpu N'",
                                 note->owner_cta);
         *owner = parser->ir.threads[t].cta;
@@ -48,7 +68,7 @@ static sw_status declare_place(sw_parser *parser, int index)
 static sw_status imply_place(sw_parser *parser, int t, sw_instruction *instruction,
                              const sw_instruction_note *note)
 {
-    if (instruction->address.base == SW_NONE)
+    if (instruction->address.base == SW_NONE || sw_op_is(instruction->op, SW_IS_API))
         return SW_OK;
     int head = sw_location_head(&parser->ir.test, instruction->address.base);
     bool is_host = sw_thread_is_host(&parser->ir.threads[t]);

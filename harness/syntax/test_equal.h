@@ -23,7 +23,7 @@ static inline bool sw_instruction_equal(const sw_instruction *a, const sw_instru
            sw_address_equal(a->source, b->source) && sw_address_equal(a->mbarrier, b->mbarrier) &&
            a->result == b->result && a->a.reg == b->a.reg && a->a.constant == b->a.constant &&
            a->b.reg == b->b.reg && a->b.constant == b->b.constant && a->label == b->label &&
-           a->type == b->type && a->space == b->space && a->flags == b->flags && a->vector == b->vector &&
+           a->type == b->type && a->space == b->space && !((a->flags ^ b->flags) & ~(unsigned)SW_FLAG_MEMBAR) && sw_instruction_is_membar(a) == sw_instruction_is_membar(b) && a->vector == b->vector &&
            a->count == b->count && a->bytes == b->bytes;
 }
 
@@ -48,7 +48,7 @@ static inline bool sw_location_equal(const sw_location *a, const sw_location *b)
            a->proxy == b->proxy && a->after == b->after && a->length == b->length && a->object == b->object;
 }
 
-/* The hash stands for the elements of vectors, the columns and the question. */
+/* The hash stands for the elements of vectors, grids, streams, events, the columns and the question. */
 static inline bool sw_test_equal(const sw_test *a, const sw_test *b)
 {
     sw_hash first = sw_test_hash(a), second = sw_test_hash(b);

@@ -137,6 +137,31 @@ static sw_set proxy_fences(const sw_execution *x, sw_set among, sw_proxy proxy, 
     return fences;
 }
 
+/* PTX ISA 8.9.4: API synchronization is part of proxy-preserved base causality order. An access leaves its
+ * proxy when its kernel ends. */
+static sw_set after_own_task(const sw_execution *x, int access)
+{
+    return x->api_order[access] | sw_image(x->base, x->api_order[access]);
+}
+
+/* It enters a proxy when its kernel starts, or when griddepcontrol.wait makes the earlier one's work visible.
+ * The host and the copy engines have only the generic proxy, and any task or wait serves between aliases.
+ * Says whether one of `among` does that for the access. */
+static bool passes_boundary(const sw_execution *x, sw_set among, int access)
+{
+    const sw_event *used = &x->events[access];
+    bool on_host = sw_thread_is_host(&x->test->threads[used->thread]);
+    SW_EACH(e, x->program->submitter == SW_NONE ? 0 : among) {
+        bool is_awaited = sw_preimage(x->api_order, among | x->accesses, sw_only(e)) != 0;
+        bool serves = x->events[e].instruction->op == SW_OP_GRID_WAIT
+                          ? is_awaited && same_block(x, e, access) && used->proxy != SW_PROXY_NON_COHERENT
+                          : sw_op_is(x->events[e].instruction->op, SW_IS_API) && (on_host || sw_has(x->api_order[e], access));
+        if (serves && (e == access || sw_has(x->base[e], access)))
+            return true;
+    }
+    return false;
+}
+
 /* An edited tensor map is released at a scope that includes its user, and then acquired in the user's block
  * at one that includes the editor. */
 static sw_set after_tensormap_fences(const sw_execution *x, sw_set after, int to)
@@ -162,15 +187,17 @@ sw_proxy sw_missing_proxy_fence(const sw_execution *x, int from, int to)
         return SW_PROXY_GENERIC;
     sw_set after = x->base[from];
     if (leaves != SW_PROXY_GENERIC && !sw_has(x->async, from))
-        after = sw_image(x->base, proxy_fences(x, after, leaves, from));
+        after = sw_image(x->base, proxy_fences(x, after, leaves, from)) | after_own_task(x, from);
     if (!sw_has(after, to))
         return leaves;
+    if (enters != SW_PROXY_TENSORMAP && passes_boundary(x, after, to))
+        return SW_PROXY_GENERIC;
     if (x->events[from].address != x->events[to].address)
         after = sw_image(x->base, proxy_fences(x, after, SW_PROXY_ALIAS, from));
     if (!sw_has(after, to))
         return SW_PROXY_ALIAS;
-    if (enters == SW_PROXY_TENSORMAP)
-        after = after_tensormap_fences(x, after, to);
+    if (enters == SW_PROXY_TENSORMAP) /* the end of a task releases it, but no start acquires it */
+        after = after_tensormap_fences(x, after, to) | sw_image(x->base, proxy_fences(x, after_own_task(x, from), enters, to));
     else if (enters != SW_PROXY_GENERIC)
         after = sw_image(x->base, proxy_fences(x, after, enters, to));
     return sw_has(after, to) ? SW_PROXY_GENERIC : enters;

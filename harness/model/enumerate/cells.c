@@ -29,7 +29,7 @@ uint32_t sw_access_unit(const sw_instruction *instruction)
     if (sw_op_is(instruction->op, SW_IS_MBARRIER | SW_USES_TENSORMAP) &&
         !sw_op_is(instruction->op, SW_IS_BULK))
         return 8;
-    if (sw_op_is(instruction->op, SW_COPIES) && !sw_op_is(instruction->op, SW_READS))
+    if ((sw_op_is(instruction->op, SW_COPIES) && !sw_op_is(instruction->op, SW_READS)) || instruction->op == SW_OP_MEMSET)
         return 0;
     return instruction->flags & SW_FLAG_PACKED ? 2 : instruction->width / 8;
 }
@@ -103,7 +103,7 @@ static void cut_for(cutter *c, const sw_instruction *at)
 {
     cut_around(c, at, &at->address, sw_access_unit(at));
     cut_around(c, at, &at->mbarrier, 0);
-    if (!sw_op_is(at->op, SW_COPIES) || !sw_op_is(at->op, SW_IS_ASYNC))
+    if (!sw_op_is(at->op, SW_COPIES) || !sw_op_is(at->op, SW_IS_ASYNC | SW_ENQUEUES))
         return;
     if (!sw_op_is(at->op, SW_USES_TENSORMAP))
         cut_copy(c, at, at->source);
@@ -142,13 +142,16 @@ sw_status sw_cells_find(sw_arena *arena, const sw_test *test, sw_cells *out, sw_
 sw_value sw_cell_initial(const sw_test *test, int root, uint32_t offset, uint32_t size)
 {
     const sw_location *location = &test->locations[root];
-    if (location->object == SW_OBJECT_MBARRIER)
-        return sw_mbarrier_initial(location->initial);
+    return location->object == SW_OBJECT_MBARRIER ? sw_mbarrier_initial(location->initial) : sw_cell_filled(location, location->initial, offset, size);
+}
+
+sw_value sw_cell_filled(const sw_location *location, sw_value element, uint32_t offset, uint32_t size)
+{
     if (size * 8 == location->width && offset % size == 0)
-        return location->initial;
+        return element;
     uint32_t period = location->width >= 64 ? 8 : location->width / 8;
     uint64_t bits = 0;
     for (uint32_t i = 0; i < size && i < 8; i++)
-        bits |= ((uint64_t)location->initial >> 8 * ((offset + i) % period) & 0xff) << 8 * i;
+        bits |= ((uint64_t)element >> 8 * ((offset + i) % period) & 0xff) << 8 * i;
     return sw_value_wrap((sw_value)bits, 8 * size);
 }

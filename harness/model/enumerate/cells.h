@@ -21,6 +21,9 @@ uint32_t sw_cell_end(const sw_cells *cells, const sw_test *test, int root, uint3
  */
 sw_value sw_cell_initial(const sw_test *test, int root, uint32_t offset, uint32_t size);
 
+/* Likewise, if each element of the location holds `element`. */
+sw_value sw_cell_filled(const sw_location *location, sw_value element, uint32_t offset, uint32_t size);
+
 /* The offsets that an address can have: `first`, and every `step` from there to `last`. */
 typedef struct {
     uint32_t first, last, step;
@@ -30,7 +33,7 @@ sw_offset_range sw_address_range(const sw_test *test, const sw_instruction *inst
                                  const sw_address *address);
 
 /* The bytes of each part of an instruction that is a single access: an element, or half of a packed one. 0
- * for a copy, which has no such parts. */
+ * for a copy or memset, which has no such parts. */
 uint32_t sw_access_unit(const sw_instruction *instruction);
 
 /* A cell is named by the location that holds its bytes, its offset there, and the copy. */

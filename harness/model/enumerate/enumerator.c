@@ -115,12 +115,13 @@ static bool complete(sw_enumerator *s, unsigned hazards)
     return !sw_image(x->chosen, x->last) && choose_orders(s, hazards);
 }
 
+/* Whether something waits in a way that no bound on a loop would end: at a barrier, or in a stream. */
 static bool is_blocked(const sw_execution *x)
 {
     for (int t = 0; t < x->test->thread_count; t++)
-        if (x->absent[t])
+        if (x->absent[t] && !sw_op_is(x->paths[t]->events[x->first[t + 1] - x->first[t] - 1].instruction->op, SW_AWAITS_TASKS))
             return true;
-    return false;
+    return x->stuck_events != 0;
 }
 
 /* Whether it would be news that these paths, which do not all end, can be taken. */
@@ -404,6 +405,7 @@ static void choose_sources(sw_enumerator *s, sw_set open)
 static void search_paths(sw_enumerator *s)
 {
     sw_execution *x = &s->x;
+    bool is_possible = sw_execution_reach(x);
     int idlers = 0;
     s->stalls = false;
     for (int t = 0; t < x->test->thread_count; t++) {
@@ -412,8 +414,7 @@ static void search_paths(sw_enumerator *s)
     }
     s->only_hazards = idlers > 0;
     s->known = 0;
-    bool is_possible = sw_execution_reach(x);
-    x->program->work -= 10 * x->test->thread_count + (x->program->has_waits ? 100 * x->count : 0);
+    x->program->work -= 10 * x->test->thread_count + (x->program->has_waits ? 100 * (x->count + 1) : 0);
     if (!is_possible || idlers > 2 ||
         (!wants_outcome(s) && !wanted_hazards(s))) /* a race has only two sides */
         return;

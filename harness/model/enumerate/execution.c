@@ -2,6 +2,7 @@
  * that no choice changes. */
 
 #include "model/axioms/axioms.h"
+#include "model/enumerate/tasks.h"
 #include "model/enumerate/waits.h"
 
 static void classify(sw_execution *x, int e)
@@ -22,7 +23,7 @@ static void classify(sw_execution *x, int e)
     }
     if (event->depends && (event->writes || sw_op_is_barrier(op)))
         x->dependent |= self;
-    x->source[e] = SW_UNCHOSEN;
+    x->source[e] = sw_has(x->unstarted_events, e) ? SW_INITIAL : SW_UNCHOSEN; /* so that a guard is decided */
 }
 
 static void gather_events(sw_execution *x)
@@ -33,6 +34,10 @@ static void gather_events(sw_execution *x)
         for (int e = x->first[t]; e < x->first[t + 1]; e++) {
             x->events[e] = x->paths[t]->events[e - x->first[t]];
             x->events[e].depends <<= x->first[t];
+            if (sw_has(x->unstarted_events, e)) {
+                x->events[e].reads = x->events[e].writes = x->events[e].spins = false;
+                x->events[e].cell = SW_NONE;
+            }
             classify(x, e);
         }
     x->accesses = x->reads | x->writes;
@@ -97,7 +102,9 @@ static void find_fixed_order(sw_execution *x)
             x->fixed_order[e] |=
                 later | (x->events[e].instruction->order == SW_ORDER_RELAXED ? 0 : x->awaited_by[e]);
     }
-    if (x->program->has_waits)
+    if (x->program->submitter != SW_NONE)
+        sw_execution_order_tasks(x);
+    else if (x->program->has_waits)
         sw_relation_close(x->fixed_order, sw_below(x->count));
 }
 
@@ -109,10 +116,10 @@ void sw_execution_build(sw_execution *x)
                                 x->must_pair,   x->rf,
                                 x->chosen,      x->fr,
                                 x->observation, x->sync,
-                                x->cause };
+                                x->cause, x->api_order };
     for (size_t i = 0; i < SW_COUNT(cleared); i++)
         sw_relation_clear(cleared[i], x->count);
-    x->releases = x->last = x->pinned = x->unfounded = 0;
+    x->gates = x->releases = x->last = x->pinned = x->unfounded = 0;
     gather_events(x);
     SW_EACH(a, x->accesses | x->fences)
         SW_EACH(b, (x->accesses | x->fences) & sw_below(a))

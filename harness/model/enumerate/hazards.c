@@ -101,15 +101,21 @@ bool sw_execution_race(const sw_execution *x, int *a, int *b)
     return found;
 }
 
-/* PTX ISA, "ld.global.nc": the data must not change while the kernel runs. */
+/* PTX ISA, "ld.global.nc": the data must not change while the kernel runs. A programmatic launch runs from
+ * before the end of its primary, whatever it waits for. */
 static bool find_non_coherent(const sw_execution *x, sw_hazard_witness *out)
 {
-    SW_EACH(read, x->reads & x->proxied)
-        if (x->events[read].proxy == SW_PROXY_NON_COHERENT && x->same_cell[read] & x->writes) {
-            *out = (sw_hazard_witness){ SW_BY_NON_COHERENT_READ, read,
-                                        sw_first(x->same_cell[read] & x->writes) };
+    SW_EACH(read, x->reads & x->proxied) {
+        if (x->events[read].proxy != SW_PROXY_NON_COHERENT)
+            continue;
+        sw_set launch = sw_preimage(x->api_order, x->async, sw_only(read));
+        sw_set writes = x->same_cell[read] & x->writes & ~x->api_order[read] & ~sw_image(x->base, x->api_order[read]);
+        writes &= ~sw_preimage(x->base, writes, launch);
+        if (writes) {
+            *out = (sw_hazard_witness){ SW_BY_NON_COHERENT_READ, read, sw_first(writes) };
             return true;
         }
+    }
     return false;
 }
 

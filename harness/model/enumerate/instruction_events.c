@@ -103,7 +103,7 @@ static sw_event pattern_of(const sw_program *program, int thread, const sw_instr
                        .scope = instruction->scope,
                        .proxy = instruction->proxy,
                        .role = SW_ROLE_TARGET,
-                       .is_async = sw_op_is(op, SW_IS_ASYNC),
+                       .is_async = sw_op_is(op, SW_IS_ASYNC | SW_ENQUEUES),
                        .is_mbarrier = sw_op_is(op, SW_IS_MBARRIER),
                        .acquires_nothing = sw_op_is(op, SW_IS_REDUCTION),
                        .is_fence = sw_op_is(op, SW_IS_MEMORY_FENCE | SW_IS_RESTRICTED_FENCE) };

@@ -1,6 +1,7 @@
 #include "model/enumerate/program.h"
 
 #include "ir/barriers.h"
+#include "ir/streams.h"
 #include "model/axioms/axioms.h"
 #include "model/enumerate/instruction_events.h"
 
@@ -42,7 +43,7 @@ static void find_loops(const sw_thread *thread, sw_thread_paths *flow)
 {
     for (int pc = 0; pc < thread->code_count; pc++) {
         const sw_instruction *instruction = &thread->code[pc];
-        flow->waits[pc] = sw_op_is(instruction->op, SW_RETRIES);
+        flow->waits[pc] = sw_op_is(instruction->op, SW_RETRIES) || instruction->op == SW_OP_STREAM_WAIT;
         if (!sw_op_is(instruction->op, SW_BRANCHES))
             continue;
         int to = sw_label_position(thread, instruction->label);
@@ -168,7 +169,7 @@ sw_status sw_program_open(sw_program *program, const sw_model *model, const sw_t
     *program = (sw_program){ .model = model,
                              .test = test,
                              .progress = progress,
-                             .has_waits = sw_test_uses(test, SW_ARRIVES | SW_WAITS | SW_IS_ASYNC) };
+                             .has_waits = sw_test_uses(test, SW_ARRIVES | SW_WAITS | SW_IS_ASYNC | SW_IS_API), .submitter = sw_test_submitter(test) };
     for (int t = 0; t < test->thread_count; t++)
         if (!open_thread(program, t))
             return sw_fail_nomem(diag);

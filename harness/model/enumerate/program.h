@@ -39,6 +39,7 @@ typedef struct {
     uint64_t *live;  /* by instruction: the registers that can still matter */
     sw_path *paths;
     int path_count;
+    sw_path unstarted; /* of a thread that nothing launches */
     bool has_loops;
     bool strays;     /* some path has an address outside its array */
     bool counts_far; /* its counters do not bound its loops, so the loop bound applies to those too */
@@ -65,7 +66,8 @@ typedef struct {
     int access_count, shown_count;
     unsigned possible_hazards; /* as in hazards.h, once it is unrolled */
     bool has_loops;
-    bool has_waits; /* barriers or bulk copies */
+    bool has_waits; /* barriers, copies or streams */
+    int submitter;  /* the host thread that calls the driver, or SW_NONE */
     int64_t work;   /* what may still be spent, in units of a few nanoseconds */
 } sw_program;
 

@@ -222,6 +222,41 @@ static void run_phase_test(const instruction_run *r)
     set_register(r, r->instruction->result, constant(r, 1));
 }
 
+/* Whether the work is complete depends on the other threads' paths, so each result is a path. */
+static void run_query(const instruction_run *r)
+{
+    sw_path_cursor failed = *r->at;
+    failed.registers[r->instruction->result] = constant(r, 0);
+    r->w->events[r->first].acquires_nothing = true;
+    r->w->walk(r->w, &failed);
+
+    r->w->events[r->first].acquires_nothing = false;
+    set_register(r, r->instruction->result, constant(r, 1));
+}
+
+/* The host goes on either way. On one path the wait is never satisfied, and its stream stands still. */
+static void run_stream_wait(const instruction_run *r)
+{
+    sw_expr *excess = sw_expr_alu(r->w, r->at, SW_ALU_SUB, 32, loaded(r, SW_ROLE_TARGET, 0), operand(r, r->instruction->a));
+    sw_expr *passes = sw_expr_compare(r->w, r->at, SW_CMP_GE, excess, constant(r, 0));
+    sw_path_cursor stuck = *r->at;
+    EACH_EVENT(event, r)
+        event->spins = event->acquires_nothing = true;
+    sw_walker_assume(r->w, &stuck, passes, false);
+    r->w->walk(r->w, &stuck);
+
+    EACH_EVENT(event, r)
+        event->spins = event->acquires_nothing = false;
+    sw_walker_assume(r->w, r->at, passes, true);
+}
+
+static void run_memset(const instruction_run *r)
+{
+    const sw_location *location = &r->w->program->test->locations[r->instruction->address.base];
+    EACH_EVENT(event, r)
+        set_stored(event, constant(r, sw_cell_filled(location, r->instruction->a.constant, sw_cell_offset(event->cell), event->size)), 0);
+}
+
 static void run_copy(const instruction_run *r, const sw_operand_offsets *offsets)
 {
     int units = 0;
@@ -353,6 +388,7 @@ static bool run_at(const instruction_run *r, const sw_operand_offsets *offsets)
     case SW_OP_ASYNC_STORE:
     case SW_OP_ASYNC_RED:
     case SW_OP_UNLOCK:
+    case SW_OP_STREAM_WRITE:
         run_access(r);
         break;
     case SW_OP_CAS:
@@ -397,6 +433,7 @@ static bool run_at(const instruction_run *r, const sw_operand_offsets *offsets)
     case SW_OP_ASYNC_COPY:
     case SW_OP_TENSOR_COPY:
     case SW_OP_TENSORMAP_PUBLISH:
+    case SW_OP_MEMCPY:
         run_copy(r, offsets);
         break;
     case SW_OP_TENSORMAP_REPLACE:
@@ -416,6 +453,16 @@ static bool run_at(const instruction_run *r, const sw_operand_offsets *offsets)
     case SW_OP_UNPACK:
         run_packing(r, instruction->result != SW_NONE);
         break;
+    case SW_OP_MEMSET:
+        run_memset(r);
+        break;
+    case SW_OP_STREAM_WAIT:
+        run_stream_wait(r);
+        break;
+    case SW_OP_EVENT_QUERY:
+    case SW_OP_STREAM_QUERY:
+        run_query(r);
+        break;
     case SW_OP_EXIT:
         r->at->pc = r->w->thread->code_count;
         break;
@@ -434,6 +481,14 @@ static bool run_at(const instruction_run *r, const sw_operand_offsets *offsets)
     case SW_OP_ASYNC_ARRIVE:
     case SW_OP_MBARRIER_WAIT:
     case SW_OP_ENTRY:
+    case SW_OP_GRID_TRIGGER:
+    case SW_OP_GRID_WAIT:
+    case SW_OP_LAUNCH:
+    case SW_OP_EVENT_RECORD:
+    case SW_OP_EVENT_WAIT:
+    case SW_OP_EVENT_SYNC:
+    case SW_OP_STREAM_SYNC:
+    case SW_OP_DEVICE_SYNC:
     case SW_OP_LABEL:
     case SW_OP_BRANCH:
         break;

@@ -7,7 +7,8 @@ sw_set sw_event_prerequisites(const sw_execution *x, int e)
     if (!x->program->has_waits)
         return 0;
     sw_set earlier = sw_thread_events(x, x->events[e].thread) & sw_below(e);
-    return sw_preimage(x->awaited_by, sw_below(x->count) & ~x->reads, earlier);
+    sw_set gates = sw_preimage(x->fixed_order, x->gates & ~(earlier & ~x->async), sw_only(e));
+    return sw_preimage(x->awaited_by, sw_below(x->count) & ~x->reads, earlier) | sw_preimage(x->rf, gates ? x->writes : 0, gates);
 }
 
 static sw_set founded_reads(const sw_execution *x, sw_set pending)
@@ -57,7 +58,7 @@ static int found_by_probing(sw_execution *x, sw_set pending)
 static sw_set events_to_found(const sw_execution *x)
 {
     sw_set pending = x->dependent;
-    if (x->program->has_waits && pending)
+    if (x->program->has_waits && (pending || x->gates))
         pending |= x->writes | sw_preimage(x->awaited_by, sw_below(x->count) & ~x->reads, sw_below(x->count));
     return pending;
 }

@@ -129,7 +129,7 @@ static sw_expr *idle_since(sw_walker *w, sw_path_cursor *at, const sw_loop_visit
     for (int e = then->event_count; e < at->event_count; e++) {
         const sw_event *event = &w->events[e];
         sw_op op = event->instruction->op;
-        if (event->cell == SW_NONE && !sw_op_is(op, SW_IS_FENCE))
+        if (event->cell == SW_NONE && !sw_op_is(op, SW_IS_FENCE | SW_AWAITS_TASKS))
             return NULL;
         if (!event->writes)
             continue;
@@ -303,6 +303,8 @@ static sw_status unroll_thread(sw_program *program, int t, int bound, sw_diag *d
     sw_path_cursor start = { 0 };
     for (int r = 0; r < w.thread->register_count; r++)
         start.registers[r] = sw_expr_constant(&w, w.thread->registers[r].initial);
+    if (w.thread->agent.grid)
+        w.flow->unstarted = (sw_path){ .registers = sw_walker_keep(&w, start.registers, w.thread->register_count, sizeof(sw_expr *)) };
     if (program->progress == SW_PROGRESS_LAUNCH && !sw_thread_is_host(w.thread))
         stall(&w, &start);
     walk(&w, &start);

@@ -1,11 +1,13 @@
 #include "model/enumerate/waits.h"
 
 #include "ir/barriers.h"
+#include "model/enumerate/tasks.h"
 
 /* Each thread u has run reached[u] events, and that includes the one that it stands at: it has arrived there.
  */
 typedef struct {
     const sw_execution *x;
+    sw_tasks *tasks; /* NULL if no thread calls the driver */
     int reached[SW_MAX_THREADS];
 } progress;
 
@@ -81,6 +83,8 @@ static bool signals(const sw_test *test, const sw_event *copy, const sw_event *w
 static unsigned awaited(const progress *p, const sw_event *event)
 {
     sw_op op = event->instruction->op;
+    if (sw_op_is(op, SW_AWAITS_TASKS))
+        return p->tasks ? sw_tasks_awaited(p->tasks, event) : 0;
     if (!sw_op_is(op, SW_WAITS) || sw_op_is(op, SW_AWAITS_GROUPS))
         return 0;
     if (sw_op_is_barrier(op))
@@ -92,17 +96,46 @@ static unsigned awaited(const progress *p, const sw_event *event)
     return 1U << event->thread;
 }
 
+/* Says whether the thread moved. */
+static bool run_to_block(sw_execution *x, progress *p, int t)
+{
+    int reached = p->reached[t];
+    unsigned absent = x->absent[t];
+    for (;; p->reached[t]++) {
+        x->absent[t] = p->reached[t] ? awaited(p, &x->paths[t]->events[p->reached[t] - 1]) : 0;
+        if (x->absent[t] || p->reached[t] == x->paths[t]->event_count)
+            return p->reached[t] != reached || (p->tasks && absent && !x->absent[t]);
+    }
+}
+
 static void run_to_blocks(sw_execution *x, progress *p)
 {
     for (bool moved = true; moved;) {
-        moved = false;
+        moved = p->tasks && sw_tasks_advance(p->tasks);
         for (int t = 0; t < x->test->thread_count; t++)
-            for (;; p->reached[t]++, moved = true) {
-                x->absent[t] = p->reached[t] ? awaited(p, &x->paths[t]->events[p->reached[t] - 1]) : 0;
-                if (x->absent[t] || p->reached[t] == x->paths[t]->event_count)
-                    break;
-            }
+            if (!p->tasks || sw_tasks_run(p->tasks, t))
+                moved |= run_to_block(x, p, t);
     }
+}
+
+/* Any one path would do for a thread that never starts, so only its first is taken. */
+static bool run_tasks(sw_execution *x, progress *p)
+{
+    sw_tasks tasks;
+    if (!sw_tasks_open(&tasks, x, p->reached))
+        return false;
+    p->tasks = &tasks;
+    run_to_blocks(x, p);
+    p->tasks = NULL;
+    for (int t = 0; t < x->test->thread_count; t++) {
+        if (sw_tasks_run(&tasks, t))
+            continue;
+        if (x->paths[t] != x->program->threads[t].paths)
+            return false;
+        x->paths[t] = &x->program->threads[t].unstarted;
+        x->unstarted |= 1U << t;
+    }
+    return sw_tasks_conclude(&tasks, x);
 }
 
 /* The phase of thread u's nth arrival at the barrier, or SW_NONE if it has not come so far. */
@@ -131,16 +164,35 @@ static bool fits_its_phase(const progress *p, const sw_event *arrival)
     return true;
 }
 
-/* In lockstep, a lane stalls only while another of its warp spins. Under `launch`, a cluster stays unstarted,
- * as a whole, only while one that has started does not end. */
+static bool start_together(const sw_test *test, int t, int u)
+{
+    const sw_thread *a = &test->threads[t], *b = &test->threads[u];
+    const sw_instruction *launch = sw_grid_launch(test, a->agent.grid);
+    return a->cluster == b->cluster || (launch && launch->flags & SW_FLAG_COOPERATIVE && a->agent.grid == b->agent.grid);
+}
+
+/* Whether it goes round a loop for ever, with no call of the driver in it. */
+static bool spins_alone(const sw_execution *x, int t)
+{
+    const sw_path *path = x->paths[t];
+    for (int e = 0; e < path->event_count; e++)
+        if (path->events[e].spins && sw_op_is(path->events[e].instruction->op, SW_AWAITS_TASKS))
+            return false;
+    return path->end != SW_PATH_ENDS && !path->stalls && !x->absent[t];
+}
+
+/* In lockstep, a lane stalls only while another of its warp spins. Under `launch`, a cluster or a cooperative grid stays
+ * unstarted, as a whole, only while a block that has started does not end, or while the thread that launched it spins without
+ * calling the driver (libcu++, "Execution model"). */
 static bool may_stall(const sw_execution *x, int t)
 {
     const sw_thread *own = &x->test->threads[t];
-    bool has_cause = false, is_lockstep = x->program->progress == SW_PROGRESS_LOCKSTEP;
+    bool is_lockstep = x->program->progress == SW_PROGRESS_LOCKSTEP;
+    bool has_cause = !is_lockstep && own->agent.grid && spins_alone(x, x->program->submitter);
     for (int u = 0; u < x->test->thread_count; u++) {
         const sw_thread *other = &x->test->threads[u];
         bool spins = x->paths[u]->end != SW_PATH_ENDS && !x->paths[u]->stalls;
-        if (!is_lockstep && other->cluster == own->cluster && !x->paths[u]->stalls)
+        if (!is_lockstep && start_together(x->test, t, u) && !x->paths[u]->stalls)
             return false;
         has_cause |= is_lockstep ? other->warp == own->warp && spins && !x->absent[u]
                                  : other->gpu == own->gpu && (spins || x->absent[u]);
@@ -150,19 +202,27 @@ static bool may_stall(const sw_execution *x, int t)
 
 bool sw_execution_reach(sw_execution *x)
 {
-    progress p = { x, { 0 } };
-    if (x->program->has_waits)
-        run_to_blocks(x, &p);
-    x->end = SW_PATH_ENDS;
+    progress p = { x, NULL, { 0 } };
+    int host = x->program->submitter;
+    memset(x->absent, 0, sizeof x->absent);
+    x->unstarted = 0;
+    x->unstarted_events = x->stuck_events = 0;
     x->count = x->first[0] = 0;
+    if (host != SW_NONE && !run_tasks(x, &p))
+        return false;
+    if (host == SW_NONE && x->program->has_waits)
+        run_to_blocks(x, &p);
+    x->end = x->stuck_events ? SW_PATH_SPINS : SW_PATH_ENDS;
     for (int t = 0; t < x->test->thread_count; t++) {
-        if (!x->program->has_waits) {
+        if (!x->program->has_waits)
             p.reached[t] = x->paths[t]->event_count;
-            x->absent[t] = 0;
-        }
         sw_path_end end = x->absent[t] ? SW_PATH_SPINS : x->paths[t]->end;
         x->end = end > x->end ? end : x->end;
         x->first[t + 1] = x->count += p.reached[t];
+    }
+    if (host != SW_NONE && x->first[host] < SW_MAX_EVENTS) {
+        x->unstarted_events <<= x->first[host];
+        x->stuck_events <<= x->first[host];
     }
     for (int t = 0; t < x->test->thread_count; t++) {
         if (x->paths[t]->stalls && !may_stall(x, t))

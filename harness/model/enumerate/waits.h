@@ -1,11 +1,11 @@
 #ifndef SW_MODEL_ENUMERATE_WAITS_H
 #define SW_MODEL_ENUMERATE_WAITS_H
 
-/* Internal. Barriers and waits for copies, in one combination of paths. */
+/* Internal. Barriers, and waits for copies and tasks, in one combination of paths. */
 
 #include "model/enumerate/execution.h"
 
-/* Given x->paths, find how far each thread gets. Sets first, absent, end and count, which may exceed
+/* Given x->paths, find how far each thread gets. Sets first, absent, what is unstarted or stuck, end and count, which may exceed
  * SW_MAX_EVENTS. False if the threads cannot take those paths together. */
 bool sw_execution_reach(sw_execution *x);
 

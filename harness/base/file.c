@@ -62,12 +62,35 @@ static int write_all(int fd, const char *bytes, size_t size)
     return 0;
 }
 
-static int write_whole(const char *path, int flags, const char *bytes, size_t size)
+typedef struct {
+    const char *bytes;
+    int file; /* that holds them instead, or -1 */
+    size_t size;
+} file_contents;
+
+static int write_contents(int fd, file_contents contents)
+{
+    if (contents.file < 0)
+        return write_all(fd, contents.bytes, contents.size);
+    int error = 0;
+    for (size_t done = 0; done < contents.size && !error;) {
+        char chunk[65536];
+        size_t left = contents.size - done;
+        ssize_t got = pread(contents.file, chunk, left < sizeof chunk ? left : sizeof chunk, (off_t)done);
+        if (got <= 0)
+            return got ? errno : EIO;
+        error = write_all(fd, chunk, (size_t)got);
+        done += (size_t)got;
+    }
+    return error;
+}
+
+static int write_whole(const char *path, int flags, file_contents contents)
 {
     int fd = open(path, O_WRONLY | O_CLOEXEC | flags, 0666);
     if (fd < 0)
         return errno;
-    int error = write_all(fd, bytes, size);
+    int error = write_contents(fd, contents);
     return close(fd) != 0 && !error ? errno : error;
 }
 
@@ -90,7 +113,7 @@ static bool give_name(int unnamed, const char *name)
 
 /* Only a rename replaces a file atomically, so the contents need a temporary name. If `unnamed` holds them,
  * they have it for two system calls. */
-static int name_and_rename(int unnamed, const char *path, const char *bytes, size_t size)
+static int name_and_rename(int unnamed, const char *path, file_contents contents)
 {
     static atomic_uint serial;
     sw_text temporary = { 0 };
@@ -101,7 +124,7 @@ static int name_and_rename(int unnamed, const char *path, const char *bytes, siz
         error = temporary.failed ? ENOMEM
                 : give_name(unnamed, temporary.data)
                     ? 0
-                    : write_whole(temporary.data, O_CREAT | O_EXCL, bytes, size);
+                    : write_whole(temporary.data, O_CREAT | O_EXCL, contents);
     }
     if (!error && rename(temporary.data, path) != 0)
         error = errno;
@@ -111,33 +134,43 @@ static int name_and_rename(int unnamed, const char *path, const char *bytes, siz
     return error;
 }
 
-static int write_and_rename(const char *path, const char *bytes, size_t size)
+static int write_and_rename(const char *path, file_contents contents)
 {
     int unnamed = open_unnamed(path);
-    int error = unnamed < 0 ? 0 : write_all(unnamed, bytes, size);
+    int error = unnamed < 0 ? 0 : write_contents(unnamed, contents);
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before); /* Ctrl-C can wait until the temporary name is gone */
     if (!error)
-        error = name_and_rename(unnamed, path, bytes, size);
+        error = name_and_rename(unnamed, path, contents);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (unnamed >= 0)
         close(unnamed);
     return error;
 }
 
-sw_status sw_file_write(const char *path, const void *bytes, size_t size, sw_diag *diag)
+static sw_status replace(const char *path, file_contents contents, sw_diag *diag)
 {
     struct stat info;
     int error;
     if (stat(path, &info) == 0 && !S_ISREG(info.st_mode)) {
-        error = write_whole(path, 0, bytes, size);
+        error = write_whole(path, 0, contents);
     } else {
         char *real = realpath(path, NULL);
-        error = write_and_rename(real ? real : path, bytes, size);
+        error = write_and_rename(real ? real : path, contents);
         free(real);
     }
     return error ? fail_on(diag, SW_ERR_SYSTEM, "write", path, error) : SW_OK;
+}
+
+sw_status sw_file_write(const char *path, const void *bytes, size_t size, sw_diag *diag)
+{
+    return replace(path, (file_contents){ bytes, -1, size }, diag);
+}
+
+sw_status sw_file_copy(const char *path, int from, size_t size, sw_diag *diag)
+{
+    return replace(path, (file_contents){ NULL, from, size }, diag);
 }
 
 sw_status sw_folder_make(const char *path, sw_diag *diag)

@@ -13,6 +13,9 @@ sw_status sw_file_read(const char *path, size_t limit, sw_text *out, sw_diag *di
  * followed, and a device or pipe is written in place. The folder must exist. */
 sw_status sw_file_write(const char *path, const void *bytes, size_t size, sw_diag *diag);
 
+/* The same with the first `size` bytes of an open file, for what is too large to hold in memory. */
+sw_status sw_file_copy(const char *path, int from, size_t size, sw_diag *diag);
+
 /* Make a folder and its parents. One that exists is fine. */
 sw_status sw_folder_make(const char *path, sw_diag *diag);
 

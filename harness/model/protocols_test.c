@@ -111,7 +111,11 @@ static const example mbarriers[] = {
 #define MAP_RELEASE(scope) "fence.proxy.tensormap::generic.release." scope "; "
 #define MAP_ACQUIRE "fence.proxy.tensormap::generic.acquire.gpu [map], 128; "
 
+#define ASYNC_FLAG(fence) "x=0; f=0; f @ shared cta 1; m @ mbarrier 1, cta 1; " PAIR "st x, 1; " fence "red.async.add f, 1, [m]; " OTHER SPIN("cluster") "ld r0, x; " STALE
+
 static const example copies[] = {
+    { "forbidden", ASYNC_FLAG("fence.release.cluster; ") },
+    { "allowed", ASYNC_FLAG("") },
     { "forbidden", TWO_COPIES("cp.async.wait_group 0") "ld r0, [s]; # exists (P0:r0 == 0)" },
     { "allowed", TWO_COPIES("cp.async.wait_group 0") "ld r0, [s+4]; # exists (P0:r0 == 0)" },
     { "allowed", TWO_COPIES("cp.async.wait_group 1") "ld r0, [s]; # exists (P0:r0 == 0)" },

@@ -163,6 +163,8 @@ static unsigned wanted_hazards(const sw_enumerator *s)
 {
     unsigned wanted =
         s->seek == SW_SEEK_ALL && !s->stalls ? s->x.program->possible_hazards & ~s->found.hazards : 0;
+    if (s->seek == SW_SEEK_HAZARD && !s->stalls)
+        wanted = s->sought;
     bool may_race =
         !s->x.test->filter || (wanted & SW_RACES && s->x.end == SW_PATH_ENDS && may_pass_filter(s));
     return may_race ? wanted : wanted & ~(unsigned)SW_RACES;
@@ -211,6 +213,9 @@ static void note_hazard(sw_enumerator *s, sw_hazard hazard)
 {
     sw_findings *found = &s->found;
     sw_hazard_witness witness;
+    s->stopped = s->seek == SW_SEEK_HAZARD;
+    if (s->stopped)
+        return;
     found->hazards |= 1U << hazard;
     if (hazard == SW_HAZARD_COUNT) {
         if (s->x.program->model->races_are_undefined)

@@ -16,6 +16,7 @@ typedef enum {
     SW_SEEK_ALL,
     SW_SEEK_TARGET, /* these stop at the first, and leave it in `x` */
     SW_SEEK_HANG,
+    SW_SEEK_HAZARD,
 
 } sw_seek;
 
@@ -33,6 +34,7 @@ typedef struct {
 typedef struct {
     sw_findings found;
     sw_seek seek;
+    unsigned sought; /* the hazards of SW_SEEK_HAZARD, as bits */
     unsigned waived; /* axioms to ignore: see axioms.h */
     sw_value guess;  /* the value that may come out of thin air, if that axiom is waived */
 

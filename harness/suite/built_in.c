@@ -59,6 +59,8 @@ static sw_status add_generated(const sw_sink *sink, bool full)
     sw_status status = sw_generate_cycles(generator, full);
     if (status == SW_OK)
         status = sw_generate_patterns(generator, full);
+    if (status == SW_OK && !full)
+        status = sw_generate_driver(generator);
     free(generator);
     return status;
 }

@@ -57,5 +57,6 @@ sw_status sw_generator_end(sw_generator *generator, const sw_generated_term *tar
 /* The generated parts of `standard`, and what `full` adds to them. Tests may repeat up to renaming. */
 sw_status sw_generate_cycles(sw_generator *generator, bool full);
 sw_status sw_generate_patterns(sw_generator *generator, bool full);
+sw_status sw_generate_driver(sw_generator *generator); /* all of it is in `standard` */
 
 #endif

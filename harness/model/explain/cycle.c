@@ -105,6 +105,32 @@ void sw_cycle_shortest(const sw_execution *x, sw_set starts, unsigned via, sw_cy
         add_way(x, best, best, via, out);
 }
 
+bool sw_cycle_between(const sw_execution *x, int from, int to, unsigned via, sw_cycle *out)
+{
+    out->count = 0;
+    if (add_way(x, from, to, via, out))
+        out->steps[out->count++] = (sw_step){ to, from, SW_EDGE_CO };
+    return out->count > 0;
+}
+
+void sw_cycle_closed_by(const sw_execution *x, unsigned via, unsigned closing, sw_cycle *out)
+{
+    sw_step best = { 0 };
+    int shortest = SW_MAX_EVENTS + 1;
+    SW_EACH(edge, closing)
+        SW_EACH(from, x->accesses)
+            SW_EACH(to, sw_edge_targets(x, (sw_edge)edge, from) & ~sw_only(from)) {
+                out->count = 0;
+                if (add_way(x, to, from, via, out) && out->count < shortest) {
+                    best = (sw_step){ from, to, (sw_edge)edge };
+                    shortest = out->count;
+                }
+            }
+    out->count = 0;
+    if (shortest <= SW_MAX_EVENTS && sw_cycle_between(x, best.to, best.from, via, out))
+        out->steps[out->count - 1] = best;
+}
+
 static bool add_way_out(const sw_execution *x, sw_witness witness, unsigned via, sw_cycle *out)
 {
     if (add_way(x, witness.from, witness.to, via, out))

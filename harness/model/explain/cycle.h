@@ -26,15 +26,26 @@ const char *sw_edge_words(sw_edge edge);
 /* A shortest cycle through one of `starts`, by the steps in `via`. */
 void sw_cycle_shortest(const sw_execution *x, sw_set starts, unsigned via, sw_cycle *out);
 
+/* A shortest cycle of those steps and exactly one that is of the kinds `closing`. */
+void sw_cycle_closed_by(const sw_execution *x, unsigned via, unsigned closing, sw_cycle *out);
+
+/* A shortest way from one access to another, closed as if the second came first in coherence order. False if
+ * there is none. */
+bool sw_cycle_between(const sw_execution *x, int from, int to, unsigned via, sw_cycle *out);
+
 /* The first axiom that the execution breaks, and the cycle that shows it. NULL if it breaks none. */
 const sw_axiom *sw_cycle_of_violation(const sw_execution *x, sw_cycle *out);
 
 /* Append a line for each thing that keeps an allowed execution from being forbidden, and give the cycle that
  * they would close. In missing_sync.c. */
-void sw_describe_missing_sync(const sw_execution *x, sw_cycle *cycle, sw_text *out);
+void sw_describe_missing_sync(sw_execution *x, sw_cycle *cycle, sw_text *out);
 
-/* Append the execution as a Graphviz graph, or only the captions if `x` is NULL. In graphviz.c. */
-void sw_graph_draw(sw_execution *x, const sw_cycle *cycle, const char *title, const char *caption,
-                   sw_text *out);
+/* Append a line for each wait, arrival or barrier that fails to order two accesses. In missing_wait.c. */
+void sw_describe_missing_wait(sw_execution *x, sw_text *out);
+
+/* Append the execution as a Graphviz graph, or only the captions if `x` is NULL. The events `at_fault` are
+ * those of a hazard. In graphviz.c. */
+void sw_graph_draw(sw_execution *x, const sw_cycle *cycle, sw_set at_fault, const char *title,
+                   const char *caption, sw_text *out);
 
 #endif

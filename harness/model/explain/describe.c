@@ -20,8 +20,9 @@ void sw_describe_cell(const sw_test *test, const sw_event *access, sw_text *out)
         sw_text_format(out, "+%" PRIu32, sw_cell_offset(access->cell));
 }
 
-static void describe_value(const sw_test *test, const sw_event *access, sw_value value, sw_text *out)
+void sw_describe_value(const sw_test *test, const sw_event *access, sw_value value, sw_text *out)
 {
+    unsigned width = test->locations[access->location].width;
     if (access->is_mbarrier) {
         sw_text_put(out, "(");
         sw_mbarrier_describe(value, out);
@@ -29,8 +30,26 @@ static void describe_value(const sw_test *test, const sw_event *access, sw_value
     } else if (test->locations[access->location].object == SW_OBJECT_TENSORMAP && value >= 0 &&
                value < test->location_count) {
         sw_text_format(out, "the address of %s", test->locations[value].name);
+    } else if (!access->unit_size && 8 * access->size > width) {
+        for (unsigned bit = 0; bit < 8 * access->size && bit < 64; bit += width)
+            sw_text_format(out, "%s%" PRId64, bit ? ", " : "{", sw_value_wrap((sw_value)((uint64_t)value >> bit), width));
+        sw_text_put(out, access->size > 8 ? ", ...}" : "}");
     } else {
         sw_text_format(out, "%" PRId64, value);
+    }
+}
+
+void sw_describe_sentence(const sw_execution *x, const char *sentence, const int *events, sw_text *out)
+{
+    for (; *sentence; sentence++) {
+        if (*sentence != '$')
+            sw_text_append(out, sentence, 1);
+        else if (*++sentence == 'x')
+            sw_describe_cell(x->test, &x->events[events[0]], out);
+        else if (*sentence == 'B')
+            sw_text_format(out, "%d", x->test->threads[x->events[events[1]].thread].cta);
+        else
+            sw_describe_event(x->test, &x->events[events[*sentence - 'a']], out);
     }
 }
 
@@ -41,6 +60,8 @@ const char *sw_event_noun(const sw_event *event)
 
 const char *sw_event_preposition(const sw_event *event)
 {
+    if (event->is_mbarrier)
+        return "on";
     if (event->is_async)
         return event->reads ? "from" : "to";
     return sw_op_is_atomic(event->instruction->op) ? "on" : "of";
@@ -167,7 +188,7 @@ static void describe_spinning(sw_execution *x, int t, sw_text *out)
         sw_text_format(out, "%s ", separator);
         sw_describe_cell(x->test, &x->events[read], out);
         sw_text_put(out, " stays ");
-        describe_value(x->test, &x->events[read], value, out);
+        sw_describe_value(x->test, &x->events[read], value, out);
         if (x->source[read] >= 0)
             sw_text_format(out, " after P%d's %s", x->events[x->source[read]].thread,
                            sw_event_noun(&x->events[x->source[read]]));
@@ -213,41 +234,4 @@ void sw_describe_weak_waits(const sw_execution *x, sw_text *out)
         sw_describe_not_strong(x->test, rival, &x->events[source], out);
         sw_text_put(out, ".\n");
     }
-}
-
-bool sw_event_is_stuck(const sw_execution *x, int e)
-{
-    int t = x->events[e].thread;
-    return x->absent[t] ? e == x->first[t + 1] - 1 : x->events[e].spins && x->events[e].reads;
-}
-
-void sw_describe_effect(sw_execution *x, int e, const char *prefix, sw_text *out)
-{
-    const sw_event *event = &x->events[e];
-    sw_value value = 0;
-    if (event->reads && sw_value_of(x, event->loaded, &value)) {
-        sw_text_format(out, "%sreads ", prefix);
-        describe_value(x->test, event, value, out);
-        if (x->source[e] >= 0)
-            sw_text_format(out, " from P%d", x->events[x->source[e]].thread);
-        else
-            sw_text_put(out, " (initial)");
-        prefix = ", ";
-    }
-    bool is_plain = event->instruction->op == SW_OP_STORE && event->instruction->a.reg == SW_NONE &&
-                    sw_step_events(x, e) == sw_only(e);
-    if (event->writes && !is_plain && sw_value_of(x, event->stored, &value)) {
-        sw_text_format(out, "%swrites ", prefix);
-        describe_value(x->test, event, value, out);
-        prefix = ", ";
-    }
-    if (event->cell != SW_NONE &&
-        (x->program->cells.is_cut[sw_cell_root(event->cell)] || event->role == SW_ROLE_COMPLETION)) {
-        sw_text_put(out, " at ");
-        sw_describe_cell(x->test, event, out);
-    }
-    if (sw_event_is_stuck(x, e))
-        sw_text_format(out, "%s%sfor ever", prefix, event->reads ? "" : "waits ");
-    else if (sw_has(x->last, e) && x->end == SW_PATH_ENDS)
-        sw_text_format(out, "%sfinal value", prefix);
 }

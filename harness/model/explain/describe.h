@@ -15,14 +15,30 @@ void sw_describe_hang(sw_execution *x, sw_text *out);
 /* Whole sentences, for such an execution: which waits miss a write that is not morally strong with them. */
 void sw_describe_weak_waits(const sw_execution *x, sw_text *out);
 
-/* What event `e` reads and writes, after `prefix`; or nothing, if its instruction says it all. */
-void sw_describe_effect(sw_execution *x, int e, const char *prefix, sw_text *out);
+/* Likewise: why each mbarrier that a thread waits on for ever does not end its phase. In missing_wait.c. */
+void sw_describe_stuck_phases(sw_execution *x, sw_text *out);
+
+/* In the sentence, $a to $d are those of `events`, $x what the first accesses and $B the second's block. */
+void sw_describe_sentence(const sw_execution *x, const char *sentence, const int *events, sw_text *out);
+
+/* A number; the elements that a copy moves; or the state of an mbarrier or tensor map. */
+void sw_describe_value(const sw_test *test, const sw_event *access, sw_value value, sw_text *out);
+
+/* What the events read and write, after `prefix`; or nothing, if their instruction says it all. A prefix that is a
+ * newline also separates them. This and the next two are in effect.c. */
+void sw_describe_effects(sw_execution *x, sw_set events, const char *prefix, sw_text *out);
+
+/* The events that a reader takes for one with `e`: those of a copy's source, say. */
+sw_set sw_event_part(const sw_execution *x, int e);
 
 /* Whether the event spins or is blocked for ever. */
 bool sw_event_is_stuck(const sw_execution *x, int e);
 
 /* What is wrong, and why. In describe_hazard.c. */
 void sw_describe_hazard(sw_execution *x, sw_hazard hazard, const sw_hazard_witness *witness, sw_text *out);
+
+/* What takes the hazard away. */
+const char *sw_hazard_remedy(sw_execution *x, sw_hazard hazard, const sw_hazard_witness *witness);
 
 /* "x", or "x+4" for a part of an array. */
 void sw_describe_cell(const sw_test *test, const sw_event *access, sw_text *out);

@@ -12,6 +12,7 @@ typedef struct {
     sw_arena arena;
     sw_allowed allowed;
     sw_cycle cycle;
+    sw_set at_fault; /* the events of the hazard that is shown */
     sw_text *out, *graph; /* the graph is NULL once it is drawn */
     sw_status status;
     bool gave_up; /* some search was too large */
@@ -38,32 +39,35 @@ static bool seek(explainer *e, sw_seek what, unsigned waived)
 static void draw(explainer *e, bool has_execution, size_t start)
 {
     if (e->graph)
-        sw_graph_draw(has_execution ? execution(e) : NULL, &e->cycle, e->analysis.program.test->name,
+        sw_graph_draw(has_execution ? execution(e) : NULL, &e->cycle, e->at_fault, e->analysis.program.test->name,
                       sw_text_string(e->out) + (e->out->failed ? 0 : start), e->graph);
     e->graph = NULL;
 }
 
-static void describe_row(explainer *e, int event)
+/* The events are of one run of an instruction. */
+static void describe_row(explainer *e, sw_set events)
 {
     sw_execution *x = execution(e);
-    sw_text_format(e->out, "  P%d: ", x->events[event].thread);
-    sw_instruction_print(x->test, x->events[event].thread, x->events[event].instruction, e->out);
-    sw_describe_effect(x, event, "  -- ", e->out);
-    sw_text_put(e->out, "\n");
+    const sw_event *event = &x->events[sw_first(events)];
+    sw_text_format(e->out, "  P%d: ", event->thread);
+    sw_instruction_print(x->test, event->thread, event->instruction, e->out);
+    sw_describe_effects(x, events, "  -- ", e->out);
+    sw_text_put(e->out, events & e->at_fault ? "  <- hazard\n" : "\n");
 }
 
 static void describe_execution(explainer *e, const char *heading)
 {
     sw_text_put(e->out, heading);
     for (int event = 0; event < execution(e)->count; event++)
-        describe_row(e, event);
+        if (sw_first(sw_step_events(execution(e), event)) == event)
+            describe_row(e, sw_step_events(execution(e), event));
 }
 
 static void describe_cycle(explainer *e)
 {
     bool chooses_fences = false;
     for (int i = 0; i < e->cycle.count; i++) {
-        describe_row(e, e->cycle.steps[i].from);
+        describe_row(e, sw_only(e->cycle.steps[i].from));
         sw_text_format(e->out, "        %s\n", sw_edge_words(e->cycle.steps[i].edge));
         chooses_fences |= e->cycle.steps[i].edge == SW_EDGE_FENCE_ORDER;
     }
@@ -93,10 +97,15 @@ static bool interleaving_allows(explainer *e)
            allowed.target_allowed;
 }
 
-static void describe_links(explainer *e)
+/* Says whether it found any. */
+static bool describe_links(explainer *e, bool only_waits)
 {
     sw_text links = { 0 };
-    sw_describe_missing_sync(execution(e), &e->cycle, &links);
+    if (only_waits)
+        sw_describe_missing_wait(execution(e), &links);
+    else
+        sw_describe_missing_sync(execution(e), &e->cycle, &links);
+    bool found = links.size > 0;
     for (const char *line = sw_text_string(&links); *line && !links.failed;) {
         int length = (int)strcspn(line, "\n");
         sw_text_format(e->out, "Missing link: %.*s.\n", length, line);
@@ -104,12 +113,13 @@ static void describe_links(explainer *e)
     }
     e->out->failed |= links.failed;
     sw_text_close(&links);
+    return found;
 }
 
 static void describe_interleaving(explainer *e, bool found)
 {
     int a, b;
-    if (e->allowed.separate)
+    if (e->allowed.separate || (found && describe_links(e, true)))
         return;
     sw_text_put(e->out,
                 "Missing link: a wait. Threads that simply take turns can reach the target, so no order, "
@@ -144,7 +154,7 @@ static void explain_allowed(explainer *e)
     else if (interleaving_allows(e))
         describe_interleaving(e, found);
     else if (found)
-        describe_links(e);
+        describe_links(e, false);
     draw(e, found, start);
     if (found)
         describe_execution(e, "Witness execution:\n");
@@ -203,6 +213,12 @@ static void explain_unreachable(explainer *e)
     describe_separate(e);
 }
 
+/* Those that an execution can show. */
+static unsigned shown_hazards(const explainer *e)
+{
+    return e->allowed.hazard_kinds & ~(1U << SW_HAZARD_VACUOUS);
+}
+
 static void explain_forbidden(explainer *e)
 {
     size_t start = e->out->size;
@@ -216,7 +232,7 @@ static void explain_forbidden(explainer *e)
     sw_text_format(e->out, " is forbidden under %s by the %s axiom (%s): %s.\n",
                    e->analysis.program.model->name, axiom->name, axiom->source, axiom->rule);
     describe_separate(e);
-    if (!e->allowed.hang)
+    if (!e->allowed.hang && !shown_hazards(e))
         draw(e, true, start);
     if (e->cycle.count) {
         sw_text_put(e->out, "An execution that reached it would have a cycle such as this:\n");
@@ -230,12 +246,35 @@ static void explain_hang(explainer *e, size_t start)
     sw_text_format(e->out, "%s: %s.\n", never ? "It never terminates" : "It may not terminate",
                    e->allowed.hang);
     bool found = seek(e, SW_SEEK_HANG, 0);
-    if (found)
+    if (found) {
         sw_describe_weak_waits(execution(e), e->out);
+        sw_describe_stuck_phases(execution(e), e->out);
+    }
     e->cycle.count = 0;
     draw(e, found, start);
     if (found)
         describe_execution(e, "An execution that hangs:\n");
+}
+
+/* An execution is listed only if none has been yet. */
+static void explain_hazards(explainer *e)
+{
+    size_t start = e->out->size;
+    bool lists = !e->allowed.target_allowed && !e->allowed.hang;
+    sw_notes_print(e->allowed.hazards, "Hazard", e->out);
+    e->cycle.count = 0;
+    SW_EACH(hazard, shown_hazards(e)) {
+        sw_hazard_witness witness;
+        e->analysis.search.sought = 1U << hazard;
+        if (!seek(e, SW_SEEK_HAZARD, 0) || !sw_execution_has(execution(e), (sw_hazard)hazard, &witness))
+            continue;
+        sw_text_format(e->out, "To remove the %s hazard, %s.\n", sw_hazard_name((sw_hazard)hazard), sw_hazard_remedy(execution(e), (sw_hazard)hazard, &witness));
+        e->at_fault = sw_only(witness.a) | (witness.b == SW_NONE ? 0 : sw_only(witness.b));
+        draw(e, true, start);
+        if (lists)
+            describe_execution(e, "An execution that has it:\n");
+        lists = false;
+    }
 }
 
 static void explain(explainer *e)
@@ -264,7 +303,7 @@ static void explain(explainer *e)
     if (allowed->undefined)
         sw_text_format(e->out, "The behaviour is undefined, so none of this is promised: %s.\n",
                        allowed->undefined);
-    sw_notes_print(allowed->hazards, "Hazard", e->out);
+    explain_hazards(e);
     sw_notes_print(allowed->assumptions, "Assumed", e->out);
     if (allowed->incomplete)
         sw_text_format(e->out, "The answer is incomplete: %s.\n", allowed->incomplete);
@@ -277,6 +316,7 @@ sw_status sw_explain_with_graph(const sw_model *model, const sw_test *test, sw_f
     explainer e; /* large, so only what is used is set */
     e.arena = (sw_arena){ 0 };
     e.cycle.count = 0;
+    e.at_fault = 0;
     e.out = out;
     e.graph = graph;
     e.gave_up = false;

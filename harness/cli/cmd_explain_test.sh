@@ -55,6 +55,23 @@ exists (x == 0)
 END
 says "$work/crossed.litmus" 'for P1, which does not arrive' 'for P0, which does not arrive'
 
+says bulk-publish-broken 'has read its source, and not until it has written: drop .read'
+says cluster-arrive-broken "\`barrier.cluster.arrive.relaxed\` releases nothing"
+says cluster-exit-broken 'put a cluster barrier between the last use' 'P1: exit  <- hazard'
+says cp-async-wait-broken 'the count must be at most 1'
+says mbarrier-phase-broken 'succeeds at once on a new mbarrier' 'ends the phase, and leaves full at (parity 1'
+says nc-load-broken 'drop .nc'
+lacks out 'fence.proxy'
+says plain-spin-broken 'To remove the race hazard, make both accesses relaxed'
+says tile-refill-broken 'a signal or barrier must follow the access' 'writes {2, 2} at tile+8'
+says vector-flag-broken 'one access for each element, in no order'
+says warp-mask-broken 'have different masks'
+says copy-back-broken "the host does not wait for P1's \`memcpy result, data, s0\`"
+says dependent-launch-broken 'no griddepcontrol.wait comes before'
+says event-broken 's1 does not wait for the event e'
+says event-fixed 'P2: event.wait e, s1' 'in the order of streams and events'
+says stream-value-broken "\`stream.write flag, 1, s0\` comes before P2's \`launch a, s0\` in their stream"
+
 sw 2 explain
 sw 2 explain "$work/absent.litmus"
 sw 2 explain litmus/field --dot -
@@ -69,7 +86,12 @@ command -v dot >/dev/null || skip 'Graphviz is absent, so no graph was rendered'
 dot -Tsvg "$work/air.dot" >"$work/air.svg"
 has air.svg '&quot;]; x &#45;&gt; y [label=&quot;\N &amp;amp; &lt;b&gt; '
 [ "$(grep -c 'class="node"' "$work/air.svg")" = 4 ] || fail 'the graph does not have one node an event'
-for file in litmus/field/*.litmus "$work/crossed.litmus"; do
+sw 0 explain litmus/protocols/cluster-exit-broken.litmus --dot -
+has out 'exit\lHAZARD'
+sw 0 explain litmus/driver/event-broken.litmus --dot -
+has out 'block 1, grid b'
+[ "$(grep -c 'API order' "$work/out")" = 3 ] || fail 'the graph does not have just the direct edges of the driver'
+for file in litmus/{field,protocols,driver}/*.litmus "$work/crossed.litmus"; do
     sw 0 explain "$file" --dot -
     cat "$work/out"
 done | dot -Tplain >"$work/plain" 2>"$work/warnings"

@@ -12,6 +12,7 @@ typedef enum {
     SW_EDGE_AWAITED_BY,
     SW_EDGE_SYNC,
     SW_EDGE_FENCE_ORDER,
+    SW_EDGE_API, /* the order that calls of the driver give */
     SW_EDGE_RF,
     SW_EDGE_CO,
     SW_EDGE_FR,
@@ -22,11 +23,13 @@ typedef enum {
 
 /* Sets of them. */
 enum {
-    SW_VIA_BASE = 1 << SW_EDGE_PO | 1 << SW_EDGE_AWAITED_BY | 1 << SW_EDGE_SYNC | 1 << SW_EDGE_FENCE_ORDER,
+    SW_VIA_BASE = 1 << SW_EDGE_PO | 1 << SW_EDGE_AWAITED_BY | 1 << SW_EDGE_SYNC | 1 << SW_EDGE_FENCE_ORDER |
+                  1 << SW_EDGE_API,
     SW_VIA_COMMUNICATION = 1 << SW_EDGE_RF | 1 << SW_EDGE_CO | 1 << SW_EDGE_FR,
     SW_VIA_ANY = SW_VIA_BASE | SW_VIA_COMMUNICATION,
     SW_VIA_OBSERVED = 1 << SW_EDGE_COUNT, /* the way may start with steps of observation order */
     SW_VIA_STRONG = 2 << SW_EDGE_COUNT,   /* each step is between morally strong operations */
+    SW_VIA_WAITS = 4 << SW_EDGE_COUNT,    /* only a wait learns anything from an mbarrier */
 };
 
 /* Two events on a forbidden cycle. If they are one, the way out is the whole cycle. */

@@ -10,6 +10,7 @@ static const struct {
     [SW_EDGE_AWAITED_BY] = { "awaited by", "is awaited by" },
     [SW_EDGE_SYNC] = { "synchronizes", "synchronizes with" },
     [SW_EDGE_FENCE_ORDER] = { "Fence-SC order", "comes in Fence-SC order before" },
+    [SW_EDGE_API] = { "API order", "comes in the order of streams and events before" },
     [SW_EDGE_RF] = { "read by", "is read by" },
     [SW_EDGE_CO] = { "coherence order", "comes in coherence order before" },
     [SW_EDGE_FR] = { "misses", "reads a value older than that of" },
@@ -39,7 +40,11 @@ static sw_set dependants(const sw_execution *x, int e)
 sw_set sw_edge_targets(const sw_execution *x, sw_edge edge, int e)
 {
     switch (edge) {
+    case SW_EDGE_API:
+        return x->api_order[e];
     case SW_EDGE_PO:
+        if (sw_op_is(x->events[e].instruction->op, SW_ENQUEUES))
+            return x->fixed_order[e] & sw_step_events(x, e);
         return x->fixed_order[e] & sw_thread_events(x, x->events[e].thread) & ~sw_below(e + 1);
     case SW_EDGE_PO_LOCATION:
         return x->po[e] & x->same_address_and_proxy[e];
@@ -75,6 +80,9 @@ static bool add_way(const sw_execution *x, int from, int to, unsigned via, sw_cy
         SW_EACH(edge, via & sw_below(SW_EDGE_COUNT))
             SW_EACH(e, frontier) {
                 sw_set usable = via & SW_VIA_STRONG ? x->strong[e] & ~seen : ~seen;
+                if (via & SW_VIA_WAITS && edge == SW_EDGE_PO && e != from &&
+                    reached_by[e].edge == SW_EDGE_RF && sw_has(x->mbarriers & x->writes, e))
+                    continue;
                 SW_EACH(next, sw_edge_targets(x, (sw_edge)edge, e) & usable) {
                     reached_by[next] = (sw_step){ e, next, (sw_edge)edge };
                     seen |= sw_only(next);

@@ -32,7 +32,8 @@ void sw_describe_value(const sw_test *test, const sw_event *access, sw_value val
         sw_text_format(out, "the address of %s", test->locations[value].name);
     } else if (!access->unit_size && 8 * access->size > width) {
         for (unsigned bit = 0; bit < 8 * access->size && bit < 64; bit += width)
-            sw_text_format(out, "%s%" PRId64, bit ? ", " : "{", sw_value_wrap((sw_value)((uint64_t)value >> bit), width));
+            sw_text_format(out, "%s%" PRId64, bit ? ", " : "{",
+                           sw_value_wrap((sw_value)((uint64_t)value >> bit), width));
         sw_text_put(out, access->size > 8 ? ", ...}" : "}");
     } else {
         sw_text_format(out, "%" PRId64, value);
@@ -153,6 +154,11 @@ static void describe_blocked(const sw_execution *x, int t, sw_text *out)
         sw_text_put(out, " for a copy that is never issued");
         return;
     }
+    bool awaits_tasks = sw_op_is(event->instruction->op, SW_AWAITS_TASKS);
+    if (awaits_tasks && x->absent[t] == 1U << x->program->submitter) {
+        sw_text_put(out, " for a stream that is held up");
+        return;
+    }
     if (x->absent[t] == 1U << t) {
         if (event->instruction->count)
             sw_text_format(out, ", which counts %" PRIu32 " threads, and only %d come",
@@ -166,14 +172,27 @@ static void describe_blocked(const sw_execution *x, int t, sw_text *out)
         sw_text_format(out, "%s P%d", separator, u);
         separator = " and";
     }
-    sw_text_put(out, x->absent[t] & (x->absent[t] - 1) ? ", which do not arrive" : ", which does not arrive");
+    sw_text_format(out, ", which %s not %s", x->absent[t] & (x->absent[t] - 1) ? "do" : "does",
+                   awaits_tasks ? "end" : "arrive");
+}
+
+static void describe_staying(sw_execution *x, int read, sw_text *out)
+{
+    sw_value value = 0;
+    sw_value_of(x, x->events[read].loaded, &value);
+    sw_describe_cell(x->test, &x->events[read], out);
+    sw_text_put(out, " stays ");
+    sw_describe_value(x->test, &x->events[read], value, out);
+    if (x->source[read] >= 0)
+        sw_text_format(out, " after P%d's %s", x->events[x->source[read]].thread,
+                       sw_event_noun(&x->events[x->source[read]]));
 }
 
 static void describe_spinning(sw_execution *x, int t, sw_text *out)
 {
     const sw_thread *thread = &x->test->threads[t];
     sw_set waits = 0;
-    SW_EACH(read, x->reads & sw_thread_events(x, t))
+    SW_EACH(read, x->reads & ~x->async & sw_thread_events(x, t))
         if (x->events[read].spins && x->program->threads[t].waits[x->events[read].instruction - thread->code])
             waits |= sw_only(read);
     if (!waits) {
@@ -183,15 +202,8 @@ static void describe_spinning(sw_execution *x, int t, sw_text *out)
     describe_place(x, &x->events[sw_first(waits)], out);
     const char *separator = ", as";
     SW_EACH(read, waits) {
-        sw_value value = 0;
-        sw_value_of(x, x->events[read].loaded, &value);
         sw_text_format(out, "%s ", separator);
-        sw_describe_cell(x->test, &x->events[read], out);
-        sw_text_put(out, " stays ");
-        sw_describe_value(x->test, &x->events[read], value, out);
-        if (x->source[read] >= 0)
-            sw_text_format(out, " after P%d's %s", x->events[x->source[read]].thread,
-                           sw_event_noun(&x->events[x->source[read]]));
+        describe_staying(x, read, out);
         separator = " and";
     }
 }
@@ -199,8 +211,17 @@ static void describe_spinning(sw_execution *x, int t, sw_text *out)
 void sw_describe_hang(sw_execution *x, sw_text *out)
 {
     const char *separator = "";
+    SW_EACH(wait, x->stuck_events) {
+        const sw_event *event = &x->events[wait];
+        sw_text_format(out, "%sthe stream %s waits for ever at `", separator,
+                       x->test->streams[event->instruction->stream].name);
+        sw_instruction_print(x->test, event->thread, event->instruction, out);
+        sw_text_put(out, "`, as ");
+        describe_staying(x, wait, out);
+        separator = "; ";
+    }
     for (int t = 0; t < x->test->thread_count; t++) {
-        if (!x->absent[t] && x->paths[t]->end != SW_PATH_SPINS)
+        if (x->unstarted >> t & 1 || (!x->absent[t] && x->paths[t]->end != SW_PATH_SPINS))
             continue;
         sw_text_put(out, separator);
         separator = "; ";
@@ -215,6 +236,8 @@ void sw_describe_hang(sw_execution *x, sw_text *out)
         else
             describe_spinning(x, t, out);
     }
+    SW_EACH(t, x->unstarted)
+        sw_text_format(out, "; P%d never starts", t);
 }
 
 void sw_describe_weak_waits(const sw_execution *x, sw_text *out)

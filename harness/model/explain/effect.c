@@ -1,11 +1,14 @@
 /* What the events of an execution read and write, in plain words. */
 
 #include "ir/mbarrier.h"
+#include "ir/streams.h"
 #include "model/explain/describe.h"
 
 bool sw_event_is_stuck(const sw_execution *x, int e)
 {
     int t = x->events[e].thread;
+    if (sw_has(x->stuck_events, e))
+        return true;
     return x->absent[t] ? e == x->first[t + 1] - 1 : x->events[e].spins && x->events[e].reads;
 }
 
@@ -39,8 +42,9 @@ static void describe_mbarrier(clauses *c, int e)
     bool has_old = event->reads && sw_value_of(x, event->loaded, &old);
     if (!sw_value_of(x, event->writes ? event->stored : event->loaded, &state))
         return;
-    bool ends_phase = has_old && sw_mbarrier_is_valid(old) && sw_mbarrier_is_valid(state) && (old ^ state) & 1;
-    start_clause(c, event->writes              ? ends_phase ? "ends the phase, and leaves " : "leaves "
+    bool ends_phase =
+        has_old && sw_mbarrier_is_valid(old) && sw_mbarrier_is_valid(state) && (old ^ state) & 1;
+    start_clause(c, event->writes             ? ends_phase ? "ends the phase, and leaves " : "leaves "
                     : event->acquires_nothing ? "fails, with "
                                               : "succeeds, with ");
     sw_describe_cell(x->test, event, c->out);
@@ -65,7 +69,8 @@ static void describe_data(clauses *c, int e)
             sw_text_put(c->out, " (initial)");
     }
     const sw_instruction *at = event->instruction;
-    bool is_plain = at->op == SW_OP_STORE && at->a.reg == SW_NONE && at->address.index == SW_NONE && sw_step_events(x, e) == sw_only(e);
+    bool is_plain = at->op == SW_OP_STORE && at->a.reg == SW_NONE && at->address.index == SW_NONE &&
+                    sw_step_events(x, e) == sw_only(e);
     if (event->writes && !is_plain && sw_value_of(x, event->stored, &value)) {
         start_clause(c, "writes ");
         sw_describe_value(x->test, event, value, c->out);
@@ -84,6 +89,10 @@ void sw_describe_effects(sw_execution *x, sw_set events, const char *prefix, sw_
         const sw_event *event = &x->events[e];
         if (event->strays)
             start_clause(&c, "is outside its array");
+        else if (sw_has(x->unstarted_events, e) && e == sw_first(events))
+            start_clause(&c, "never starts");
+        else if (sw_call_is_query(event->instruction))
+            start_clause(&c, event->acquires_nothing ? "fails" : "succeeds");
         else if (event->is_mbarrier)
             describe_mbarrier(&c, e);
         else if (event->cell != SW_NONE)

@@ -48,7 +48,8 @@ static int node_of(const sw_execution *x, int e)
 static bool on_cycle(const sw_execution *x, const sw_cycle *cycle, int from, int to)
 {
     for (int i = 0; i < cycle->count; i++)
-        if (node_of(x, cycle->steps[i].from) == node_of(x, from) && (to == SW_NONE || node_of(x, cycle->steps[i].to) == node_of(x, to)))
+        if (node_of(x, cycle->steps[i].from) == node_of(x, from) &&
+            (to == SW_NONE || node_of(x, cycle->steps[i].to) == node_of(x, to)))
             return true;
     return false;
 }
@@ -62,7 +63,8 @@ static bool is_program_order(const sw_step *step)
 static bool spanned(const sw_execution *x, const sw_cycle *cycle, int e)
 {
     for (int i = 0; i < cycle->count; i++)
-        if (is_program_order(&cycle->steps[i]) && cycle->steps[i].from < e && e <= cycle->steps[i].to && (!sw_has(x->async, e) || sw_has(sw_step_events(x, e), cycle->steps[i].to)))
+        if (is_program_order(&cycle->steps[i]) && cycle->steps[i].from < e && e <= cycle->steps[i].to &&
+            (!sw_has(x->async, e) || sw_has(sw_step_events(x, e), cycle->steps[i].to)))
             return true;
     return false;
 }
@@ -102,12 +104,16 @@ static void draw_events(sw_execution *x, const sw_cycle *cycle, sw_set at_fault,
         if (node_of(x, e) != e)
             continue;
         draw_event(x, cycle, at_fault, e, out);
-        bool is_async = sw_has(x->async, e), continues = last != SW_NONE && sw_has(sw_step_events(x, e), last);
+        bool is_async = sw_has(x->async, e),
+             continues = last != SW_NONE && sw_has(sw_step_events(x, e), last);
         int from = continues && is_async ? last : last_ordered;
         if (from != SW_NONE)
-            sw_text_format(out, "    e%d -> e%d [weight=%d, %s%s];\n", from, e, is_async && !continues ? 1 : 20,
-                           is_async && !continues ? "label=\" issues \", " : continues && x->events[e].instruction->vector ? "label=\" in no order \", dir=none, " : "",
-                           spanned(x, cycle, e) ? CYCLE_STYLE : "color=gray60");
+            sw_text_format(
+                out, "    e%d -> e%d [weight=%d, %s%s];\n", from, e, is_async && !continues ? 1 : 20,
+                is_async && !continues                          ? "label=\" issues \", "
+                : continues && x->events[e].instruction->vector ? "label=\" in no order \", dir=none, "
+                                                                : "",
+                spanned(x, cycle, e) ? CYCLE_STYLE : "color=gray60");
         last = e;
         last_ordered = is_async ? last_ordered : e;
     }
@@ -124,6 +130,9 @@ static void draw_thread(sw_execution *x, const sw_cycle *cycle, sw_set at_fault,
         sw_text_put(out, "host");
     else
         sw_text_format(out, "block %d", thread->cta);
+    if (thread->agent.grid)
+        sw_text_format(out, ", %s %s", sw_thread_is_host(thread) ? "callback" : "grid",
+                       x->test->grids[thread->agent.grid]);
     if (!sw_thread_is_host(thread) && sw_test_has_cluster(x->test))
         sw_text_format(out, ", cluster %d", thread->cluster);
     if (!sw_thread_is_host(thread) && has_gpus)
@@ -143,19 +152,29 @@ static void draw_edge(const sw_execution *x, sw_step step, bool closes, const ch
                    closes ? step.from : step.to, sw_edge_name(step.edge), closes ? "dir=back, " : "", style);
 }
 
+/* The driver's edges from `e`, without those that follow from others. */
+static sw_set direct_api_targets(const sw_execution *x, int e)
+{
+    sw_set targets = x->api_order[e];
+    return targets & ~sw_image(x->fixed_order, x->fixed_order[e] & ~(targets & x->arrivals));
+}
+
 static void draw_edges(const sw_execution *x, const sw_cycle *cycle, sw_text *out)
 {
     static const struct {
         sw_edge edge;
         const char *style;
     } kinds[] = { { SW_EDGE_RF, "color=\"#1b7837\", fontcolor=\"#1b7837\", style=dashed" },
+                  { SW_EDGE_API, "color=\"#762a83\", fontcolor=\"#762a83\", style=bold" },
                   { SW_EDGE_SYNC, "color=\"#2166ac\", fontcolor=\"#2166ac\"" },
                   { SW_EDGE_AWAITED_BY, "color=\"#2166ac\", fontcolor=\"#2166ac\"" } };
     for (int e = 0; e < x->count; e++) {
         for (size_t k = 0; node_of(x, e) == e && k < SW_COUNT(kinds); k++) {
             sw_set nodes = 0;
             SW_EACH(part, sw_event_part(x, e))
-                SW_EACH(to, sw_edge_targets(x, kinds[k].edge, part) & ~x->po[part])
+                SW_EACH(to, kinds[k].edge == SW_EDGE_API
+                                ? direct_api_targets(x, part)
+                                : sw_edge_targets(x, kinds[k].edge, part) & ~x->po[part])
                     nodes |= sw_only(node_of(x, to));
             SW_EACH(to, nodes)
                 if (!on_cycle(x, cycle, e, to) && !repeats_barrier(x, cycle, e, to))
@@ -164,11 +183,11 @@ static void draw_edges(const sw_execution *x, const sw_cycle *cycle, sw_text *ou
     }
     for (int i = 0; i < cycle->count; i++)
         if (!is_program_order(&cycle->steps[i]))
-            draw_edge(x, cycle->steps[i],  i == cycle->count - 1, CYCLE_STYLE, out);
+            draw_edge(x, cycle->steps[i], i == cycle->count - 1, CYCLE_STYLE, out);
 }
 
-void sw_graph_draw(sw_execution *x, const sw_cycle *cycle, sw_set at_fault, const char *title, const char *caption,
-                   sw_text *out)
+void sw_graph_draw(sw_execution *x, const sw_cycle *cycle, sw_set at_fault, const char *title,
+                   const char *caption, sw_text *out)
 {
     sw_text_put(
         out, "digraph execution {\n"

@@ -18,7 +18,7 @@ static const sw_step *step_at(const finder *f, int i)
 
 static bool communicates(const sw_step *step)
 {
-    return step->edge != SW_EDGE_PO && step->edge != SW_EDGE_AWAITED_BY;
+    return step->edge != SW_EDGE_PO && step->edge != SW_EDGE_AWAITED_BY && step->edge != SW_EDGE_API;
 }
 
 /* "store of x" */
@@ -53,8 +53,17 @@ static const char *role_of(const sw_event *event, bool as_writer)
     return sw_event_noun(event);
 }
 
+/* An mbarrier.init or a copy is no signal, and can have no order. */
+static bool is_no_signal(const finder *f, int e)
+{
+    const sw_event *event = &f->x->events[e];
+    return event->instruction->op == SW_OP_MBARRIER_INIT || (event->is_async && event->order == SW_ORDER_WEAK);
+}
+
 static void check_strong(const finder *f, const sw_step *step)
 {
+    if (is_no_signal(f, step->from) || is_no_signal(f, step->to))
+        return;
     const sw_event *from = &f->x->events[step->from], *to = &f->x->events[step->to];
     bool is_rf = step->edge == SW_EDGE_RF;
     check_reach(f, step->from, is_rf ? role_of(from, true) : sw_event_noun(from), to->thread);
@@ -76,6 +85,8 @@ static void check_tensormap_fences(const finder *f, int earlier, int later)
     const sw_execution *x = f->x;
     sw_set fences = between(x, earlier, later, SW_USES_TENSORMAP) & x->fences;
     sw_set releases = fences & x->releases, acquires = fences & ~x->releases;
+    if (!acquires && sw_has(sw_image(x->base, x->api_order[earlier]), later))
+        releases |= x->api_order[earlier]; /* the end of a kernel releases */
     if (!releases || !acquires) {
         sw_text_format(f->out, "the way between them lacks %s%s%s\n",
                        releases ? "" : "a fence.proxy.tensormap::generic.release after the edit",
@@ -124,7 +135,7 @@ static bool check_proxies(const finder *f, const sw_step *step)
     describe_owned(f, later);
     sw_text_put(f->out, ", but ");
     if (missing == SW_PROXY_NON_COHERENT) {
-        sw_text_put(f->out, "nothing orders a non-coherent load with a write of the same kernel: drop .nc\n");
+        sw_text_put(f->out, "nothing orders a non-coherent load with a write that is made while its kernel runs: drop .nc\n");
         return false;
     }
     if (missing == SW_PROXY_TENSORMAP) {
@@ -223,8 +234,7 @@ static void check_handoff(const finder *f, int first, int last)
 static void check_reads(const finder *f, bool needs_handoffs)
 {
     for (int i = 0; i < f->cycle->count; i++) {
-        if (step_at(f, i)->edge != SW_EDGE_RF ||
-            f->x->events[step_at(f, i)->from].instruction->op == SW_OP_MBARRIER_INIT)
+        if (step_at(f, i)->edge != SW_EDGE_RF || is_no_signal(f, step_at(f, i)->from))
             continue;
         check_strong(f, step_at(f, i));
         int last = i;
@@ -328,7 +338,8 @@ static void check_cycle(const finder *f)
 void sw_describe_missing_sync(sw_execution *x, sw_cycle *cycle, sw_text *out)
 {
     enum {
-        ORDERS = 1 << SW_EDGE_PO | 1 << SW_EDGE_AWAITED_BY | 1 << SW_EDGE_RF,
+        ORDERS =
+            1 << SW_EDGE_PO | 1 << SW_EDGE_AWAITED_BY | 1 << SW_EDGE_API | 1 << SW_EDGE_RF | SW_VIA_WAITS,
         OVERWRITES = 1 << SW_EDGE_CO | 1 << SW_EDGE_FR | 1 << SW_EDGE_LAST
     };
     const finder f = { x, cycle, out };

@@ -185,7 +185,7 @@ static const sw_option options[] = {
     { "wave", "N", "32 or 64 lanes a wave, where the target has both (default 32)" },
     { "via", SW_VIA_CHOICES, "what the operations are written with (default primitives)" },
     { "no-workarounds", NULL, "turn off what primitives/ does about compilers' known faults" },
-    { "suite", "NAME", "audit a built-in suite: core, standard or full" },
+    { "suite", "NAME", "audit a built-in suite: core, standard, full or conformance" },
     { "filter", "GLOB", "only the tests, or with no test the calls, whose names match" },
     { "exhaustive", NULL, "with no test: every atomic in every combination of order, scope and placement" },
     { "verbose", NULL, "list every check, with its code" },

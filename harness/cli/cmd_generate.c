@@ -43,7 +43,8 @@ static sw_status generate_random(const sw_args *args, const char *folder, sw_dia
         sw_suite_entry entry = { .family = "random" };
         if (i && !folder)
             putchar('\n');
-        status = sw_random_test(&arena, seed + i, &entry.test, diag);
+        status = (sw_args_has(args, "baits") ? sw_random_bait : sw_random_test)(&arena, seed + i, &entry.test,
+                                                                                diag);
         if (status == SW_OK)
             status = write_entry(&entry, folder, &path, &source, diag);
         sw_arena_close(&arena);
@@ -114,8 +115,8 @@ static int run_generate(const sw_args *args)
         status = sw_fail(&diag, SW_ERR_INPUT, "--random takes no --template, --suite or --filter");
     else if (sw_args_has(args, "random"))
         status = generate_random(args, folder, &diag);
-    else if (sw_args_has(args, "seed"))
-        status = sw_fail(&diag, SW_ERR_INPUT, "--seed is for --random");
+    else if (sw_args_has(args, "seed") || sw_args_has(args, "baits"))
+        status = sw_fail(&diag, SW_ERR_INPUT, "--seed and --baits are for --random");
     else
         status = name ? generate_template(&arena, name, folder, &diag) : generate_suite(args, folder, &diag);
     sw_arena_close(&arena);
@@ -132,9 +133,10 @@ const sw_command sw_command_generate = {
     .options =
         (const sw_option[]){
             { "template", "flag|semaphore|lock", "a commented test to start from" },
-            { "suite", "core|standard|full", "the suite to write (default: core)" },
+            { "suite", SW_SUITE_CHOICES, "the suite to write (default: core)" },
             { "filter", "GLOB", "only the tests whose names match" },
             { "random", "COUNT", "random tests of arrays, barriers, mbarriers and copies" },
+            { "baits", NULL, "make those tests baits for optimisers instead" },
             { "seed", "N", "the first of their seeds (default: 1)" },
             { "out", "DIR", "write a file a test, in a folder a family, instead of printing" },
             { NULL, NULL, NULL } },

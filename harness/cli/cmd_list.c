@@ -74,7 +74,7 @@ const sw_command sw_command_list = {
     .max_operands = SIZE_MAX,
     .summary = "Name the tests of a suite, file or folder",
     .details = "One line a test: its name, then its description. With no path, it lists the core suite.",
-    .options = (const sw_option[]){ { "suite", "core|standard|full", "list this built-in suite" },
+    .options = (const sw_option[]){ { "suite", SW_SUITE_CHOICES, "list this built-in suite" },
                                     { "filter", "GLOB", "only the tests whose names match" },
                                     { "json", "FILE|-",
                                       "write name, hash, family, description and source as JSON instead" },

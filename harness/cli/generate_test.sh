@@ -33,6 +33,9 @@ sw 0 generate --random 1 --seed 24
 cmp -s "$work/out" "$work/random/random/random-24.litmus" || fail "a seed's test changed"
 sw 0 list "$work/random" --json -
 json out '.tests | length == 20'
+sw 0 generate --random 20 --baits --out "$work/baits"
+sw 0 check "$work/baits" --expect safe
+sw 2 generate --baits
 sw 2 generate --random 0
 sw 2 generate --seed 1
 sw 2 generate --random 1 --suite core

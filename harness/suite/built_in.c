@@ -2,6 +2,7 @@
 
 #include "base/embedded.h"
 #include "ir/canonical_hash.h"
+#include "suite/conformance/conformance.h"
 #include "syntax/parse.h"
 
 #include <stdlib.h>
@@ -30,7 +31,23 @@ static sw_status take_if_new(void *context, const sw_test *test, const char *fam
     return seen->sink->take(seen->sink->context, test, family);
 }
 
-static sw_status add_files(const sw_sink *sink, bool core)
+static bool is_core(const char *family, const char *path)
+{
+    (void)path;
+    return strcmp(family, "mp") == 0 || strcmp(family, "sb") == 0 || strcmp(family, "semaphore") == 0;
+}
+
+static bool is_not_core(const char *family, const char *path)
+{
+    return !is_core(family, path);
+}
+
+static bool is_driver_guarantee(const char *family, const char *path)
+{
+    return strcmp(family, "driver") == 0 && !strstr(path, "-broken");
+}
+
+static sw_status add_files(const sw_sink *sink, bool (*is_wanted)(const char *family, const char *path))
 {
     static const char root[] = "litmus/";
     for (const sw_embedded *file = sw_embedded_files; file->path; file++) {
@@ -40,8 +57,7 @@ static sw_status add_files(const sw_sink *sink, bool core)
         const char *family = sw_arena_string(sink->arena, folder, strcspn(folder, "/"));
         if (!family)
             return sw_fail_nomem(sink->diag);
-        if (core !=
-            (strcmp(family, "mp") == 0 || strcmp(family, "sb") == 0 || strcmp(family, "semaphore") == 0))
+        if (!is_wanted(family, file->path))
             continue;
         const sw_test *test;
         SW_TRY(sw_test_parse(sink->arena, file->path, file->text, file->size, &test, sink->diag));
@@ -50,41 +66,40 @@ static sw_status add_files(const sw_sink *sink, bool core)
     return SW_OK;
 }
 
-static sw_status add_generated(const sw_sink *sink, bool full)
+static sw_status add_suite(sw_generator *generator, const char *name)
 {
-    sw_generator *generator = malloc(sizeof *generator);
-    if (!generator)
-        return sw_fail_nomem(sink->diag);
-    generator->sink = sink;
-    sw_status status = sw_generate_cycles(generator, full);
-    if (status == SW_OK)
-        status = sw_generate_patterns(generator, full);
-    if (status == SW_OK && !full)
-        status = sw_generate_driver(generator);
-    free(generator);
-    return status;
-}
-
-static sw_status add_suite(const sw_sink *sink, const char *name)
-{
+    const sw_sink *sink = generator->sink;
     bool full = strcmp(name, "full") == 0, standard = strcmp(name, "standard") == 0;
+    if (strcmp(name, "conformance") == 0) {
+        SW_TRY(sw_generate_conformance(generator));
+        SW_TRY(add_files(sink, is_driver_guarantee));
+        return sw_generate_driver(generator);
+    }
     if (!full && !standard && strcmp(name, "core") != 0)
-        return sw_fail(sink->diag, SW_ERR_INPUT, "unknown suite '%s'; the suites are core, standard and full",
-                       name);
-    SW_TRY(add_files(sink, true));
+        return sw_fail(sink->diag, SW_ERR_INPUT,
+                       "unknown suite '%s'; the suites are core, standard, full and conformance", name);
+    SW_TRY(add_files(sink, is_core));
     if (!full && !standard)
         return SW_OK;
-    SW_TRY(add_files(sink, false));
-    SW_TRY(add_generated(sink, false));
-    return full ? add_generated(sink, true) : SW_OK;
+    SW_TRY(add_files(sink, is_not_core));
+    SW_TRY(sw_generate_cycles(generator, false));
+    SW_TRY(sw_generate_patterns(generator, false));
+    SW_TRY(sw_generate_driver(generator));
+    if (!full)
+        return SW_OK;
+    SW_TRY(sw_generate_cycles(generator, true));
+    return sw_generate_patterns(generator, true);
 }
 
 sw_status sw_built_in_suite(const char *name, const sw_sink *sink)
 {
     deduplicator seen = { sink, calloc(HASH_SLOTS, sizeof(uint64_t)), 0 };
-    if (!seen.hashes)
-        return sw_fail_nomem(sink->diag);
-    sw_status status = add_suite(&(sw_sink){ sink->arena, take_if_new, &seen, sink->diag }, name);
+    const sw_sink once = { sink->arena, take_if_new, &seen, sink->diag };
+    sw_generator *generator = malloc(sizeof *generator);
+    if (generator)
+        generator->sink = &once;
+    sw_status status = generator && seen.hashes ? add_suite(generator, name) : sw_fail_nomem(sink->diag);
+    free(generator);
     free(seen.hashes);
     return status;
 }

@@ -8,4 +8,11 @@
  * purpose. */
 sw_status sw_random_test(sw_arena *arena, uint64_t seed, const sw_test **out, sw_diag *diag);
 
+/* The test "random-BAIT-SEED": a bait for optimisers with random synchronisation, types and further accesses.
+ * The ptx model forbids its target. */
+sw_status sw_random_bait(sw_arena *arena, uint64_t seed, const sw_test **out, sw_diag *diag);
+
+/* One of each in turn. */
+sw_status sw_soak_test(sw_arena *arena, uint64_t seed, const sw_test **out, sw_diag *diag);
+
 #endif

@@ -195,6 +195,11 @@ sw_status sw_suite_open(sw_suite *suite, const sw_selection *selection, FILE *er
     return sw_fail(diag, SW_ERR_INPUT, "no test could be read");
 }
 
+const char *sw_suite_default_via(const char *suite)
+{
+    return suite && strcmp(suite, "conformance") == 0 ? "ptx" : "primitives";
+}
+
 void sw_suite_close(sw_suite *suite)
 {
     free(suite->entries);

@@ -35,4 +35,9 @@ typedef struct {
 sw_status sw_suite_open(sw_suite *suite, const sw_selection *selection, FILE *errors, sw_diag *diag);
 void sw_suite_close(sw_suite *suite);
 
+/* The value of --via if none is given. Takes NULL. */
+const char *sw_suite_default_via(const char *suite);
+
+#define SW_SUITE_CHOICES "core|standard|full|conformance"
+
 #endif

@@ -145,30 +145,33 @@ static bool is_held(const json_t *test)
  * own. */
 static bool is_surely_lost(const coverage_check *c, pair test)
 {
-    return sw_results_verdict(test.now) != SW_VERDICT_UNEXERCISED || !(ended(test.now) > 0) ||
+    bool lacks_only_control = sw_results_verdict(test.now) == SW_VERDICT_UNEXERCISED || is_held(test.now);
+    return !lacks_only_control || !(ended(test.now) > 0) ||
            control_sightings(test.old) >= SW_ENOUGH_SIGHTINGS * SW_ENOUGH_SIGHTINGS * c->noise;
 }
 
-static void check_held(coverage_check *c, const pair *tests, size_t count, const char *device)
+static void check_held(coverage_check *c, const pair *tests, size_t count, sw_grade grade, const char *device)
 {
     double before = 0, lost = 0, gained = 0, most = 0;
     for (const pair *test = tests; test < tests + count; test++) {
-        before += is_held(test->old);
-        gained += !is_held(test->old) && is_held(test->now);
-        if (!is_held(test->old) || is_held(test->now))
+        sw_grade from = sw_test_grade(test->old), to = sw_test_grade(test->now);
+        before += from == grade;
+        gained += from < grade && to == grade;
+        if (from != grade || to >= grade)
             continue;
         lost++;
         most = fmax(most, control_sightings(test->old));
         if (!is_surely_lost(c, *test))
             continue;
-        sw_text_format(&c->detail, "held -> %s on %s; its control had %s sightings",
-                       sw_field_text(test->now, "verdict"), device,
-                       sw_amount_of(control_sightings(test->old)).text);
+        sw_text_format(&c->detail, "%s -> %s on %s; its control had %s sightings",
+                       sw_styles[sw_style_of(test->old)].label, sw_styles[sw_style_of(test->now)].label,
+                       device, sw_amount_of(control_sightings(test->old)).text);
         note_test(c, SW_CHANGE_NO_LONGER_HELD, test->now);
     }
     bool beyond_chance = most >= SW_ENOUGH_SIGHTINGS * c->noise || lost - gained > 3 * sqrt(lost + gained);
     if (beyond_chance && before - lost + gained < before / 4) {
-        sw_text_format(&c->detail, "%.0f tests held before, and %.0f now", before, before - lost + gained);
+        sw_text_format(&c->detail, "%.0f tests held%s before, and %.0f now", before,
+                       grade == SW_GRADE_SECOND ? " at the second grade" : "", before - lost + gained);
         note(c, SW_CHANGE_COLLAPSED, device, "");
     }
 }
@@ -245,7 +248,8 @@ static void check_evidence(coverage_check *c, const pair *tests, size_t count, d
         size_t used = 0;
         for (const pair *test = tests; test < tests + count; test++)
             if (measures[m].of(test->old) >= least &&
-                (!measures[m].rests_on_control || control_sightings(test->old) >= least))
+                (!measures[m].rests_on_control || (control_sightings(test->old) >= least &&
+                                                   sw_test_grade(test->now) <= sw_test_grade(test->old))))
                 ratios[used++] = evidence_ratio(measures[m].of(test->old), measures[m].of(test->now));
         double median = sw_median(ratios, used);
         if (!used || median * tolerance(c, used) >= 1)
@@ -280,7 +284,8 @@ static void check_device(coverage_check *c, const json_t *tests, const char *dev
         pairs[count++] = test;
     }
     if (pairs && ratios) {
-        check_held(c, pairs, count, device);
+        check_held(c, pairs, count, SW_GRADE_FIRST, device);
+        check_held(c, pairs, count, SW_GRADE_SECOND, device);
         check_timeouts(c, pairs, count, device);
         check_evidence(c, pairs, count, ratios, device);
     }

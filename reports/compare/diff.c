@@ -65,6 +65,8 @@ static void compare_failures(comparison *d, const json_t *old_group, const json_
         if (sw_results_verdict(test) != verdict)
             continue;
         const char *reason = sw_known_excuse(d->known, name, d->after, test);
+        if (!reason && sw_test_is_known(test))
+            reason = sw_field_text(test, "known");
         if (reason) {
             excused = test;
             excuse = reason;
@@ -117,7 +119,7 @@ static test_summary summarise(comparison *d, const json_t *group)
     json_array_foreach(group, i, test) {
         if (strength_rank(test) == SW_STYLES)
             continue;
-        if (strength_rank(test) < strength_rank(sum.best))
+        if (strength_rank(test) < strength_rank(sum.best) || sw_test_grade(test) > sw_test_grade(sum.best))
             sum.best = test;
         double targets = sw_test_targets(test), sightings = sw_field_number(test, "sightings");
         sum.seconds += sw_field_number(test, "seconds");
@@ -167,6 +169,41 @@ static void compare_rates(comparison *d, const test_summary *old, const test_sum
     sw_text_format(&d->detail, "targets a second %s -> %s (%s times %s)", sw_amount_of(from).text,
                    sw_amount_of(to).text, sw_amount_of(factor).text, to > from ? "more" : "fewer");
     note_test(d, SW_CHANGE_RATE, now->best);
+}
+
+static void compare_grades(comparison *d, const json_t *old, const json_t *now)
+{
+    sw_grade from = sw_test_grade(old), to = sw_test_grade(now);
+    if (from == SW_GRADE_NONE || to == SW_GRADE_NONE || from == to)
+        return;
+    const char *kind = sw_field_text(json_object_get(to < from ? now : old, "control"), "kind");
+    sw_text_format(&d->detail, "held against a %s control -> against a %s one", to < from ? "weakened" : kind,
+                   to < from ? kind : "weakened");
+    note_test(d, to < from ? SW_CHANGE_LOST_COVERAGE : SW_CHANGE_GAINED_COVERAGE, now);
+}
+
+static void compare_hazards(comparison *d, const json_t *old, const json_t *now)
+{
+    static const char *const lists[] = { "hazards", "assumptions" };
+    bool differ = false;
+    for (size_t list = 0; list < SW_COUNT(lists); list++) {
+        const json_t *was = json_object_get(old, lists[list]), *is = json_object_get(now, lists[list]);
+        differ |= json_array_size(was) != json_array_size(is) && (was || list == 0); /* 0.1.0 wrote neither */
+        for (size_t i = 0; was && i < json_array_size(is); i++)
+            differ |= strcmp(sw_field_text(json_array_get(was, i), "kind"),
+                             sw_field_text(json_array_get(is, i), "kind")) != 0;
+    }
+    if (!differ)
+        return;
+    const json_t *const sides[] = { old, now };
+    for (size_t side = 0; side < SW_COUNT(sides); side++) {
+        sw_text_put(&d->detail, side ? "; now" : "was");
+        sw_text_put(&d->detail, sw_field_size(sides[side], lists[0]) || sw_field_size(sides[side], lists[1])
+                                    ? ""
+                                    : " none");
+        sw_describe_notes(sides[side], " ", &d->detail);
+    }
+    note_test(d, SW_CHANGE_HAZARDS, now);
 }
 
 static void compare_verdicts(comparison *d, const test_summary *old, const test_summary *now)
@@ -223,10 +260,12 @@ static void compare_test(comparison *d, const json_t *old_group, const json_t *g
         return;
     }
     test_summary old = summarise(d, old_group), now = summarise(d, group);
+    compare_hazards(d, json_array_get(old_group, 0), json_array_get(group, 0));
     if (now.best)
         compare_recovery(d, old_group, group, &old, &now);
     if (old.best && now.best) {
         compare_verdicts(d, &old, &now);
+        compare_grades(d, old.best, now.best);
         compare_states(d, &now, &old, now.best, SW_CHANGE_APPEARED);
         compare_states(d, &old, &now, now.best, SW_CHANGE_VANISHED);
         compare_rates(d, &old, &now);
@@ -238,6 +277,8 @@ static void compare_test(comparison *d, const json_t *old_group, const json_t *g
 static void note_missing(comparison *d, const json_t *old_group, const json_t *new_names)
 {
     const json_t *test = json_array_get(old_group, 0);
+    if (json_is_true(json_object_get(test, "soak"))) /* another soak draws other tests */
+        return;
     if (sw_test_is_control(test)) { /* it has an entry only when it fails */
         sw_text_put(&d->detail, "this control no longer shows a violation");
         note_test(d, SW_CHANGE_FIXED, test);
@@ -264,7 +305,7 @@ static void note_stale_entry(comparison *d, const sw_known_entry *entry)
     for (unsigned style = 0; style < SW_STYLES; style++)
         if (counts[style])
             sw_text_format(&d->detail, "%s%zu %s", listed++ ? ", " : "no longer fails: now ", counts[style],
-                           sw_verdict_name(sw_styles[style].verdict));
+                           sw_styles[style].label);
     sw_text_put(&d->detail, listed ? "" : "matches no test of the new run");
     sw_change_add(list_of(d, SW_CHANGE_STALE_KNOWN), entry->test, "", &d->detail);
 }

@@ -21,6 +21,7 @@ static const struct {
     [SW_CHANGE_TIMEOUTS] = { "timeouts", "NEWLY TIMING OUT", SW_DIFF_BROKEN, 20 },
     [SW_CHANGE_COLLAPSED] = { "collapsed", "COLLAPSED EVIDENCE", SW_DIFF_BROKEN, 20 },
     [SW_CHANGE_LOST_COVERAGE] = { "lost_coverage", "Lost coverage", SW_DIFF_CLEAN, 20 },
+    [SW_CHANGE_HAZARDS] = { "hazards", "Other hazards or assumptions", SW_DIFF_CLEAN, 20 },
     [SW_CHANGE_APPEARED] = { "appeared", "Weak states that appeared", SW_DIFF_CLEAN, 20 },
     [SW_CHANGE_VANISHED] = { "vanished", "Weak states that vanished", SW_DIFF_CLEAN, 20 },
     [SW_CHANGE_RATE] = { "rates", "Changes of rate beyond noise", SW_DIFF_CLEAN, 20 },

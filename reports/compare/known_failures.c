@@ -30,10 +30,27 @@ static const char *next_word(char **rest)
     return word;
 }
 
+/* False if the next word is no condition, and so starts the reason. */
+static bool take_condition(char **rest, sw_known_entry *entry)
+{
+    const struct {
+        const char *key, **value;
+    } keys[] = { { "device=", &entry->device },
+                 { "compiler=", &entry->compiler },
+                 { "shape=", &entry->shape } };
+    for (size_t i = 0; i < SW_COUNT(keys); i++) {
+        if (!*keys[i].value && strncmp(*rest, keys[i].key, strlen(keys[i].key)) == 0) {
+            *keys[i].value = next_word(rest) + strlen(keys[i].key);
+            return true;
+        }
+    }
+    return false;
+}
+
 static sw_status parse_entry(char *rest, sw_known_entry *entry, sw_diag *diag)
 {
     static const char *const kinds[] = { "violation", "error", "skipped", "missing" };
-    static const char device_key[] = "device=";
+
     const char *kind = next_word(&rest);
     for (size_t i = 0; i < SW_COUNT(kinds); i++)
         if (strcasecmp(kind, kinds[i]) == 0)
@@ -44,8 +61,8 @@ static sw_status parse_entry(char *rest, sw_known_entry *entry, sw_diag *diag)
             "a line is 'KIND TEST REASON', where KIND is violation, error, skipped or missing, not '%.80s'",
             kind);
     entry->test = next_word(&rest);
-    if (strncmp(rest, device_key, strlen(device_key)) == 0)
-        entry->device = next_word(&rest) + strlen(device_key);
+    while (take_condition(&rest, entry))
+        continue;
     for (size_t end = strlen(rest); end && strchr(blanks, rest[end - 1]);)
         rest[--end] = '\0';
     entry->reason = rest;
@@ -103,10 +120,36 @@ static bool matches(const char *pattern, const char *text)
     return strcmp(pattern, text) == 0 || fnmatch(pattern, text, 0) == 0;
 }
 
+static bool matches_any(const char *patterns, const char *text)
+{
+    char one[256];
+    for (const char *at = patterns;; at += strcspn(at, ",") + 1) {
+        snprintf(one, sizeof one, "%.*s", (int)strcspn(at, ","), at);
+        if (matches(one, text))
+            return true;
+        if (!strchr(at, ','))
+            return false;
+    }
+}
+
+static bool has_shape(const json_t *test, const char *shape)
+{
+    size_t i;
+    json_t *name;
+    json_array_foreach(json_object_get(test, "shapes"), i, name)
+        if (strcmp(json_string_value(name), shape) == 0)
+            return true;
+    return false;
+}
+
 bool sw_known_names(const sw_known_entry *entry, const json_t *results, const json_t *test)
 {
     if (!matches(entry->test, sw_field_text(test, "name")) &&
         strcmp(entry->test, sw_field_text(test, "hash")) != 0)
+        return false;
+    if ((entry->shape && !has_shape(test, entry->shape)) ||
+        (entry->compiler &&
+         !matches_any(entry->compiler, sw_field_text(sw_results_device(results, test), "compiler"))))
         return false;
     for (const sw_field *field = NULL;
          entry->device && (field = sw_field_next(field, SW_JSON_DEVICE, SW_IN_KNOWN));)

@@ -1,16 +1,18 @@
 #ifndef SW_KNOWN_FAILURES_H
 #define SW_KNOWN_FAILURES_H
 
-/* A file of known failures: lines of `KIND TEST [device=GLOB] REASON`, as docs/reference/results.md
+/* A file of known failures: lines of `KIND TEST [KEY=GLOB]... REASON`, as docs/reference/results.md
  * describes. */
 
 #include "base/arena.h"
 #include "reports/results/results.h"
 
 typedef struct {
-    const char *kind;   /* violation, error, skipped or missing */
-    const char *test;   /* a name, a glob over names, or a hash */
-    const char *device; /* a glob over the facts of a device, or NULL for any */
+    const char *kind;     /* violation, error, skipped or missing */
+    const char *test;     /* a name, a glob over names, or a hash */
+    const char *device;   /* a glob over the facts of a device, or NULL for any */
+    const char *compiler; /* globs with commas between, or NULL for any */
+    const char *shape;    /* one of the test's "shapes", or NULL for any test */
     const char *reason;
     unsigned line;
     bool used;

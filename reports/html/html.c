@@ -5,6 +5,7 @@
 #include "reports/results/judgement.h"
 #include "reports/text/escape.h"
 #include "reports/text/scope_matrix.h"
+#include "reports/text/sign_off.h"
 #include "reports/text/state_table.h"
 
 #include <stdlib.h>
@@ -56,6 +57,8 @@ static void put_run(page *p)
     sw_text_format(&p->scratch, ". %s instances in %.1f s of device time. scopewise %s (%s).",
                    sw_amount_of(tally.instances).text, tally.seconds, sw_field_text(tool, "version"),
                    sw_field_text(tool, "commit"));
+    sw_text_put(&p->scratch, json_object_get(p->results, "soak") ? " " : "");
+    sw_describe_soak(p->results, &p->scratch);
     sw_escape(p->out, SW_AS_XML, sw_text_string(&p->scratch));
 }
 
@@ -71,6 +74,53 @@ static void put_problems(page *p)
         sw_text_put(p->out, i + 1 < json_array_size(problems) ? "</li>\n" : "</li>\n</ul></section>");
     }
     json_decref(problems);
+}
+
+static void put_sign_off_rows(page *p, const sw_sign_off_row *rows, size_t count)
+{
+    sw_text_put(p->out, "<div class=\"wide\"><table class=\"facts "
+                        "sign-off\">\n<tr><th>status</th><th>kind</th><th>name</th>");
+    for (size_t i = 0; i < SW_SIGN_OFF_COUNTS; i++)
+        sw_text_format(p->out, "<th>%s</th>", sw_sign_off_headings[i]);
+    sw_text_put(p->out, "<th>why</th></tr>\n");
+    for (const sw_sign_off_row *row = rows; row < rows + count; row++) {
+        const sw_verdict_style *style = &sw_styles[sw_row_statuses[row->status].style];
+        sw_text_format(
+            p->out,
+            "<tr><td><span class=\"badge\" style=\"background:%s;color:%s\">%s %s</span></td><td>%s</td><td>",
+            style->fill, style->ink, style->mark, sw_row_statuses[row->status].name, row->kind);
+        sw_escape(p->out, SW_AS_XML, row->name);
+        for (size_t i = 0; i < SW_SIGN_OFF_COUNTS; i++)
+            sw_text_format(p->out, "</td><td>%zu", row->counts[i]);
+        sw_text_put(p->out, "</td><td>");
+        sw_text_clear(&p->scratch);
+        sw_sign_off_explain(row, &p->scratch);
+        sw_escape_cut(p->out, SW_AS_XML, sw_text_string(&p->scratch), 400);
+        sw_text_put(p->out, "</td></tr>\n");
+    }
+    sw_text_put(p->out, "</table></div>");
+}
+
+/* The rows that held are folded away. */
+static void put_sign_off(page *p)
+{
+    sw_sign_off table = sw_sign_off_make(p->results);
+    size_t held = table.of[SW_ROW_HELD] + table.of[SW_ROW_SECOND_GRADE];
+    if (table.count) {
+        sw_text_put(p->out, "<section id=\"sign-off\"><h2>Sign-off <small>");
+        sw_sign_off_describe(&table, p->out);
+        sw_text_put(p->out, "</small></h2>\n");
+        if (table.count > held)
+            put_sign_off_rows(p, table.rows, table.count - held);
+        if (held) {
+            sw_text_format(p->out, "<details><summary>The %zu that held</summary>", held);
+            put_sign_off_rows(p, table.rows + table.count - held, held);
+            sw_text_put(p->out, "</details>");
+        }
+        sw_text_put(p->out, "</section>");
+    }
+    p->out->failed |= table.failed;
+    sw_sign_off_close(&table);
 }
 
 /* For each test that fails, whether it does so on one card or on all. */
@@ -113,8 +163,8 @@ static void put_index(page *p)
     json_t *styles = json_array(), *rows = json_array(), *columns = json_array(), *kinds = json_array();
     for (const sw_verdict_style *style = sw_styles; style < sw_styles + SW_STYLES; style++)
         append(p, styles,
-               json_pack("{s:s, s:s, s:s, s:s, s:s}", "name", sw_verdict_name(style->verdict), "mark",
-                         style->mark, "fill", style->fill, "ink", style->ink, "meaning", style->meaning));
+               json_pack("{s:s, s:s, s:s, s:s, s:s}", "name", style->label, "mark", style->mark, "fill",
+                         style->fill, "ink", style->ink, "meaning", style->meaning));
     for (size_t i = 0; i < p->matrix->row_count; i++)
         append(p, rows, json_pack("[s, s]", p->matrix->rows[i].family, p->matrix->rows[i].orders));
     for (size_t i = 0; i < p->matrix->column_count; i++) {
@@ -175,7 +225,7 @@ static void fill_template(page *p)
     } slots[] = { { "{{outcome}}", put_outcome },   { "{{run}}", put_run },
                   { "{{problems}}", put_problems }, { "{{style}}", put_style },
                   { "{{index}}", put_index },       { "{{details}}", put_details },
-                  { "{{script}}", put_script } };
+                  { "{{script}}", put_script },     { "{{sign-off}}", put_sign_off } };
     for (const char *at = sw_embedded_find("reports/html/assets/report.html")->text; *at;) {
         size_t slot = 0;
         while (slot < SW_COUNT(slots) && strncmp(at, slots[slot].name, strlen(slots[slot].name)) != 0)

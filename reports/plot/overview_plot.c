@@ -157,7 +157,7 @@ static size_t list_legend(const sw_tally *tally, unsigned styles[SW_STYLES])
 {
     size_t count = 0;
     for (unsigned style = 0; style < SW_STYLES; style++)
-        if (tally->by_style[style] || sw_styles[style].verdict == SW_VERDICT_VIOLATION)
+        if (tally->by_style[style] || style == SW_STYLE_VIOLATION)
             styles[count++] = style;
     return count;
 }
@@ -168,7 +168,7 @@ static void draw_legend_entry(sw_text *out, double x, double y, unsigned style, 
     sample.of[style] = 1;
     draw_cell(out, x, y, 24, &sample);
     char name[64];
-    snprintf(name, sizeof name, "%zu %s", tally->by_style[style], sw_verdict_name(sw_styles[style].verdict));
+    snprintf(name, sizeof name, "%zu %s", tally->by_style[style], sw_styles[style].label);
     sw_gnuplot_label(out, x + 32, y + 11, (sw_font){ "left", 11, SW_INK, true, sizeof name }, name);
     sw_gnuplot_label(out, x + 152, y + 11, (sw_font){ "left", 11, SW_FAINT_INK, false, 80 },
                      sw_styles[style].meaning);

@@ -28,7 +28,7 @@ static void draw_titles(sw_text *out, const json_t *results, const json_t *test,
     sw_gnuplot_label(out, margin, 26, (sw_font){ "left", 16, SW_INK, true, limit * 5 / 8 },
                      sw_field_text(test, "name"));
     sw_gnuplot_box(out, margin, 43, 124, 22, style->fill);
-    sw_text_format(&text, "%s %s", style->mark, sw_verdict_name(style->verdict));
+    sw_text_format(&text, "%s %s", style->mark, style->label);
     sw_gnuplot_label(out, margin + 62, 54, (sw_font){ "center", 12, style->ink, true, 20 },
                      sw_text_string(&text));
     sw_text_clear(&text);

@@ -4,30 +4,18 @@
 
 static int worth_of(const json_t *test)
 {
-    static const int worth[SW_VERDICT_COUNT + 1] = { [SW_VERDICT_VIOLATION] = 2,
+    static const int worth[SW_VERDICT_COUNT + 1] = { [SW_VERDICT_VIOLATION] = 4,
                                                      [SW_VERDICT_SEEN] = 1,
                                                      [SW_VERDICT_HELD] = 1,
                                                      [SW_VERDICT_ERROR] = -1,
                                                      [SW_VERDICT_SKIPPED] = -2 };
-    return worth[sw_results_verdict(test)];
+    return worth[sw_results_verdict(test)] + (sw_test_grade(test) == SW_GRADE_FIRST) - sw_test_is_known(test);
 }
 
 bool sw_attempt_is_better(const json_t *test, const json_t *earlier)
 {
     int lead = worth_of(test) - worth_of(earlier);
     return lead ? lead > 0 : sw_field_number(test, "instances") > sw_field_number(earlier, "instances");
-}
-
-static int add_up(json_t *sum, const json_t *more, sw_json_type record)
-{
-    int failed = 0;
-    for (const sw_field *field = NULL; (field = sw_field_next(field, record, SW_ADDS_UP));) {
-        double total = sw_field_number(sum, field->key) + sw_field_number(more, field->key);
-        bool is_whole = field->type == SW_JSON_COUNT && total < 9e18;
-        failed |= json_object_set_new(sum, field->key,
-                                      is_whole ? json_integer((json_int_t)total) : json_real(total));
-    }
-    return failed;
 }
 
 static int add_observed(json_t *rows, const json_t *earlier_rows)
@@ -39,7 +27,7 @@ static int add_observed(json_t *rows, const json_t *earlier_rows)
         failed |= json_object_set(by_state, sw_state_key_of(json_object_get(row, "state")).text, row);
     json_array_foreach(earlier_rows, i, row) {
         json_t *same = json_object_get(by_state, sw_state_key_of(json_object_get(row, "state")).text);
-        failed |= same ? add_up(same, row, SW_JSON_OBSERVATION) : json_array_append(rows, row);
+        failed |= same ? !sw_record_add_up(same, SW_JSON_OBSERVATION, row) : json_array_append(rows, row);
     }
     json_decref(by_state);
     return failed;
@@ -52,7 +40,7 @@ sw_status sw_attempt_add(json_t *test, const json_t *earlier, sw_diag *diag)
         for (const sw_field *field = NULL; (field = sw_field_next(field, SW_JSON_TEST, SW_WITH_VERDICT));)
             if (json_object_get(earlier, field->key))
                 failed |= json_object_set(test, field->key, json_object_get(earlier, field->key));
-    failed |= add_up(test, earlier, SW_JSON_TEST);
+    failed |= !sw_record_add_up(test, SW_JSON_TEST, earlier);
     failed |= add_observed(json_object_get(test, "observed"), json_object_get(earlier, "observed"));
     return failed ? sw_fail_nomem(diag) : SW_OK;
 }

@@ -95,3 +95,15 @@ sw_status sw_record_add(json_t *object, sw_json_type record, json_t *fields, sw_
     return listed ? sw_record_check(object, record, diag)
                   : sw_fail(diag, SW_ERR_SYSTEM, "internal error: a field has no row in fields.def");
 }
+
+bool sw_record_add_up(json_t *sum, sw_json_type record, const json_t *more)
+{
+    int failed = 0;
+    for (const sw_field *field = NULL; (field = sw_field_next(field, record, SW_ADDS_UP));) {
+        double total = sw_field_number(sum, field->key) + sw_field_number(more, field->key);
+        bool is_whole = field->type == SW_JSON_COUNT && total < 9e18;
+        failed |= json_object_set_new(sum, field->key,
+                                      is_whole ? json_integer((json_int_t)total) : json_real(total));
+    }
+    return !failed;
+}

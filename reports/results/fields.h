@@ -23,6 +23,8 @@ typedef enum {
     SW_JSON_CONTROL,
     SW_JSON_NOTE, /* a hazard or an assumption */
     SW_JSON_PROBLEM,
+    SW_JSON_REQUIREMENT,
+    SW_JSON_SOAK,
     SW_JSON_AUDIT_FILE,
     SW_JSON_AUDIT,
     SW_JSON_CHECK,
@@ -60,5 +62,8 @@ sw_status sw_record_check(const json_t *object, sw_json_type record, sw_diag *di
 
 /* Add `fields`, whose reference it takes, to `object`. It refuses a field that the table lacks. */
 sw_status sw_record_add(json_t *object, sw_json_type record, json_t *fields, sw_diag *diag);
+
+/* Add each field of `more` that has SW_ADDS_UP to that of `sum`. False if memory runs out. */
+bool sw_record_add_up(json_t *sum, sw_json_type record, const json_t *more);
 
 #endif

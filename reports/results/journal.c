@@ -16,11 +16,10 @@ sw_journal_key sw_journal_key_of(double device, double index)
     return key;
 }
 
-/* A control has no place in the selection. */
 static sw_journal_key key_of(const json_t *test)
 {
     sw_journal_key key = sw_journal_key_of(sw_field_number(test, "device"), sw_field_number(test, "index"));
-    if (sw_test_is_control(test))
+    if (sw_test_is_extra(test))
         snprintf(key.text, sizeof key.text, "%.0f/#%.40s", sw_field_number(test, "device"),
                  sw_field_text(test, "hash"));
     return key;
@@ -41,7 +40,7 @@ json_t *sw_journal_positions(const json_t *tests)
 sw_status sw_journal_apply(json_t *tests, json_t *positions, json_t *test, sw_diag *diag)
 {
     sw_journal_key key = key_of(test);
-    const json_t *position = json_object_get(test, "index") || sw_test_is_control(test)
+    const json_t *position = json_object_get(test, "index") || sw_test_is_extra(test)
                                  ? json_object_get(positions, key.text)
                                  : NULL;
     json_int_t end = (json_int_t)json_array_size(tests);

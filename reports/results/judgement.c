@@ -99,7 +99,7 @@ static size_t count_absent(const json_t *results)
             json_object_get(test, "index") ? sw_field_number(test, "index") : shard + (double)i * shards;
         char key[32];
         snprintf(key, sizeof key, "%.0f", index);
-        if (index < tests && fmod(index, shards) == shard && !sw_test_is_control(test))
+        if (index < tests && fmod(index, shards) == shard && !sw_test_is_extra(test))
             json_object_set_new(present, key, json_true());
     }
     size_t absent = (size_t)fmax(ceil((tests - shard) / shards), 0) - json_object_size(present);
@@ -109,15 +109,21 @@ static size_t count_absent(const json_t *results)
 
 sw_judgement sw_results_judge(const json_t *results)
 {
-    size_t i, of[SW_VERDICT_COUNT + 1] = { 0 };
+    size_t i, of[SW_VERDICT_COUNT + 1] = { 0 }, known = 0, second = 0;
     json_t *problems = sw_results_problems(results), *item;
-    json_array_foreach(json_object_get(results, "tests"), i, item)
-        of[sw_results_verdict(item)]++;
+    json_array_foreach(json_object_get(results, "tests"), i, item) {
+        sw_verdict verdict = sw_results_verdict(item);
+        of[verdict]++;
+        known += verdict == SW_VERDICT_VIOLATION && sw_test_is_known(item);
+        second += verdict == SW_VERDICT_HELD && sw_test_grade(item) == SW_GRADE_SECOND;
+    }
     sw_judgement j = { .ran = i - of[SW_VERDICT_SKIPPED] - of[SW_VERDICT_COUNT],
                        .checked = of[SW_VERDICT_COUNT],
-                       .violations = of[SW_VERDICT_VIOLATION],
+                       .violations = of[SW_VERDICT_VIOLATION] - known,
+                       .known = known,
                        .errors = of[SW_VERDICT_ERROR],
-                       .held = of[SW_VERDICT_HELD],
+                       .held = of[SW_VERDICT_HELD] - second,
+                       .held_second = second,
                        .unexercised = of[SW_VERDICT_UNEXERCISED],
                        .absent = count_absent(results),
                        .cut_short = !sw_results_finished(results) };

@@ -27,8 +27,10 @@ typedef enum {
 
 typedef struct {
     sw_outcome_kind outcome;
-    size_t ran, checked; /* on a device; only by the model */
-    size_t violations, errors, held, unexercised;
+    size_t ran, checked;      /* on a device; only by the model */
+    size_t violations, known; /* those that fail the run, and those that --known listed */
+    size_t held, held_second; /* by grade */
+    size_t errors, unexercised;
     size_t absent; /* tests of the run, or of its shard, that have no entry */
     size_t problems[SW_PROBLEM_KINDS];
     bool cut_short;

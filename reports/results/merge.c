@@ -4,6 +4,7 @@
 #include "reports/results/attempts.h"
 #include "reports/results/fields.h"
 #include "reports/results/judgement.h"
+#include "reports/results/soak_record.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -82,7 +83,7 @@ static sw_status agree_on_test(sw_merge *merge, const json_t *device, const json
 {
     const char *what = sw_arena_format(&merge->keys, "model for %.80s", sw_field_text(device, "backend"));
     SW_TRY(agree(merge, what, json_object_get(test, "model"), diag));
-    if (sw_test_is_control(test))
+    if (sw_test_is_extra(test))
         return SW_OK;
     what = sw_arena_format(&merge->keys, "hash of test '%s' (number %.0f)", sw_field_text(test, "name"),
                            sw_field_number(test, "index"));
@@ -120,7 +121,7 @@ static sw_status add_test(sw_merge *merge, json_t *test, size_t device, sw_diag 
             json_pack("[I, O]", (json_int_t)json_array_size(merge->tests), merge->path));
         return json_array_append(merge->tests, test) == 0 ? SW_OK : sw_fail_nomem(diag);
     }
-    if (!merge->retries && !sw_test_is_control(test)) /* shards may derive the same control */
+    if (!merge->retries && !sw_test_is_extra(test)) /* shards may derive the same control */
         return sw_fail(
             diag, SW_ERR_INPUT,
             "test '%.200s' stands twice for one device: here and in %s. If one is a retry, do not drop the "
@@ -185,6 +186,8 @@ static sw_status add_file(sw_merge *merge, json_t *results, sw_diag *diag)
         SW_TRY(agree(merge, field->label, json_object_get(run, field->key), diag));
     for (const sw_field *field = NULL; (field = sw_field_next(field, SW_JSON_FILE, SW_MERGE_CHECKS));)
         SW_TRY(agree(merge, field->label, json_object_get(results, field->key), diag));
+    if (json_is_object(json_object_get(results, "soak")))
+        SW_TRY(sw_soak_add(merge->merged, json_object_get(results, "soak"), diag));
     merge->out_of_memory |= json_object_update_missing(merge->merged, results) != 0;
     if (*sw_field_text(results, "date") &&
         strcmp(sw_field_text(results, "date"), sw_field_text(merge->merged, "date")) < 0)
@@ -207,8 +210,10 @@ static sw_status add_file(sw_merge *merge, json_t *results, sw_diag *diag)
 
 sw_status sw_merge_add(sw_merge *merge, json_t *results, const char *path, sw_diag *diag)
 {
-    if (!merge->merged)
+    if (!merge->merged) {
         merge->merged = json_copy(results);
+        json_object_del(merge->merged, "soak");
+    }
     json_decref(merge->path);
     merge->path = json_string_nocheck(path);
     if (!merge->merged || !merge->path)

@@ -40,6 +40,24 @@ bool sw_test_is_control(const json_t *test)
     return *sw_field_text(test, "control_of");
 }
 
+bool sw_test_is_extra(const json_t *test)
+{
+    return sw_test_is_control(test) || json_is_true(json_object_get(test, "soak"));
+}
+
+bool sw_test_is_known(const json_t *test)
+{
+    return *sw_field_text(test, "known") && sw_results_verdict(test) == SW_VERDICT_VIOLATION;
+}
+
+sw_grade sw_test_grade(const json_t *test)
+{
+    if (sw_results_verdict(test) != SW_VERDICT_HELD)
+        return SW_GRADE_NONE;
+    const char *kind = sw_field_text(json_object_get(test, "control"), "kind");
+    return !*kind || strcmp(kind, "weakened") == 0 ? SW_GRADE_FIRST : SW_GRADE_SECOND;
+}
+
 json_t *sw_results_new(void)
 {
     return json_pack("{s:i, s:{s:s, s:s}, s:[]}", "schema", SW_RESULTS_SCHEMA, "tool", "version", sw_version,

@@ -38,6 +38,17 @@ const char *sw_test_verdict_word(const json_t *test);
 /* Whether the entry is no test of the selection, but a derived control that showed a forbidden state. */
 bool sw_test_is_control(const json_t *test);
 
+/* Whether it is such a control, or a test of a soak. Those have no "index", and an entry only if they fail.
+ */
+bool sw_test_is_extra(const json_t *test);
+
+/* Whether it is a violation that the run's --known file listed. */
+bool sw_test_is_known(const json_t *test);
+
+/* How a test held: against a reordered or split control, or against a weakened one, which shows more. */
+typedef enum { SW_GRADE_NONE, SW_GRADE_SECOND, SW_GRADE_FIRST } sw_grade;
+sw_grade sw_test_grade(const json_t *test);
+
 /* A document with "schema", "tool" and an empty "tests". NULL if memory runs out. */
 json_t *sw_results_new(void);
 

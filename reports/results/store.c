@@ -164,6 +164,11 @@ sw_status sw_store_put(sw_store *store, json_t *test, sw_diag *diag)
     return SW_OK;
 }
 
+sw_status sw_store_refresh(sw_store *store, sw_diag *diag)
+{
+    return store->journal < 0 ? SW_OK : rewrite(store, diag);
+}
+
 json_t *sw_store_find(const sw_store *store, size_t device, size_t index)
 {
     const json_t *position =

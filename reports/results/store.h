@@ -15,6 +15,9 @@ sw_status sw_store_open(const char *path, json_t *results, sw_store **out, sw_di
  * the test is still in `results`, and the file is still readable. */
 sw_status sw_store_put(sw_store *store, json_t *test, sw_diag *diag);
 
+/* Write the file again, for a change outside "tests". */
+sw_status sw_store_refresh(sw_store *store, sw_diag *diag);
+
 /* The entry with that "device" and "index", or NULL. */
 json_t *sw_store_find(const sw_store *store, size_t device, size_t index);
 

@@ -5,19 +5,31 @@
 #include <string.h>
 
 const sw_verdict_style sw_styles[SW_STYLES] = {
-    { SW_VERDICT_VIOLATION, "✖", "#c4122f", "#ffffff", "the device showed a state that the model forbids" },
-    { SW_VERDICT_ERROR, "!", "#24292f", "#ffffff", "the compiler or the device failed" },
-    { SW_VERDICT_SEEN, "●", "#f0932b", "#4a2500", "target allowed, and observed" },
-    { SW_VERDICT_DEADLOCK, "∞", "#8d76b8", "#ffffff", "never ends, as the model predicts" },
-    [SW_STYLE_SEPARATE] = { SW_VERDICT_UNEXERCISED, "≠", "#e4d9f2", "#4b3377",
+    [SW_STYLE_VIOLATION] = { SW_VERDICT_VIOLATION, "violation", "✖", "#c4122f", "#ffffff",
+                             "the device showed a state that the model forbids" },
+    [SW_STYLE_ERROR] = { SW_VERDICT_ERROR, "error", "!", "#24292f", "#ffffff",
+                         "the compiler or the device failed" },
+    [SW_STYLE_KNOWN] = { SW_VERDICT_VIOLATION, "known", "×", "#f7c9cf", "#8c0b20",
+                         "a violation that --known lists: it fails nothing" },
+    [SW_STYLE_SEEN] = { SW_VERDICT_SEEN, "seen", "●", "#f0932b", "#4a2500", "target allowed, and observed" },
+    [SW_STYLE_DEADLOCK] = { SW_VERDICT_DEADLOCK, "deadlock", "∞", "#8d76b8", "#ffffff",
+                            "never ends, as the model predicts" },
+    [SW_STYLE_SEPARATE] = { SW_VERDICT_UNEXERCISED, "unexercised", "≠", "#e4d9f2", "#4b3377",
                             "the threads have separate copies: nothing is synchronised" },
-    { SW_VERDICT_UNDEFINED, "?", "#e9d3cb", "#6b2d1a", "the model promises nothing" },
-    { SW_VERDICT_UNSEEN, "○", "#fde6c4", "#8a4b00", "target allowed, not observed: not safe" },
-    { SW_VERDICT_HELD, "✓", "#16808c", "#ffffff",
-      "target forbidden; a weaker control showed it, this did not" },
-    { SW_VERDICT_UNEXERCISED, "–", "#d2eaec", "#0d5961", "target forbidden, but the run shows nothing" },
-    { SW_VERDICT_SKIPPED, "/", "#e6e8eb", "#57606a", "could not run here: not a pass" },
-    { SW_VERDICT_COUNT, "·", "#e6e8eb", "#57606a", "checked against the model, not run" },
+    [SW_STYLE_UNDEFINED] = { SW_VERDICT_UNDEFINED, "undefined", "?", "#e9d3cb", "#6b2d1a",
+                             "the model promises nothing" },
+    [SW_STYLE_UNSEEN] = { SW_VERDICT_UNSEEN, "unseen", "○", "#fde6c4", "#8a4b00",
+                          "target allowed, not observed: not safe" },
+    [SW_STYLE_HELD] = { SW_VERDICT_HELD, "held", "✓", "#16808c", "#ffffff",
+                        "target forbidden; a weaker control showed it, this did not" },
+    [SW_STYLE_SECOND_GRADE] = { SW_VERDICT_HELD, "held (2nd)", "◆", "#86c5cc", "#073b40",
+                                "target forbidden; only a reordered or split control showed it" },
+    [SW_STYLE_UNEXERCISED] = { SW_VERDICT_UNEXERCISED, "unexercised", "–", "#d2eaec", "#0d5961",
+                               "target forbidden, but the run shows nothing" },
+    [SW_STYLE_SKIPPED] = { SW_VERDICT_SKIPPED, "skipped", "/", "#e6e8eb", "#57606a",
+                           "could not run here: not a pass" },
+    [SW_STYLE_CHECKED] = { SW_VERDICT_COUNT, "checked", "·", "#e6e8eb", "#57606a",
+                           "checked against the model, not run" },
 };
 
 const sw_verdict_style *sw_style_of_verdict(sw_verdict verdict)
@@ -33,7 +45,19 @@ unsigned sw_style_of(const json_t *test)
     sw_verdict verdict = sw_results_verdict(test);
     if (verdict == SW_VERDICT_UNEXERCISED && *sw_field_text(test, "separate"))
         return SW_STYLE_SEPARATE;
+    if (verdict == SW_VERDICT_HELD && sw_test_grade(test) == SW_GRADE_SECOND)
+        return SW_STYLE_SECOND_GRADE;
+    if (verdict == SW_VERDICT_VIOLATION && sw_test_is_known(test))
+        return SW_STYLE_KNOWN;
     return (unsigned)(sw_style_of_verdict(verdict) - sw_styles);
+}
+
+const json_t *sw_tests_find_style(const json_t *tests, unsigned style)
+{
+    for (size_t i = 0; i < json_array_size(tests); i++)
+        if (sw_style_of(json_array_get(tests, i)) == style)
+            return json_array_get(tests, i);
+    return NULL;
 }
 
 bool sw_test_failed(const json_t *test)
@@ -47,7 +71,7 @@ sw_tally sw_tally_tests(const json_t *tests)
     sw_tally tally = { .tests = json_array_size(tests) };
     for (size_t i = 0; i < tally.tests; i++) {
         const json_t *test = json_array_get(tests, i);
-        tally.of[sw_results_verdict(test)]++;
+
         tally.by_style[sw_style_of(test)]++;
         tally.with_hazards += sw_field_size(test, "hazards") > 0;
         tally.instances += sw_field_number(test, "instances");
@@ -85,13 +109,20 @@ static void describe_verdicts(const sw_judgement *j, bool is_audit, sw_text *out
         sw_text_format(out, "%s%zu %s%s", j->violations ? " and " : "FAILED: ", j->errors,
                        is_audit ? "unreadable" : "error", is_audit ? "" : sw_plural(j->errors));
     if (!j->violations && !j->errors)
-        sw_text_put(out, is_audit ? "Nothing too weak" : "No violation");
+        sw_text_put(out, is_audit ? "Nothing too weak" : j->known ? "No new violation" : "No violation");
     sw_text_format(out, is_audit ? " in %zu check%s" : " in %zu test%s run", j->ran, sw_plural(j->ran));
+    if (j->known)
+        sw_text_format(out, ", besides %zu known", j->known);
     if (j->violations || j->errors || is_audit)
         return;
     if (j->held)
         sw_text_format(out, "; %zu held against a control", j->held);
-    else if (j->unexercised)
+    if (j->held_second)
+        sw_text_format(out,
+                       j->held ? ", and %zu only against a reordered or split one"
+                               : "; %zu held, but only against a reordered or split control",
+                       j->held_second);
+    if (!j->held && !j->held_second && j->unexercised)
         sw_text_put(out, ", but no guarantee was exercised");
 }
 
@@ -117,6 +148,22 @@ sw_verdict sw_describe_outcome(const json_t *results, sw_text *out)
     return !j.ran || j.outcome != SW_OUTCOME_PASS ? SW_VERDICT_SKIPPED
            : j.held                               ? SW_VERDICT_HELD
                                                   : SW_VERDICT_UNEXERCISED;
+}
+
+void sw_describe_soak(const json_t *results, sw_text *out)
+{
+    static const char *const counts[] = { "violations", "known", "errors", "skipped" };
+    const json_t *soak = json_object_get(results, "soak");
+    if (!json_is_object(soak))
+        return;
+    double seconds = sw_field_number(soak, "seconds");
+    sw_text_format(out, "Soak: %.0f random tests and %s instances in %.1f %s", sw_field_number(soak, "tests"),
+                   sw_amount_of(sw_field_number(soak, "instances")).text,
+                   seconds < 3600 ? seconds : seconds / 3600, seconds < 3600 ? "s" : "h");
+    for (size_t i = 0; i < SW_COUNT(counts); i++)
+        if (!i || sw_field_number(soak, counts[i]) > 0)
+            sw_text_format(out, "%s %s: %.0f", i ? "," : ";", counts[i], sw_field_number(soak, counts[i]));
+    sw_text_put(out, ".");
 }
 
 void sw_describe_problem(const json_t *problem, sw_text *out)
@@ -255,8 +302,9 @@ static void describe_control(const json_t *test, sw_text *out)
 {
     const json_t *control = json_object_get(test, "control");
     double confidence = sw_field_number(test, "confidence");
-    sw_text_format(out, "; its control had %s sightings",
-                   sw_amount_of(sw_field_number(control, "sightings")).text);
+    bool is_second = sw_test_grade(test) == SW_GRADE_SECOND;
+    sw_text_format(out, "; its %s%scontrol had %s sightings", is_second ? sw_field_text(control, "kind") : "",
+                   is_second ? " " : "", sw_amount_of(sw_field_number(control, "sightings")).text);
     if (confidence > 0.999)
         sw_text_put(out, ", confidence over 99.9%");
     else if (confidence > 0)
@@ -293,6 +341,8 @@ void sw_describe_evidence(const json_t *test, sw_text *out)
         describe_verdict(test, out);
     if (sw_test_is_control(test))
         sw_text_format(out, "; it is a control of %s", sw_field_text(test, "control_of"));
+    if (sw_test_is_known(test))
+        sw_text_format(out, "; known: %s", sw_field_text(test, "known"));
     size_t i;
     json_t *hazard;
     json_array_foreach(json_object_get(test, "hazards"), i, hazard)

@@ -10,12 +10,27 @@
  * alone also tells verdicts apart. */
 typedef struct {
     sw_verdict verdict;
-    const char *mark, *fill, *ink, *meaning;
+    const char *label, *mark, *fill, *ink, *meaning;
 } sw_verdict_style;
 
-/* A style for each verdict, one for none, and a second for `unexercised`: a target that is forbidden only
- * because the threads share nothing must not style like a guarantee. */
-enum { SW_STYLES = SW_VERDICT_COUNT + 2, SW_STYLE_SEPARATE = 4 };
+/* A style for each verdict, and one for none. Three verdicts have a second. A target that is forbidden only
+ * because the threads have separate copies, for one, must not look like a guarantee. */
+enum {
+    SW_STYLE_VIOLATION,
+    SW_STYLE_ERROR,
+    SW_STYLE_KNOWN,
+    SW_STYLE_SEEN,
+    SW_STYLE_DEADLOCK,
+    SW_STYLE_SEPARATE,
+    SW_STYLE_UNDEFINED,
+    SW_STYLE_UNSEEN,
+    SW_STYLE_HELD,
+    SW_STYLE_SECOND_GRADE,
+    SW_STYLE_UNEXERCISED,
+    SW_STYLE_SKIPPED,
+    SW_STYLE_CHECKED,
+    SW_STYLES,
+};
 
 /* The most alarming first. */
 extern const sw_verdict_style sw_styles[SW_STYLES];
@@ -25,11 +40,14 @@ unsigned sw_style_of(const json_t *test);
 
 const sw_verdict_style *sw_style_of_verdict(sw_verdict verdict);
 
+/* The first of `tests` with that style, or NULL. */
+const json_t *sw_tests_find_style(const json_t *tests, unsigned style);
+
 bool sw_test_failed(const json_t *test); /* a violation or an error */
 
 typedef struct {
     size_t tests, with_hazards;
-    size_t of[SW_VERDICT_COUNT + 1]; /* by sw_verdict */
+
     size_t by_style[SW_STYLES];
     double instances, seconds;
 } sw_tally;
@@ -48,6 +66,9 @@ const char *sw_plural(size_t count);
 /* The judgement of the results, in a sentence that holds no text of a user. Returns the verdict whose colours
  * suit it. */
 sw_verdict sw_describe_outcome(const json_t *results, sw_text *out);
+
+/* "Soak: 12.3k random tests in 8.0 h, ...", if the results have one. */
+void sw_describe_soak(const json_t *results, sw_text *out);
 
 /* "mp: not shown to be safe: ..." */
 void sw_describe_problem(const json_t *problem, sw_text *out);

@@ -12,6 +12,12 @@ static const char *const elements[SW_VERDICT_COUNT + 1] = {
     [SW_VERDICT_UNDEFINED] = "skipped", [SW_VERDICT_COUNT] = "skipped",
 };
 
+/* NULL for a pass. JUnit has no expected failure, and a known one is usually written as skipped. */
+static const char *element_of_test(const json_t *test)
+{
+    return sw_test_is_known(test) ? "skipped" : elements[sw_results_verdict(test)];
+}
+
 static const char *element_of_problem(const json_t *problem)
 {
     sw_problem kind = sw_problem_kind(problem);
@@ -30,16 +36,19 @@ static void put_counts(sw_text *out, const json_t *tests, const json_t *problems
     static const char *const counted[] = { "failure", "error", "skipped" };
     size_t counts[SW_COUNT(counted)] = { 0 }, i;
     json_t *item;
-    for (size_t kind = 0; kind < SW_COUNT(counted); kind++) {
-        json_array_foreach(tests, i, item)
-            counts[kind] += elements[sw_results_verdict(item)] &&
-                            strcmp(elements[sw_results_verdict(item)], counted[kind]) == 0;
-        json_array_foreach(problems, i, item)
-            counts[kind] += strcmp(element_of_problem(item), counted[kind]) == 0;
+    double seconds = 0;
+    json_array_foreach(tests, i, item) {
+        const char *element = element_of_test(item);
+        for (size_t kind = 0; element && kind < SW_COUNT(counted); kind++)
+            counts[kind] += strcmp(element, counted[kind]) == 0;
+        seconds += sw_field_number(item, "seconds");
     }
+    json_array_foreach(problems, i, item)
+        for (size_t kind = 0; kind < SW_COUNT(counted); kind++)
+            counts[kind] += strcmp(element_of_problem(item), counted[kind]) == 0;
     sw_text_format(out, " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\" time=\"%.3f\">\n",
                    json_array_size(tests) + json_array_size(problems), counts[0], counts[1], counts[2],
-                   sw_tally_tests(tests).seconds);
+                   seconds);
 }
 
 /* Ant's schema has no time zone. */
@@ -54,8 +63,7 @@ static void put_timestamp(sw_text *out, const json_t *results)
 
 static void put_case(sw_text *out, const json_t *test, size_t devices, sw_text *scratch)
 {
-    sw_verdict verdict = sw_results_verdict(test);
-    const char *element = elements[verdict], *family = sw_field_text(test, "family");
+    const char *element = element_of_test(test), *family = sw_field_text(test, "family");
     sw_text_clear(scratch);
     sw_text_format(scratch, "scopewise%s%s", *family ? "." : "", family);
     if (devices > 1) /* CI servers fold cases with one class and name together */

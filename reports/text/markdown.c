@@ -3,10 +3,11 @@
 #include "reports/results/judgement.h"
 #include "reports/text/escape.h"
 #include "reports/text/scope_matrix.h"
+#include "reports/text/sign_off.h"
 
 #include <stdlib.h>
 
-enum { MAX_FAILURES = 50, MAX_DEVICES = 64, MAX_CELL = 400 };
+enum { MAX_FAILURES = 50, MAX_DEVICES = 64, MAX_CELL = 400, MAX_SIGN_OFF_ROWS = 4000 };
 
 static void put_cell(sw_text *out, const char *text)
 {
@@ -17,19 +18,20 @@ static void put_cell(sw_text *out, const char *text)
 
 static void put_failures(sw_text *out, const json_t *results, sw_text *plain)
 {
-    static const sw_verdict verdicts[] = { SW_VERDICT_VIOLATION, SW_VERDICT_ERROR };
+
     json_t *groups = sw_results_group(results, true), *group;
     const char *key;
     size_t count = 0;
     out->failed |= !groups;
-    for (size_t i = 0; i < SW_COUNT(verdicts); i++) {
+    for (unsigned style = 0; style <= SW_STYLE_KNOWN; style++) {
         json_object_foreach(groups, key, group) {
-            const json_t *test = sw_tests_find(group, verdicts[i]);
+            const json_t *test = sw_tests_find_style(group, style);
             if (!test || ++count > MAX_FAILURES)
                 continue;
             if (count == 1)
                 sw_text_put(out, "| failure | test | what happened |\n|---|---|---|\n");
-            sw_text_format(out, "| **%s** ", sw_verdict_name(verdicts[i]));
+            sw_text_format(out, "| **%s** ",
+                           style == SW_STYLE_KNOWN ? "known violation" : sw_styles[style].label);
             put_cell(out, sw_field_text(test, "name"));
             sw_text_clear(plain);
             sw_describe_failure(results, group, test, plain);
@@ -41,6 +43,49 @@ static void put_failures(sw_text *out, const json_t *results, sw_text *plain)
         sw_text_format(out, "\nAnd %zu more failures.\n", count - MAX_FAILURES);
     sw_text_put(out, count ? "\n" : "");
     json_decref(groups);
+}
+
+static void put_sign_off_rows(sw_text *out, const sw_sign_off_row *rows, size_t count, sw_text *plain)
+{
+    sw_text_put(out, "| status | kind | name |");
+    for (size_t i = 0; i < SW_SIGN_OFF_COUNTS; i++)
+        sw_text_format(out, " %s |", sw_sign_off_headings[i]);
+    sw_text_put(out, " why |\n|---|---|---|--:|--:|--:|--:|---|\n");
+    for (const sw_sign_off_row *row = rows; row < rows + count && row < rows + MAX_SIGN_OFF_ROWS; row++) {
+        const sw_row_status_info *status = &sw_row_statuses[row->status];
+        sw_text_format(out, "| %s %s | %s ", sw_styles[status->style].mark, status->name, row->kind);
+        put_cell(out, row->name);
+        for (size_t i = 0; i < SW_SIGN_OFF_COUNTS; i++)
+            sw_text_format(out, "| %zu ", row->counts[i]);
+        sw_text_clear(plain);
+        sw_sign_off_explain(row, plain);
+        put_cell(out, sw_text_string(plain));
+        sw_text_put(out, "|\n");
+    }
+    if (count > MAX_SIGN_OFF_ROWS)
+        sw_text_format(out, "\nAnd %zu more.\n", count - MAX_SIGN_OFF_ROWS);
+    sw_text_put(out, "\n");
+}
+
+/* The rows that held are folded away. */
+static void put_sign_off(sw_text *out, const json_t *results, sw_text *plain)
+{
+    sw_sign_off table = sw_sign_off_make(results);
+    size_t held = table.of[SW_ROW_HELD] + table.of[SW_ROW_SECOND_GRADE];
+    if (table.count) {
+        sw_text_put(out, "**Sign-off.** ");
+        sw_sign_off_describe(&table, out);
+        sw_text_put(out, ".\n\n");
+    }
+    if (table.count > held)
+        put_sign_off_rows(out, table.rows, table.count - held, plain);
+    if (held) {
+        sw_text_format(out, "<details><summary>The %zu that held</summary>\n\n", held);
+        put_sign_off_rows(out, table.rows + table.count - held, held, plain);
+        sw_text_put(out, "</details>\n\n");
+    }
+    out->failed |= table.failed;
+    sw_sign_off_close(&table);
 }
 
 /* A list of those `items` of which `describe` says something. */
@@ -75,8 +120,8 @@ static void put_counts(sw_text *out, const json_t *results)
     sw_tally tally = sw_tally_tests(json_object_get(results, "tests"));
     sw_text_put(out, "| verdict | tests | meaning |\n|---|--:|---|\n");
     for (const sw_verdict_style *style = sw_styles; style < sw_styles + SW_STYLES; style++)
-        if (tally.by_style[style - sw_styles] || style->verdict == SW_VERDICT_VIOLATION)
-            sw_text_format(out, "| %s %s | %zu | %s |\n", style->mark, sw_verdict_name(style->verdict),
+        if (tally.by_style[style - sw_styles] || style == &sw_styles[SW_STYLE_VIOLATION])
+            sw_text_format(out, "| %s %s | %zu | %s |\n", style->mark, style->label,
                            tally.by_style[style - sw_styles], style->meaning);
 }
 
@@ -130,11 +175,14 @@ void sw_markdown_format(const json_t *results, sw_text *out)
     sw_describe_run(results, &plain);
     sw_describe_date(results, &plain);
     sw_escape(out, SW_AS_MARKDOWN, sw_text_string(&plain));
+    sw_text_put(out, json_object_get(results, "soak") ? "\n\n" : "");
+    sw_describe_soak(results, out);
     sw_text_put(out, "\n\n");
     put_failures(out, results, &plain);
     json_t *problems = sw_results_problems(results);
     put_list(out, "problems", problems, sw_describe_problem, &plain);
     json_decref(problems);
+    put_sign_off(out, results, &plain);
     put_list(out, "hazards and assumptions", json_object_get(results, "tests"), describe_notes, &plain);
     put_counts(out, results);
 

@@ -3,6 +3,7 @@
 #include "reports/results/judgement.h"
 #include "reports/text/describe.h"
 #include "reports/text/escape.h"
+#include "reports/text/sign_off.h"
 #include "reports/text/state_table.h"
 
 #include <string.h>
@@ -29,13 +30,13 @@ static void end_line(printer *p)
     sw_text_clear(&p->line);
 }
 
-static void print_failures(printer *p, const json_t *groups, sw_verdict verdict, const char *heading)
+static void print_failures(printer *p, const json_t *groups, unsigned style, const char *heading)
 {
     size_t count = 0;
     const char *key;
     json_t *group;
     json_object_foreach((json_t *)groups, key, group) {
-        const json_t *test = sw_tests_find(group, verdict);
+        const json_t *test = sw_tests_find_style(group, style);
         if (!test || ++count > MAX_FAILURES)
             continue;
         sw_text_format(&p->line, "%s  %s", heading, sw_field_text(test, "name"));
@@ -46,7 +47,7 @@ static void print_failures(printer *p, const json_t *groups, sw_verdict verdict,
     }
     if (count > MAX_FAILURES)
         sw_text_format(&p->out, "... and %zu more with the verdict %s\n", count - MAX_FAILURES,
-                       sw_verdict_name(verdict));
+                       sw_styles[style].label);
     sw_text_put(&p->out, count ? "\n" : "");
 }
 
@@ -121,6 +122,14 @@ static json_t *group_by(const json_t *tests, const char *key, bool only_skipped)
     return groups;
 }
 
+/* The summary counts tests with separate copies among the unexercised. */
+static size_t count_style(const sw_tally *tally, unsigned style)
+{
+    if (style == SW_STYLE_SEPARATE)
+        return 0;
+    return tally->by_style[style] + (style == SW_STYLE_UNEXERCISED ? tally->by_style[SW_STYLE_SEPARATE] : 0);
+}
+
 /* With no `row`, the heading. Only the verdicts that occur get a column. */
 static void print_family_row(printer *p, const char *label, const sw_tally *row, const sw_tally *total)
 {
@@ -129,13 +138,13 @@ static void print_family_row(printer *p, const char *label, const sw_tally *row,
     sw_escape_cut(&p->out, SW_AS_LINE, label, WIDTH);
     sw_text_format(&p->out, "%*s", sw_text_width(label) < WIDTH ? (int)(WIDTH - sw_text_width(label)) : 0,
                    "");
-    for (const sw_verdict_style *style = sw_styles; style < sw_styles + SW_STYLES; style++) {
-        const char *name = sw_verdict_name(style->verdict);
+    for (unsigned style = 0; style < SW_STYLES; style++) {
+        const char *name = sw_styles[style].label;
         int width = (int)strlen(name) + 3;
-        if (!total->of[style->verdict] || style == &sw_styles[SW_STYLE_SEPARATE])
+        if (!count_style(total, style))
             continue;
-        if (row && row->of[style->verdict])
-            sw_text_format(&p->out, "%*zu", width, row->of[style->verdict]);
+        if (row && count_style(row, style))
+            sw_text_format(&p->out, "%*zu", width, count_style(row, style));
         else
             sw_text_format(&p->out, "%*s", width, row ? "." : name);
     }
@@ -174,33 +183,17 @@ static void print_skip_reasons(printer *p)
     json_decref(reasons);
 }
 
-static size_t count_unexercised_in_block(const json_t *tests)
-{
-    size_t i, count = 0;
-    json_t *test;
-    json_array_foreach(tests, i, test) {
-        const char *relation = sw_field_text(test, "relation");
-        count += sw_results_verdict(test) == SW_VERDICT_UNEXERCISED &&
-                 sw_style_of(test) != SW_STYLE_SEPARATE &&
-                 (strcmp(relation, "block") == 0 || strcmp(relation, "warp") == 0);
-    }
-    return count;
-}
-
 static void print_counts(printer *p, const sw_tally *total)
 {
-    size_t in_block = count_unexercised_in_block(p->tests);
-    for (const sw_verdict_style *style = sw_styles; style < sw_styles + SW_STYLES; style++) {
-        if (!total->of[style->verdict] || style == &sw_styles[SW_STYLE_SEPARATE])
+    for (unsigned style = 0; style < SW_STYLES; style++) {
+        if (!count_style(total, style))
             continue;
-        sw_text_format(&p->out, "  %5zu %-11s  %s\n", total->of[style->verdict],
-                       sw_verdict_name(style->verdict), style->meaning);
-        if (style->verdict == SW_VERDICT_UNEXERCISED && in_block)
-            sw_text_format(&p->out, "%23s%zu inside one block, where this is normal\n", "", in_block);
-        if (style->verdict == SW_VERDICT_UNEXERCISED && total->by_style[SW_STYLE_SEPARATE])
+        sw_text_format(&p->out, "  %5zu %-11s  %s\n", count_style(total, style), sw_styles[style].label,
+                       sw_styles[style].meaning);
+        if (style == SW_STYLE_UNEXERCISED && total->by_style[SW_STYLE_SEPARATE])
             sw_text_format(&p->out, "%23s%zu because %s\n", "", total->by_style[SW_STYLE_SEPARATE],
                            sw_styles[SW_STYLE_SEPARATE].meaning);
-        if (style->verdict == SW_VERDICT_SKIPPED && total->tests > MAX_LISTED)
+        if (style == SW_STYLE_SKIPPED && total->tests > MAX_LISTED)
             print_skip_reasons(p);
     }
     if (total->with_hazards)
@@ -208,13 +201,27 @@ static void print_counts(printer *p, const sw_tally *total)
                        total->with_hazards, total->with_hazards == 1 ? "has" : "have");
 }
 
+static void print_sign_off_and_soak(printer *p)
+{
+    if (sw_field_size(p->results, "requirements")) {
+        sw_sign_off table = sw_sign_off_make(p->results);
+        sw_sign_off_describe(&table, &p->out);
+        sw_text_put(&p->out, ". 'scopewise report' lists them.\n");
+        sw_sign_off_close(&table);
+    }
+    sw_describe_soak(p->results, &p->line);
+    if (p->line.size)
+        end_line(p);
+}
+
 void sw_summary_print(const json_t *results, FILE *stream)
 {
     printer p = { .results = results, .tests = json_object_get(results, "tests") };
     sw_tally total = sw_tally_tests(p.tests);
     json_t *groups = sw_results_group(results, true);
-    print_failures(&p, groups, SW_VERDICT_VIOLATION, "VIOLATION");
-    print_failures(&p, groups, SW_VERDICT_ERROR, "ERROR");
+    print_failures(&p, groups, SW_STYLE_VIOLATION, "VIOLATION");
+    print_failures(&p, groups, SW_STYLE_ERROR, "ERROR");
+    print_failures(&p, groups, SW_STYLE_KNOWN, "KNOWN VIOLATION");
     json_decref(groups);
     print_problems(&p);
 
@@ -230,6 +237,7 @@ void sw_summary_print(const json_t *results, FILE *stream)
     }
     print_counts(&p, &total);
     sw_text_put(&p.out, "\n");
+    print_sign_off_and_soak(&p);
     sw_describe_outcome(results, &p.out);
     sw_printf_plain(stream, "%s.\n", sw_text_string(&p.out));
     sw_text_close(&p.out);

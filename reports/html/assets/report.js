@@ -83,10 +83,10 @@ const folded = (title, text) => make("details", {}, make("summary", {}, title), 
 
 function drawControl(test, { control }) {
     if (!control)
-        return [make("p", {}, test.verdict === "unexercised" ? "No weaker form of this test showed the target in this run."
+        return [make("p", {}, test.verdict === "unexercised" ? "No control of this test showed the target in this run."
                                                              : "None.")];
     return [make("p", {}, make("code", {}, control.name || ""),
-                 `, a weaker form that allows the target, had ${whole(control.sightings || 0)} sightings.`),
+                 `, a ${control.kind || "weakened"} form that allows the target, had ${whole(control.sightings || 0)} sightings.`),
             control.source ? folded("Its source", control.source) : null];
 }
 

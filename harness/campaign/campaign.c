@@ -1,5 +1,6 @@
 #include "campaign/campaign.h"
 
+#include "base/clock.h"
 #include "campaign/entry.h"
 #include "campaign/judge.h"
 #include "campaign/schedule.h"
@@ -25,9 +26,15 @@ typedef struct {
     double written_at; /* the batch's device time when all its settled entries were last handed over */
 } runner;
 
+bool sw_campaign_is_stopped(const sw_campaign *campaign)
+{
+    return (campaign->stop && *campaign->stop) ||
+           (campaign->deadline > 0 && sw_clock_seconds() > campaign->deadline);
+}
+
 static bool is_stopped(const runner *run)
 {
-    return run->campaign->stop && *run->campaign->stop;
+    return sw_campaign_is_stopped(run->campaign);
 }
 
 /* Take in the outcomes of `count` trials, from trial `first` of the batch. */
@@ -170,6 +177,15 @@ static void report_progress(runner *run, const sw_test_batch *test_batch)
         run->campaign->progress(run->campaign->context, &run->progress);
 }
 
+/* Reordered and split controls cost a kernel each, so the weakened ones have a third of the time first. */
+static bool is_time_to_extend(const runner *run, bool is_idle)
+{
+    const sw_schedule *schedule = &run->schedule;
+    const sw_test_batch *test_batch = schedule->test_batch;
+    return !test_batch->is_extended && atomic_load(&test_batch->built) == test_batch->test_count &&
+           schedule->spent < schedule->budget && (is_idle || schedule->spent > schedule->budget / 3);
+}
+
 /* `next` is opened for the jobs that follow as soon as this batch's compilers are idle. */
 static sw_status run_test_batch(runner *run, const sw_job *following, size_t following_count,
                                 sw_test_batch **next, sw_diag *diag)
@@ -194,6 +210,10 @@ static sw_status run_test_batch(runner *run, const sw_job *following, size_t fol
             SW_TRY(run_trials(run, diag));
         else if (!over)
             usleep(2000);
+        if (is_time_to_extend(run, over)) {
+            SW_TRY(sw_test_batch_extend(test_batch, diag));
+            over = false;
+        }
         SW_TRY(write_entries(run, false, diag));
         report_progress(run, test_batch);
     }
@@ -254,7 +274,7 @@ sw_status sw_campaign_run(const sw_campaign *campaign, const sw_job *jobs, size_
     run->search.tuning_cache = &run->tuning_cache;
     run->search.goal = campaign->goal;
     sw_status status = run_test_batches(run, jobs, count, diag);
-    run->tuning_cache.changed &= !campaign->settings && !campaign->self_check;
+    run->tuning_cache.changed &= !campaign->settings && !campaign->self_check && !campaign->forgets;
     sw_tuning_cache_close(&run->tuning_cache);
     sw_text_close(&run->outcomes);
     free(run);

@@ -30,6 +30,7 @@ typedef struct {
     sw_lowering via;
     bool jit;
     bool fresh;      /* ignore what earlier runs learnt */
+    bool forgets;    /* keep what this run learns from later ones */
     bool self_check; /* inspect the harness in every trial: slow */
     sw_search_goal goal;
     const sw_stress *settings; /* use only these, or NULL to search */
@@ -41,7 +42,10 @@ typedef struct {
     void (*progress)(void *context, const sw_progress *progress); /* or NULL */
     void *context;
     const volatile sig_atomic_t *stop; /* once it is set, the run ends with what is settled; or NULL */
+    double deadline;                   /* likewise once sw_clock_seconds has passed it; or 0 */
 } sw_campaign;
+
+bool sw_campaign_is_stopped(const sw_campaign *campaign);
 
 /* Device faults and compiler failures are verdicts, not failures of this call. */
 sw_status sw_campaign_run(const sw_campaign *campaign, const sw_job *jobs, size_t count, sw_diag *diag);

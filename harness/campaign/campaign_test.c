@@ -1,8 +1,11 @@
 /* Whole campaigns against a scripted device, so that every verdict is reached on any machine. */
+#include "base/clock.h"
 #include "base/expect.h"
-#include "campaign/campaign.h"
+#include "campaign/assignment.h"
 #include "reports/results/results.h"
 #include "syntax/parse.h"
+
+#include <unistd.h>
 
 #define HEAD "{x=0;y=0;}\nP0@cta 0,gpu 0|P1@cta 1,gpu 0;\n"
 #define MP(store, load)                                         \
@@ -21,6 +24,7 @@ typedef enum {
     WEAK,          /* every program also shows 1, 0 */
     WEAK_CONTROLS, /* only those after the first do */
     NEEDLE,        /* they do, but only under one combination of settings */
+    SWAPS,         /* only a program that uses y first does, and only if it warms x alone */
     GARBAGE,       /* a value that nobody wrote */
     BAD_CONTROLS,  /* likewise, from the controls */
     STUCK,         /* every instance times out */
@@ -34,7 +38,14 @@ typedef struct {
     behaviour behaviour;
     unsigned batches, guarded_at_needle;
     double seconds;
+    atomic_uint *present; /* if set, it runs nothing until a second device is running too */
+    bool has_come;
 } scripted;
+
+static bool warms_only_x(const sw_trial *trial)
+{
+    return trial->stress.roles[1].warm_near == 1U << (trial->program->layout.cells[0].location != 0);
+}
 
 static void play(scripted *self, const sw_trial *trial, sw_text *outcomes)
 {
@@ -43,6 +54,10 @@ static void play(scripted *self, const sw_trial *trial, sw_text *outcomes)
     bool first = trial->program->id == 0,
          at_needle = stress->roles[1].warm_near & 1 && stress->cells[1].stride > 4;
     bool weak = is == WEAK || (!first && (is == WEAK_CONTROLS || (is == NEEDLE && at_needle)));
+    if (is == SWAPS) {
+        weak = trial->program->layout.cells[0].location == 1 && warms_only_x(trial);
+        at_needle = warms_only_x(trial);
+    }
     bool garbage = is == GARBAGE || (is == BAD_CONTROLS && !first);
     bool stuck = is == STUCK || (is == SLOW && trial->spin_limit < 100000);
     self->guarded_at_needle += first && at_needle;
@@ -65,6 +80,13 @@ static sw_status scripted_run(sw_device *device, const sw_trial *trials, size_t 
                               sw_diag *diag)
 {
     scripted *self = (scripted *)device;
+    if (self->present && !self->has_come) {
+        self->has_come = true;
+        ++*self->present;
+        for (double end = sw_clock_seconds() + 60; *self->present < 2; usleep(1000))
+            if (sw_clock_seconds() > end)
+                return sw_fail(diag, SW_ERR_SYSTEM, "the other device never began");
+    }
     if (self->behaviour == FLAKY && ++self->batches == 2)
         return sw_fail(diag, SW_ERR_SYSTEM, "bus error");
     for (size_t i = 0; i < count; i++) {
@@ -151,6 +173,19 @@ static void test_verdicts(void)
         { SEMAPHORE("global"), "ptx", SLOW, "unexercised", "no control was observed" },
         { "PTX f\n" HEAD "st.relaxed.gpu x,1|ld.relaxed.gpu r0,x;\nfilter (P1:r0==0)\nexists (P1:r0==1)",
           "ptx", QUIET, "unexercised", "no instance passed the filter" },
+        { "PTX spin\n" HEAD "st.weak x,1|L:;\n|ld.weak r0,x;\n|beq r0,0,L;\nexists (P1:r0==1)", "ptx", QUIET,
+          "seen", "" },
+        { "PTX v\n" HEAD "st.weak x,1|ld.weak r0,z;\nexists (P1:r0==1)", "ptx", QUIET, "violation",
+          "P1:r0=1" },
+        { "PTX w\n{x=0;}\nP0@cta 0,gpu 0|P1@cta 0,gpu 0;\nL:|bar.cta.sync 0;\nld.relaxed.cta r0,x|;\nbeq "
+          "r0,0,L|;\n"
+          "bar.cta.sync 0|;\nexists (x==0)",
+          "ptx", STUCK, "deadlock", "for ever" },
+        { "PTX l\n{x=0;x @ shared cta 0;}\nP0@cta 0,cluster 0,gpu 0|P1@cta 1,cluster 0,gpu 0;\nexit|ld "
+          "r0,x;\nexists (P1:r0==1)",
+          "ptx", QUIET, "skipped", "lifetime hazard" },
+        { "PTX s\n{x=0;}\nP0@cta 0,grid a|P1@host;\nst x,1|stream.wait x,1,s0;\n|launch a,s0;\nexists (x==0)",
+          "ptx", QUIET, "skipped", "a stream wait may never be satisfied" },
         { "PTX g\n{x=0;}\nP0@cta 0,gpu 0|P1@cta 0,gpu 1;\nst x,1|ld r0,x;\nexists (P1:r0==1)", "ptx", QUIET,
           "skipped", "second GPU" },
         { "PTX b\n{x=0;}\nP0@cta 0,gpu 0|P1@cta 0,gpu 0;\nbar.cta.sync 0|bar.cta.sync 1;\nbar.cta.sync "
@@ -186,6 +221,95 @@ static void test_guarded_test_runs_under_what_exposed_its_control(void)
     json_decref(entries);
 }
 
+static void test_reordered_control_is_a_last_resort(void)
+{
+    scripted device = script(WEAK_CONTROLS);
+    json_t *entries = run(&device, "ptx", 0, ordered, NULL), *entry = json_array_get(entries, 0);
+    EXPECT_STRING(sw_field_text(json_object_get(entry, "control"), "kind"), "weakened");
+    json_decref(entries);
+
+    device = script(SWAPS);
+    entries = run(&device, "ptx", 0, ordered, NULL);
+    entry = json_array_get(entries, 0);
+    EXPECT_STRING(sw_field_text(entry, "verdict"), "held");
+    EXPECT_STRING(sw_field_text(json_object_get(entry, "control"), "kind"), "reordered");
+    EXPECT_INT(
+        json_integer_value(json_array_get(json_object_get(json_object_get(entry, "stress"), "warm_near"), 1)),
+        1);
+    EXPECT(device.guarded_at_needle > 10);
+    json_decref(entries);
+}
+
+static sw_status append(void *context, json_t *test, sw_diag *diag)
+{
+    return json_array_append_new(context, test) == 0 ? SW_OK : sw_fail_nomem(diag);
+}
+
+static sw_status make_relaxed(sw_arena *arena, uint64_t seed, const sw_test **out, sw_diag *diag)
+{
+    const char *source = seed & 1 ? relaxed : MP("st.release.gpu", "ld.relaxed.gpu");
+    return sw_test_parse(arena, "random", source, strlen(source), out, diag);
+}
+
+static void test_two_devices_run_at_once(void)
+{
+    atomic_uint present = 0;
+    scripted devices[] = { script(WEAK), script(GARBAGE) };
+    sw_arena arena = { 0 };
+    sw_diag diag = { 0 };
+    sw_suite_entry test = { .family = "f" };
+    const sw_job job = { &test, 0 };
+    sw_assignment assignments[2];
+    EXPECT_INT(make_relaxed(&arena, 1, &test.test, &diag), SW_OK);
+    for (size_t i = 0; i < 2; i++) {
+        devices[i].present = &present;
+        assignments[i] = (sw_assignment){ .jobs = &job,
+                                          .job_count = 1,
+                                          .campaign = { .device = &devices[i].device,
+                                                        .seconds = 0.1,
+                                                        .fresh = true,
+                                                        .finish = keep,
+                                                        .context = json_pack("[n]") } };
+        sw_model_find("ptx", &assignments[i].campaign.model, &diag);
+    }
+    EXPECT_INT(sw_assignments_run(assignments, 2, &diag), SW_OK);
+    for (size_t i = 0; i < 2; i++) {
+        EXPECT_STRING(sw_field_text(json_array_get(assignments[i].campaign.context, 0), "verdict"),
+                      i ? "violation" : "seen");
+        json_decref(assignments[i].campaign.context);
+    }
+    sw_arena_close(&arena);
+}
+
+static volatile sig_atomic_t enough;
+
+static sw_status append_a_few(void *context, json_t *test, sw_diag *diag)
+{
+    enough = json_array_size(context) >= 4;
+    return append(context, test, diag);
+}
+
+static void test_soak_goes_on_until_it_is_stopped(void)
+{
+    scripted device = script(GARBAGE);
+    sw_diag diag = { 0 };
+    json_t *entries = json_array(), *entry;
+    sw_campaign campaign = { .device = &device.device,
+                             .fresh = true,
+                             .finish = append_a_few,
+                             .context = entries,
+                             .stop = &enough,
+                             .deadline = sw_clock_seconds() + 500 };
+    sw_model_find("ptx", &campaign.model, &diag);
+    EXPECT_INT(sw_soak_run(&campaign, &(sw_soak){ make_relaxed, 1 }, &diag), SW_OK);
+    EXPECT(json_array_size(entries) >= 5 && json_array_size(entries) <= 6); /* a round has two programs */
+    size_t i;
+    json_array_foreach(entries, i, entry)
+        EXPECT(sw_test_is_extra(entry) && !json_object_get(entry, "index") &&
+               sw_results_verdict(entry) == SW_VERDICT_VIOLATION);
+    json_decref(entries);
+}
+
 static void test_forbidden_state_of_a_control_is_its_own_violation(void)
 {
     scripted device = script(BAD_CONTROLS);
@@ -218,6 +342,9 @@ int main(void)
 {
     test_verdicts();
     test_guarded_test_runs_under_what_exposed_its_control();
+    test_reordered_control_is_a_last_resort();
+    test_two_devices_run_at_once();
+    test_soak_goes_on_until_it_is_stopped();
     test_confidence_ends_a_run_early();
     test_forbidden_state_of_a_control_is_its_own_violation();
     test_fault_costs_one_test();

@@ -69,7 +69,8 @@ static json_t *describe_control(const sw_control *control)
         return json_null();
     sw_text source = { 0 };
     sw_test_print(control->test_state->test, &source);
-    return json_pack("{so so so}", "name", sw_json_text(control->test_state->test->name), "sightings",
+    return json_pack("{so ss so so}", "name", sw_json_text(control->test_state->test->name), "kind",
+                     sw_control_kind_name(control->kind), "sightings",
                      count_of(control->test_state->total.sightings), "source", string_from(&source));
 }
 
@@ -80,7 +81,7 @@ static json_t *describe_stress(const sw_test_state *test_state, const sw_control
     const sw_test_state *source = control && !test_state->total.forbidden ? control->test_state : test_state;
     if (!source->tuning.best_count)
         return json_object();
-    sw_stress stress = source->tuning.best[0].stress;
+    sw_stress stress = sw_test_state_lend(source, &source->tuning.best[0].stress, test_state);
     sw_stress_fit(&stress, &test_state->program.layout, info);
     return sw_stress_to_json(&stress, &test_state->program.layout);
 }

@@ -86,14 +86,6 @@ static bool is_error(const sw_test_state *test_state, sw_text *reason)
     return blame_control(test_state, reason);
 }
 
-static bool in_one_block(const sw_test *test)
-{
-    for (int t = 1; t < test->thread_count; t++)
-        if (!sw_scope_includes(test, SW_SCOPE_CTA, 0, t))
-            return false;
-    return true;
-}
-
 /* Says why a forbidden target that did not show proves nothing, unless it does. */
 static bool is_unexercised(const sw_test_state *test_state, sw_text *reason)
 {
@@ -105,12 +97,14 @@ static bool is_unexercised(const sw_test_state *test_state, sw_text *reason)
     else if (!sw_stats_counted(&test_state->total))
         sw_text_put(reason,
                     test_state->total.filtered ? "no instance passed the filter" : "no instance ended");
+    else if (!sw_test_has_question(test_state->test))
+        sw_text_put(reason,
+                    "every state that showed is allowed, but the test has no target for a control to show");
     else if (!test_state->control_count)
-        sw_text_put(reason, "no weakening of its orders, scopes, fences or barriers allows the target, so "
-                            "there is no control");
+        sw_text_put(reason,
+                    "no weakening, reordering or split of it allows the target, so there is no control");
     else if (!sw_judge_control(test_state))
-        sw_text_format(reason, "no control was observed, so a fault might not have shown either%s",
-                       in_one_block(test_state->test) ? "; this is normal for threads of one block" : "");
+        sw_text_put(reason, "no control was observed, so a fault might not have shown either");
     return allowed->separate || allowed->incomplete || !sw_judge_control(test_state);
 }
 

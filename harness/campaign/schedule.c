@@ -51,12 +51,21 @@ static bool is_owed(sw_test_state *state)
                               (sw_judge_stalled(state) && !state->tried_longer));
 }
 
+/* A reordered or split control is no reason to stop looking for a weakened one. */
+static bool has_best_grade(const sw_test_state *state)
+{
+    const sw_control *observed = sw_judge_control(state);
+    return observed &&
+           (observed->kind == SW_CONTROL_WEAKENED || state->controls[0].kind != SW_CONTROL_WEAKENED);
+}
+
 static bool is_confident(const sw_schedule *schedule, const sw_test_state *state)
 {
     double wanted = schedule->campaign->confidence;
     if (!(wanted > 0))
         return false;
-    return state->total.sightings >= ENOUGH_SIGHTINGS || sw_judge_confidence(state) >= wanted;
+    return state->total.sightings >= ENOUGH_SIGHTINGS ||
+           (has_best_grade(state) && sw_judge_confidence(state) >= wanted);
 }
 
 static double search_weight(const sw_test_state *state)
@@ -91,7 +100,10 @@ static double weigh(const sw_schedule *schedule, sw_test_state *state)
     const sw_control *observed = sw_judge_control(state);
     for (size_t i = 0; i < state->control_count; i++) {
         sw_test_state *control = state->controls[i].test_state;
-        control->wanted = fmax(control->wanted, !observed || observed == &state->controls[i] ? 0.7 : 0.15);
+        bool is_needed =
+            !observed || observed == &state->controls[i] ||
+            (observed->kind != SW_CONTROL_WEAKENED && state->controls[i].kind == SW_CONTROL_WEAKENED);
+        control->wanted = fmax(control->wanted, is_needed ? 0.7 : 0.15);
     }
     return observed ? 0.7 : state->control_count ? 0.15 : 0.3;
 }
@@ -144,9 +156,9 @@ static bool add_pair(sw_schedule *schedule, sw_trial_batch *batch, sw_test_state
                                        : NULL;
     if (!config)
         return false;
-    sw_stress stress = config->stress, of_control;
+    sw_stress stress = sw_test_state_lend(control->test_state, &config->stress, state);
     sw_stress_fit(&stress, &state->program.layout, schedule->search->info);
-    of_control = stress;
+    sw_stress of_control = sw_test_state_lend(state, &stress, control->test_state);
     sw_stress_fit(&of_control, &control->test_state->program.layout, schedule->search->info);
     double seconds = sw_config_launch_seconds(config);
     uint32_t launches = launches_for(schedule, state, seconds);

@@ -1,7 +1,6 @@
 #include "campaign/test_batch.h"
 #include "ir/test_hash.h"
 
-#include "campaign/controls.h"
 #include "codegen/emit.h"
 #include "device/host_threads.h"
 #include "device/worker/worker_client.h"
@@ -16,11 +15,15 @@
 /* Past this many tests, a slight control is used only if it is a test anyway: each new one costs a kernel. */
 enum { FEW_TESTS = 256 };
 
+enum { MOST_CANDIDATES = 32 }; /* of one kind, for one test: each is a question to the model */
+
 _Static_assert(SW_BATCH_TESTS *(1 + SW_CONTROLS) <= SW_DEVICE_PROGRAMS, "a batch must fit a device");
 
 void sw_compilers_open(sw_compilers *compilers, const sw_device_info *info, bool jit, sw_lowering via)
 {
+    static pthread_mutex_t search = PTHREAD_MUTEX_INITIALIZER; /* toolkit.h takes one thread at a time */
     const size_t kernel = SW_SIDE_OF_KERNEL, host = SW_SIDE_OF_HOST;
+    pthread_mutex_lock(&search);
     memset(compilers, 0, sizeof *compilers);
     if (info->backend != SW_CPU)
         compilers->status[kernel] =
@@ -30,6 +33,7 @@ void sw_compilers_open(sw_compilers *compilers, const sw_device_info *info, bool
             sw_toolkit_find_libcu(&compilers->of[kernel].toolkit, &compilers->why[kernel]);
     compilers->status[host] =
         sw_compiler_open(&compilers->of[host], SW_CPU, "host", false, &compilers->why[host]);
+    pthread_mutex_unlock(&search);
 }
 
 static sw_test_state *find_test(const sw_test_batch *batch, const sw_test *test)
@@ -79,26 +83,68 @@ static bool can_control(const sw_test_state *guarded, const sw_test_state *candi
     for (size_t i = 0; i < guarded->control_count; i++)
         if (guarded->controls[i].test_state == candidate)
             return false;
-    return !candidate->skipped && candidate->allowed.target_allowed;
+    bool misuses_barrier = candidate->allowed.hazard_kinds >> SW_HAZARD_BARRIER & 1;
+    return !candidate->skipped && candidate->allowed.target_allowed && !misuses_barrier;
 }
 
-static sw_status add_controls(sw_test_batch *batch, sw_test_state *guarded, sw_diag *diag)
+/* A reordered or split control stands for a fault that shows even where the hardware keeps every order. */
+static bool shows_by_interleaving(const sw_test *test)
 {
-    for (int number = 0; number < SW_WEAKENINGS && guarded->control_count < SW_CONTROLS; number++) {
-        sw_weakening weakening;
-        SW_TRY(sw_weakening_make(&batch->arena, guarded->test, number, &weakening, diag));
-        if (!weakening.test || (weakening.is_slight && guarded->control_count))
+    sw_arena arena = { 0 };
+    sw_diag ignored;
+    const sw_model *sc;
+    sw_allowed allowed;
+    sw_status status = sw_model_find("sc", &sc, &ignored);
+    if (status == SW_OK)
+        status = sw_model_check(&arena, sc, test, (sw_machine){ 0 }, &allowed, &ignored);
+    sw_arena_close(&arena);
+    return status == SW_OK ? allowed.target_allowed : status == SW_ERR_UNSUPPORTED;
+}
+
+static bool is_given_up(const sw_test_batch *batch)
+{
+    return atomic_load(&batch->abandoned) || sw_campaign_is_stopped(batch->campaign);
+}
+
+/* Add controls of that kind until the test has `most` in all. */
+static sw_status add_controls(sw_test_batch *batch, sw_test_state *guarded, sw_control_kind kind, size_t most,
+                              sw_diag *diag)
+{
+    sw_control_candidate next = { 0 };
+    for (int number = 0, tried = 0;
+         !next.is_last && guarded->control_count < most && tried < MOST_CANDIDATES && !is_given_up(batch);
+         number++) {
+        SW_TRY(sw_control_make(&batch->arena, guarded->test, kind, number, &next, diag));
+        if (!next.test || (next.is_slight && guarded->control_count))
             continue;
-        sw_test_state *control = find_test(batch, weakening.test), opened = { 0 };
-        if (!control && !(weakening.is_slight && batch->job_count > FEW_TESTS)) {
-            SW_TRY(open_test(batch, weakening.test, &opened, diag));
+        tried += kind != SW_CONTROL_WEAKENED;
+        if (kind != SW_CONTROL_WEAKENED && !shows_by_interleaving(next.test))
+            continue;
+        sw_test_state *control = find_test(batch, next.test), opened = { 0 };
+        if (!control && !(next.is_slight && batch->job_count > FEW_TESTS)) {
+            SW_TRY(open_test(batch, next.test, &opened, diag));
             if (can_control(guarded, &opened))
                 SW_TRY(adopt(batch, &opened, &control, diag));
         }
         if (control && can_control(guarded, control))
-            guarded->controls[guarded->control_count++] = (sw_control){ .test_state = control };
+            guarded->controls[guarded->control_count++] = (sw_control){ .test_state = control, .kind = kind };
     }
     return SW_OK;
+}
+
+static bool needs_control(const sw_test_state *state)
+{
+    const sw_allowed *allowed = &state->allowed;
+    return state->is_test && !state->skipped && !allowed->target_allowed && allowed->can_end &&
+           !allowed->undefined && !allowed->incomplete && !allowed->separate &&
+           sw_test_has_question(state->test);
+}
+
+static void find_neighbours(const sw_test_batch *batch, size_t first)
+{
+    for (size_t j = first; j < batch->test_count; j++)
+        for (size_t i = first; i < batch->test_count; i++)
+            sw_similarity_offer(&batch->test_states[i]->tuning, &batch->test_states[j]->tuning);
 }
 
 static sw_status analyse(sw_test_batch *batch, sw_diag *diag)
@@ -117,16 +163,11 @@ static sw_status analyse(sw_test_batch *batch, sw_diag *diag)
         SW_TRY(open_test(batch, test, &opened, diag));
         SW_TRY(adopt(batch, &opened, &batch->of_job[i], diag));
     }
-    for (size_t i = 0, tests = batch->test_count; i < tests && !atomic_load(&batch->abandoned); i++) {
-        sw_test_state *state = batch->test_states[i];
-        const sw_allowed *allowed = &state->allowed;
-        if (!state->skipped && !allowed->target_allowed && allowed->can_end && !allowed->undefined &&
-            !allowed->incomplete)
-            SW_TRY(add_controls(batch, state, diag));
-    }
-    for (size_t j = 0; j < batch->test_count; j++)
-        for (size_t i = 0; i < batch->test_count; i++)
-            sw_similarity_offer(&batch->test_states[i]->tuning, &batch->test_states[j]->tuning);
+    for (size_t i = 0, tests = batch->test_count; i < tests; i++)
+        if (needs_control(batch->test_states[i]))
+            SW_TRY(
+                add_controls(batch, batch->test_states[i], SW_CONTROL_WEAKENED, SW_WEAKENED_CONTROLS, diag));
+    find_neighbours(batch, 0);
     return SW_OK;
 }
 
@@ -164,14 +205,19 @@ static void *build_tests(void *argument)
     return NULL;
 }
 
+static void *build_all(void *argument)
+{
+    sw_test_batch *batch = argument;
+    sw_on_each_processor(batch->test_count - atomic_load(&batch->built), build_tests, batch);
+    return NULL;
+}
+
 static void *prepare(void *argument)
 {
     sw_test_batch *batch = argument;
     batch->status = analyse(batch, &batch->diag);
     atomic_store(&batch->analysed, true);
-    if (batch->status == SW_OK)
-        sw_on_each_processor(batch->test_count, build_tests, batch);
-    return NULL;
+    return batch->status == SW_OK ? build_all(batch) : NULL;
 }
 
 sw_test_batch *sw_test_batch_open(const sw_campaign *campaign, const sw_compilers *compilers,
@@ -184,10 +230,41 @@ sw_test_batch *sw_test_batch_open(const sw_campaign *campaign, const sw_compiler
     batch->compilers = compilers;
     batch->jobs = jobs;
     batch->job_count = count;
-    if (pthread_create(&batch->thread, NULL, prepare, batch) == 0)
+    batch->has_thread = pthread_create(&batch->thread, NULL, prepare, batch) == 0;
+    if (batch->has_thread)
         return batch;
     free(batch);
     return NULL;
+}
+
+static bool has_seen_control(const sw_test_state *state)
+{
+    for (size_t i = 0; i < state->control_count; i++)
+        if (state->controls[i].test_state->total.sightings)
+            return true;
+    return false;
+}
+
+sw_status sw_test_batch_extend(sw_test_batch *batch, sw_diag *diag)
+{
+    size_t before = batch->test_count;
+    pthread_join(batch->thread, NULL);
+    batch->has_thread = false;
+    batch->is_extended = true;
+    for (size_t i = 0; i < before; i++) {
+        sw_test_state *state = batch->test_states[i];
+        if (!needs_control(state) || state->failed || state->total.forbidden || has_seen_control(state))
+            continue;
+        size_t most = state->control_count + (batch->job_count > FEW_TESTS ? 1 : 2);
+        SW_TRY(add_controls(batch, state, SW_CONTROL_SPLIT, state->control_count + 1, diag));
+        SW_TRY(add_controls(batch, state, SW_CONTROL_REORDERED, most, diag));
+    }
+    if (batch->test_count == before)
+        return SW_OK;
+    find_neighbours(batch, before); /* that these show says nothing of the others' chances */
+    atomic_store(&batch->claimed, before);
+    batch->has_thread = pthread_create(&batch->thread, NULL, build_all, batch) == 0;
+    return batch->has_thread ? SW_OK : sw_fail_nomem(diag);
 }
 
 void sw_test_batch_close(sw_test_batch *batch)
@@ -195,7 +272,8 @@ void sw_test_batch_close(sw_test_batch *batch)
     if (!batch)
         return;
     atomic_store(&batch->abandoned, true);
-    pthread_join(batch->thread, NULL);
+    if (batch->has_thread)
+        pthread_join(batch->thread, NULL);
     for (size_t i = 0; i < batch->test_count; i++)
         sw_test_state_close(batch->test_states[i]);
     sw_arena_close(&batch->arena);

@@ -33,14 +33,20 @@ typedef struct {
     sw_status status;
     sw_diag diag;
 
+    bool is_extended;
     atomic_bool analysed, abandoned;
     atomic_size_t claimed, built; /* tests */
     pthread_t thread;
+    bool has_thread;
 } sw_test_batch;
 
 /* Start preparing the batch in the background. NULL if that cannot be done. */
 sw_test_batch *sw_test_batch_open(const sw_campaign *campaign, const sw_compilers *compilers,
                                   const sw_job *jobs, size_t count);
+/* Give reordered and split controls to the tests that no weakened control has shown anything for, and start
+ * compiling those. Call it once, when all else is built. */
+sw_status sw_test_batch_extend(sw_test_batch *batch, sw_diag *diag);
+
 void sw_test_batch_close(sw_test_batch *batch); /* takes NULL */
 
 #endif

@@ -1,4 +1,5 @@
 #include "campaign/test_state.h"
+#include "ir/streams.h"
 #include "ir/test_hash.h"
 
 #include "codegen/question.h"
@@ -83,6 +84,62 @@ static sw_status find_targets(sw_arena *arena, sw_test_state *self, sw_diag *dia
     return SW_OK;
 }
 
+/* A thread that waits for ever in a loop, or for a copy, keeps the others at their barrier in the model. On a
+ * device it gives up and goes on. So if no branch decides which barriers are met, they are judged alone. */
+static bool barriers_can_deadlock(const sw_test *test, const sw_model *model)
+{
+    sw_arena arena = { 0 };
+    sw_test *bare = sw_test_clone(&arena, test);
+    bool has_barrier = false, is_fixed = bare != NULL;
+    for (int t = 0; bare && t < test->thread_count; t++) {
+        const sw_thread *thread = &test->threads[t];
+        bare->threads[t].code_count = 0;
+        for (int i = 0; i < thread->code_count; i++) {
+            const sw_instruction *at = &thread->code[i];
+            if (!sw_op_is_barrier(at->op) && !sw_op_is(at->op, SW_ENTERS | SW_EXITS) &&
+                at->op != SW_OP_LAUNCH)
+                continue;
+            has_barrier |= sw_op_is_barrier(at->op);
+            is_fixed &= !sw_is_jumped_over(thread, i) && !sw_registers_read(at);
+            bare->threads[t].code[bare->threads[t].code_count++] = *at;
+        }
+    }
+    sw_allowed allowed = { .barrier_can_hang = has_barrier || !bare };
+    if (has_barrier && is_fixed) {
+        bare->filter = NULL;
+        if (sw_model_check(&arena, model, bare, (sw_machine){ 0 }, &allowed, &(sw_diag){ 0 }) != SW_OK)
+            allowed.barrier_can_hang = true;
+    }
+    sw_arena_close(&arena);
+    return allowed.barrier_can_hang;
+}
+
+static bool has_stream_wait(const sw_test *test)
+{
+    int host = sw_test_submitter(test);
+    for (int i = 0; host != SW_NONE && i < test->threads[host].code_count; i++)
+        if (test->threads[host].code[i].op == SW_OP_STREAM_WAIT)
+            return true;
+    return false;
+}
+
+/* What no bound on a wait makes safe to run. */
+static sw_status check_safe_to_run(const sw_test_state *self, const sw_model *model, sw_diag *diag)
+{
+    const sw_allowed *allowed = &self->allowed;
+    for (const sw_note *hazard = allowed->hazards; hazard; hazard = hazard->next)
+        if (strcmp(hazard->kind, sw_hazard_name(SW_HAZARD_LIFETIME)) == 0)
+            return sw_fail(diag, SW_ERR_UNSUPPORTED, "a lifetime hazard could fault the device: %s",
+                           hazard->message);
+    bool in_stream = has_stream_wait(self->test);
+    if (allowed->barrier_can_hang && (in_stream || barriers_can_deadlock(self->test, model)))
+        return sw_fail(diag, SW_ERR_UNSUPPORTED, "%s cannot time out%s%s",
+                       in_stream ? "a stream wait may never be satisfied, and it"
+                                 : "a thread can wait at a barrier for ever, and a barrier",
+                       allowed->hang ? ": " : "", allowed->hang ? allowed->hang : "");
+    return SW_OK;
+}
+
 static sw_status analyse(sw_arena *arena, sw_test_state *self, const sw_model *model, sw_lowering via,
                          const sw_device_info *info, sw_diag *diag)
 {
@@ -97,12 +154,9 @@ static sw_status analyse(sw_arena *arena, sw_test_state *self, const sw_model *m
         return status;
     }
     SW_TRY(find_targets(arena, self, diag));
+    SW_TRY(check_safe_to_run(self, model, diag));
     SW_TRY(sw_layout_make(test, info->backend, info->arch, layout, diag));
     SW_TRY(sw_lowering_apply(test, via, info->arch, layout, diag));
-    if (self->allowed.barrier_can_hang)
-        return sw_fail(diag, SW_ERR_UNSUPPORTED,
-                       "a thread can wait at a barrier for ever, and a barrier cannot time out%s%s",
-                       self->allowed.hang ? ": " : "", self->allowed.hang ? self->allowed.hang : "");
     if (layout->uses_managed && layout->host_roles && !info->concurrent_managed)
         return sw_fail(diag, SW_ERR_UNSUPPORTED,
                        "the host may not touch managed memory while this device runs a kernel");
@@ -229,6 +283,32 @@ sw_status sw_test_state_record(sw_arena *arena, sw_test_state *self, const sw_ou
     else if (outcome->lost && !sw_test_state_violated(self))
         sw_test_state_fail(self, "the device showed more distinct states than can be counted");
     return SW_OK;
+}
+
+sw_stress sw_test_state_lend(const sw_test_state *from, const sw_stress *stress, const sw_test_state *to)
+{
+    const sw_layout *theirs = &from->program.layout, *ours = &to->program.layout;
+    sw_stress given = *stress, lent = *stress;
+    uint32_t bit_for[SW_RUN_CELLS] = { 0 };
+    for (uint32_t c = 0; c < theirs->cell_count; c++) {
+        for (uint32_t d = 0; d < ours->cell_count; d++) {
+            if (ours->cells[d].location == theirs->cells[c].location &&
+                ours->cells[d].copy == theirs->cells[c].copy) {
+                lent.cells[d] = given.cells[c];
+                bit_for[c] = 1U << d;
+            }
+        }
+    }
+    for (const sw_knob *knob = sw_knobs; knob->name; knob++) {
+        bool names_cells = knob->kind == SW_KNOB_CELL_SET || knob->kind == SW_KNOB_ONE_CELL;
+        for (uint32_t i = 0; names_cells && i < sw_knob_capacity(knob); i++) {
+            uint32_t *cells = sw_knob_value(&lent, knob, i);
+            *cells = 0;
+            for (uint32_t left = *sw_knob_value(&given, knob, i); left; left &= left - 1)
+                *cells |= bit_for[__builtin_ctz(left)];
+        }
+    }
+    return lent;
 }
 
 bool sw_test_state_violated(const sw_test_state *self)

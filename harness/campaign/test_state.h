@@ -5,6 +5,7 @@
  * that are the same program share a test. */
 
 #include "base/hash.h"
+#include "campaign/controls.h"
 #include "codegen/lowering.h"
 #include "device/device.h"
 #include "model/model.h"
@@ -12,7 +13,7 @@
 
 #include <stdatomic.h>
 
-enum { SW_CONTROLS = 4, SW_FORBIDDEN_TARGETS = 16 };
+enum { SW_WEAKENED_CONTROLS = 4, SW_CONTROLS = SW_WEAKENED_CONTROLS + 2, SW_FORBIDDEN_TARGETS = 16 };
 
 typedef struct sw_test_state sw_test_state;
 
@@ -24,6 +25,7 @@ typedef struct {
 
 typedef struct {
     sw_test_state *test_state;
+    sw_control_kind kind;
     uint64_t offers; /* trials of the guarded test under settings that had exposed this control */
     uint64_t pairs;  /* those of them in which instances ended */
     double log_miss; /* the logarithm of the chance that they would all miss a fault as frequent */
@@ -37,7 +39,7 @@ struct sw_test_state {
     const sw_value *forbidden_targets; /* some target states that are not allowed */
     size_t forbidden_target_count;
     const sw_value *target_state;     /* one target state, allowed if any is; or NULL */
-    sw_control controls[SW_CONTROLS]; /* strongest first */
+    sw_control controls[SW_CONTROLS]; /* the weakened ones, strongest first, and then any others */
     size_t control_count;
 
     sw_compiled_test program;
@@ -70,6 +72,10 @@ void sw_test_state_fail(sw_test_state *self, const char *why);
 /* Add a trial's outcome to the test, and say in `out` what it came to. */
 sw_status sw_test_state_record(sw_arena *arena, sw_test_state *self, const sw_outcome *outcome,
                                uint32_t launches, sw_trial_stats *out, sw_diag *diag);
+
+/* Settings name a location by its cell, and a control may number its cells differently. These are the
+ * settings of `from` as they apply to `to`, one being a control of the other. They are still to be fitted. */
+sw_stress sw_test_state_lend(const sw_test_state *from, const sw_stress *stress, const sw_test_state *to);
 
 /* Whether a state outside the allowed set was seen, and the model's word on that is final. */
 bool sw_test_state_violated(const sw_test_state *self);

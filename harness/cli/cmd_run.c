@@ -1,3 +1,5 @@
+#include "base/clock.h"
+#include "campaign/assignment.h"
 #include "cli/hardware.h"
 #include "cli/progress.h"
 #include "cli/run_output.h"
@@ -12,21 +14,32 @@
 #include <stdlib.h>
 #include <string.h>
 
+typedef struct run_state run_state;
+
 typedef struct {
+    run_state *run;
+    size_t position; /* in "devices" */
+    sw_hardware hardware;
+    sw_job *jobs;
+    json_t **earlier; /* by index: the entries from before --resume that this device adds to */
+} device_run;
+
+struct run_state {
     const sw_args *args;
     sw_suite suite;
     uint64_t shard, shards, min_held;
     size_t tests; /* in this shard */
     double seconds;
-    bool extended;    /* --resume gives the run more seconds than it had */
-    bool unmarked;    /* it goes on from an unfinished file, which release 0.1.0 may have written */
-    json_t **earlier; /* by index: the entries from before --resume that this device adds to */
-    sw_campaign campaign;
-    sw_hardware hardware;
+    bool extended;        /* --resume gives the run more seconds than it had */
+    bool unmarked;        /* it goes on from an unfinished file, which release 0.1.0 may have written */
+    bool has_finished;    /* the selection: a signal during the soak then cuts nothing short */
+    sw_campaign campaign; /* what the devices have in common */
+    device_run *devices;
+    sw_assignment *assignments; /* one for each device */
+    size_t device_count;
     sw_run_output output;
     sw_progress_line progress;
-    size_t position; /* of the device in hand, in "devices" */
-} run_state;
+};
 
 static volatile sig_atomic_t interrupted;
 
@@ -64,6 +77,8 @@ static sw_status read_options(run_state *s, sw_diag *diag)
     SW_TRY(sw_args_real(args, "confidence", 0.01, 0.999999, &s->campaign.confidence, diag));
     SW_TRY(sw_args_count(args, "min-held", 0, UINT32_MAX, &s->min_held, diag));
     SW_TRY(sw_args_seed(args, &s->campaign.seed, diag));
+    if (sw_args_has(args, "known"))
+        SW_TRY(sw_known_open(&s->output.known, sw_args_text(args, "known", NULL), diag));
     s->campaign.jit = sw_args_has(args, "jit");
     s->campaign.via = sw_lowering_named(sw_args_text(args, "via", "primitives"));
     s->campaign.fresh = sw_args_has(args, "fresh");
@@ -93,30 +108,31 @@ static json_t *describe_run(const run_state *s)
 
 static sw_status finish_test(void *context, json_t *test, sw_diag *diag)
 {
-    run_state *s = context;
+    const device_run *d = context;
     const json_t *earlier =
-        sw_test_is_control(test) ? NULL : s->earlier[(size_t)sw_field_number(test, "index")];
+        sw_test_is_extra(test) ? NULL : d->earlier[(size_t)sw_field_number(test, "index")];
     sw_status status =
-        sw_record_add(test, SW_JSON_TEST, json_pack("{sI}", "device", (json_int_t)s->position), diag);
+        sw_record_add(test, SW_JSON_TEST, json_pack("{sI}", "device", (json_int_t)d->position), diag);
     if (status == SW_OK && earlier)
         status = sw_attempt_add(test, earlier, diag);
     if (status == SW_OK)
-        return sw_store_put(s->output.store, test, diag);
+        return sw_run_output_put(&d->run->output, test, diag);
     json_decref(test);
     return status;
 }
 
 static void show_progress(void *context, const sw_progress *progress)
 {
-    sw_progress_line_show(&((run_state *)context)->progress, progress);
+    sw_progress_line_show(&((device_run *)context)->run->progress, progress);
 }
 
-static void announce(const run_state *s, size_t count)
+static void announce(const device_run *d, const sw_assignment *assignment)
 {
     sw_text text = { 0 };
-    sw_describe_device(s->hardware.description, &text);
-    fprintf(stderr, "Running %zu test%s for %.3g s on %s\n", count, sw_plural(count), s->campaign.seconds,
-            sw_text_string(&text));
+    size_t count = assignment->job_count;
+    sw_describe_device(d->hardware.description, &text);
+    fprintf(stderr, "Running %zu test%s for %.3g s on %s\n", count, sw_plural(count),
+            assignment->campaign.seconds, sw_text_string(&text));
     sw_text_close(&text);
 }
 
@@ -137,66 +153,100 @@ static bool needs_more(const run_state *s, const json_t *entry)
 
 /* Choose this device's jobs, and give them what its entries have left of `seconds`. A test that starts afresh
  * gets its share however little is left. */
-static size_t plan_jobs(run_state *s, double seconds, sw_job *jobs)
+static void plan_jobs(const device_run *d, double seconds, sw_assignment *out)
 {
+    const run_state *s = d->run;
     size_t count = 0, fresh = 0;
     double spent = 0;
     for (size_t i = s->shard; i < s->suite.count; i += s->shards) {
-        json_t *entry = sw_store_find(s->output.store, s->position, i);
+        json_t *entry = sw_store_find(s->output.store, d->position, i);
         spent += sw_field_number(entry, json_object_get(entry, "spent") ? "spent" : "seconds");
         if (entry && !needs_more(s, entry))
             continue;
         fresh += !entry || lacks_self_check(s, entry);
-        s->earlier[i] = json_incref(entry);
-        jobs[count++] = (sw_job){ &s->suite.entries[i], i };
+        d->earlier[i] = json_incref(entry);
+        d->jobs[count++] = (sw_job){ &s->suite.entries[i], i };
     }
-    s->campaign.seconds =
+    out->jobs = d->jobs;
+    out->job_count = count;
+    out->campaign.seconds =
         count ? fmax(seconds - spent, seconds * fmax((double)fresh, 0.01) / (double)s->tests) : 0;
-    return count;
 }
 
-static sw_status run_on_device(run_state *s, size_t devices, sw_diag *diag)
+static sw_status assign_device(device_run *d, double seconds, sw_diag *diag)
 {
-    SW_TRY(sw_run_output_begin_device(&s->output, s->position, s->hardware.description, diag));
-    sw_job *jobs = calloc(s->tests + 1, sizeof *jobs);
-    s->earlier = calloc(s->suite.count, sizeof(json_t *));
-    if (!jobs || !s->earlier) {
-        free(jobs);
-        free(s->earlier);
+    run_state *s = d->run;
+    SW_TRY(sw_run_output_begin_device(&s->output, d->position, d->hardware.description, diag));
+    d->jobs = calloc(s->tests + 1, sizeof *d->jobs);
+    d->earlier = calloc(s->suite.count, sizeof(json_t *));
+    if (!d->jobs || !d->earlier)
         return sw_fail_nomem(diag);
-    }
-    size_t count = plan_jobs(s, s->seconds / (double)devices, jobs);
-    s->campaign.device = s->hardware.device;
-    announce(s, count);
-    s->progress = sw_progress_line_start(s->campaign.seconds);
-    sw_status status = sw_campaign_run(&s->campaign, jobs, count, diag);
-    sw_progress_line_clear(&s->progress);
-    for (size_t i = 0; i < count; i++)
-        json_decref(s->earlier[jobs[i].index]);
-    free(s->earlier);
-    free(jobs);
-    return status;
+    sw_assignment *assignment = &s->assignments[d->position];
+    assignment->campaign = s->campaign;
+    assignment->campaign.device = d->hardware.device;
+    assignment->campaign.context = d;
+    assignment->campaign.progress = d->position ? NULL : show_progress; /* they keep about one pace */
+    plan_jobs(d, seconds, assignment);
+    announce(d, assignment);
+    return SW_OK;
 }
 
-static sw_status run_on_devices(run_state *s, sw_diag *diag)
+/* Takes `first`. A card that cannot be opened fails the run, but those before it still run. */
+static sw_status open_devices(run_state *s, sw_hardware *first, size_t wanted, sw_diag *diag)
 {
-    sw_device_info first = s->hardware.device->info;
-    size_t devices = strcmp(sw_args_text(s->args, "device", ""), "all") == 0 ? first.device_count : 1;
-    SW_TRY(run_on_device(s, devices, diag));
-    while (++s->position < devices && !interrupted) {
-        sw_hardware_close(&s->hardware);
-        if (sw_hardware_open(first.backend, (unsigned)s->position, s->campaign.jit, &s->hardware, diag) !=
-            SW_OK)
+    sw_backend backend = first->device->info.backend;
+    s->devices = calloc(wanted, sizeof *s->devices);
+    s->assignments = calloc(wanted, sizeof *s->assignments);
+    if (!s->devices || !s->assignments)
+        return sw_fail_nomem(diag);
+    s->devices[s->device_count++] = (device_run){ .run = s, .hardware = *first };
+    *first = (sw_hardware){ 0 };
+    for (; s->device_count < wanted; s->device_count++) {
+        device_run *d = &s->devices[s->device_count];
+        *d = (device_run){ .run = s, .position = s->device_count };
+        if (sw_hardware_open(backend, (unsigned)d->position, s->campaign.jit, &d->hardware, diag) != SW_OK)
             return SW_ERR_SYSTEM;
-        SW_TRY(run_on_device(s, devices, diag));
     }
     return SW_OK;
 }
 
-/* --expect rests on the model, so it holds whether or not there is a device. */
-static sw_status check_expectation(run_state *s, sw_diag *diag)
+static void close_devices(run_state *s)
 {
-    const sw_device_info *info = s->hardware.device ? &s->hardware.device->info : NULL;
+    for (size_t i = 0; i < s->device_count; i++) {
+        device_run *d = &s->devices[i];
+        for (size_t index = 0; d->earlier && index < s->suite.count; index++)
+            json_decref(d->earlier[index]);
+        free(d->earlier);
+        free(d->jobs);
+        sw_hardware_close(&d->hardware);
+    }
+    free(s->devices);
+    free(s->assignments);
+}
+
+static sw_status run_on_devices(run_state *s, sw_hardware *first, sw_diag *diag)
+{
+    size_t wanted =
+        strcmp(sw_args_text(s->args, "device", ""), "all") == 0 ? first->device->info.device_count : 1;
+    sw_diag why = { 0 };
+    sw_status opened = open_devices(s, first, wanted, &why);
+    for (size_t i = 0; i < s->device_count; i++)
+        SW_TRY(assign_device(&s->devices[i], s->seconds / (double)wanted, diag));
+    if (s->device_count) {
+        s->progress = sw_progress_line_start(s->assignments[0].campaign.seconds);
+        sw_status status = sw_assignments_run(s->assignments, s->device_count, diag);
+        sw_progress_line_clear(&s->progress);
+        SW_TRY(status);
+    }
+    s->has_finished = !interrupted;
+    *diag = why;
+    return opened;
+}
+
+/* --expect rests on the model, so it holds whether or not there is a device. */
+static sw_status check_expectation(run_state *s, const sw_device *device, sw_diag *diag)
+{
+    const sw_device_info *info = device ? &device->info : NULL;
     sw_machine machine = { info && !info->native_host_atomics, info && !sw_managed_is_atomic(info),
                            SW_PROGRESS_RESIDENT };
     for (size_t i = s->shard; i < s->suite.count; i += s->shards) {
@@ -228,7 +278,7 @@ static sw_status resume(run_state *s, sw_diag *diag)
     return sw_record_add(run, SW_JSON_RUN, json_pack("{sf}", "seconds", s->seconds), diag);
 }
 
-static sw_status run_selection(run_state *s, sw_diag *diag)
+static sw_status run_selection(run_state *s, sw_hardware *first, sw_diag *diag)
 {
     json_t *results = s->output.results;
     sw_diag other = { 0 };
@@ -240,17 +290,17 @@ static sw_status run_selection(run_state *s, sw_diag *diag)
         results, SW_JSON_FILE,
         json_pack("{sI s[] so}", "seed", (json_int_t)s->campaign.seed, "devices", "run", describe_run(s)),
         diag));
-    sw_status found = sw_hardware_choose(s->args, &s->hardware, &other);
-    sw_backend backend = s->hardware.device ? s->hardware.device->info.backend : SW_CPU;
+    sw_status found = sw_hardware_choose(s->args, first, &other);
+    sw_backend backend = first->device ? first->device->info.backend : SW_CPU;
     sw_backend_find(sw_args_text(s->args, "backend", "auto"), &backend);
     SW_TRY(sw_hardware_model(s->args, backend, &s->campaign.model, diag));
     if (sw_args_has(s->args, "expect") && found != SW_ERR_INPUT)
-        SW_TRY(check_expectation(s, diag));
+        SW_TRY(check_expectation(s, first->device, diag));
     *diag = other;
     SW_TRY(found);
     catch_signals();
     SW_TRY(resume(s, diag));
-    return run_on_devices(s, diag);
+    return run_on_devices(s, first, diag);
 }
 
 /* Say what the options asked for and did not get. */
@@ -263,8 +313,9 @@ static sw_status check_demands(run_state *s, bool is_over, sw_diag *diag)
                 judgement.problems[SW_PROBLEM_EXPECT], s->tests, expect);
     if (judgement.held >= s->min_held || !is_over)
         return SW_OK;
-    char message[80];
-    snprintf(message, sizeof message, "%zu held, fewer than %zu", judgement.held, (size_t)s->min_held);
+    char message[120];
+    snprintf(message, sizeof message, "%zu held%s, fewer than %zu", judgement.held,
+             judgement.held_second ? " against a weakened control" : "", (size_t)s->min_held);
     if (!s->output.store) /* else the summary says it */
         fprintf(sw_args_stream(s->args), "--min-held: %s\n", message);
     return sw_results_add_problem(s->output.results, SW_PROBLEM_MIN_HELD, "--min-held", message, diag);
@@ -274,15 +325,17 @@ static sw_status run_and_record(run_state *s, sw_diag *diag)
 {
     sw_diag cause = { 0 };
     SW_TRY(sw_run_output_open(&s->output, diag));
-    sw_status status = run_selection(s, &cause);
+    sw_hardware first = { 0 };
+    sw_status status = run_selection(s, &first, &cause);
+    sw_hardware_close(&first);
     if (status != SW_OK) {
         sw_diag_print(&cause, stderr);
         SW_TRY(sw_results_add_failure(s->output.results, status, &cause, diag));
     }
-    bool finished = status == SW_OK && !interrupted;
+    bool finished = status == SW_OK && s->has_finished;
     SW_TRY(check_demands(s, finished || status == SW_ERR_UNSUPPORTED, diag));
     SW_TRY(sw_run_output_finish(&s->output, finished, diag));
-    if (interrupted)
+    if (interrupted && !finished)
         fputs("Interrupted. The same command with --resume goes on from here.\n", stderr);
     return SW_OK;
 }
@@ -291,21 +344,19 @@ static int run(const sw_args *args)
 {
     sw_diag diag = { 0 };
     run_state s = { .args = args, .output.args = args };
-    s.campaign = (sw_campaign){
-        .finish = finish_test, .progress = show_progress, .context = &s, .stop = &interrupted
-    };
+    s.campaign = (sw_campaign){ .finish = finish_test, .stop = &interrupted };
     int status = sw_exit_for(run_and_record(&s, &diag), &diag);
     if (s.output.results)
         status = sw_exit_first(status, sw_exit_for_results(s.output.results));
     sw_run_output_close(&s.output);
-    sw_hardware_close(&s.hardware);
+    close_devices(&s);
     sw_suite_close(&s.suite);
     return status;
 }
 
 static const sw_option options[] = {
     SW_OPTION_BACKEND,
-    { "device", "N|all", "which device, from 0; all takes each in turn" },
+    { "device", "N|all", "which device, from 0; all uses every one at once" },
     { "model", "ptx|cxx|sc", "the model to judge by (default ptx; cxx on hip, and via libcu++ or hip)" },
     { "suite", "NAME", "a built-in suite: core (default), standard or full" },
     { "filter", "GLOB", "only the tests whose names match" },
@@ -324,7 +375,8 @@ static const sw_option options[] = {
     { "junit", "FILE", "also write JUnit XML" },
     { "resume", NULL, "keep what the results file has finished, and run the rest" },
     { "require-gpu", NULL, "fail, with exit 3, if there is no GPU" },
-    { "min-held", "N", "fail, with exit 3, if fewer than N tests held" },
+    { "min-held", "N", "fail, with exit 3, if fewer than N tests held against a weakened control" },
+    { "known", "FILE", "known violations, which are reported and fail nothing: see 'diff --help'" },
     { "expect", "safe|race-free",
       "exit 1 unless every target is forbidden, and nothing hangs or has a hazard; or also no data race" },
     { NULL, NULL, NULL },

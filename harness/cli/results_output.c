@@ -44,7 +44,8 @@ static const char *why_not_safe(const sw_allowed *allowed)
                                     allowed->hang,
                                     allowed->hazards ? allowed->hazards->message : NULL,
                                     allowed->undefined,
-                                    allowed->incomplete };
+                                    allowed->incomplete,
+                                    allowed->terminates ? NULL : "the model could not show that it ends" };
     for (size_t i = 0; i < SW_COUNT(reasons); i++)
         if (reasons[i])
             return reasons[i];

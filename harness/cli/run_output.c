@@ -1,8 +1,11 @@
 #include "cli/run_output.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "reports/plot/plot.h"
 #include "reports/results/fields.h"
+#include "reports/results/soak_record.h"
+#include "reports/text/describe.h"
 #include "reports/text/junit.h"
 #include "reports/text/summary.h"
 
@@ -30,6 +33,15 @@ static sw_status check_same(const sw_run_output *output, sw_json_type record, co
     return SW_OK;
 }
 
+static sw_status mark_if_known(sw_run_output *output, const json_t *results, json_t *test, sw_diag *diag)
+{
+    const char *reason = sw_results_verdict(test) == SW_VERDICT_VIOLATION
+                             ? sw_known_excuse(&output->known, "violation", results, test)
+                             : NULL;
+    json_object_del(test, "known");
+    return reason ? sw_record_add(test, SW_JSON_TEST, json_pack("{ss}", "known", reason), diag) : SW_OK;
+}
+
 /* What the command line and the files say now replaces what they said before. */
 static sw_status take_over(sw_run_output *output, json_t *earlier, const char *model, sw_diag *diag)
 {
@@ -41,6 +53,7 @@ static sw_status take_over(sw_run_output *output, json_t *earlier, const char *m
     json_array_foreach(json_object_get(earlier, "tests"), i, test) {
         if (strcmp(sw_field_text(test, "model"), model) != 0)
             return refuse_resume(output, "model", diag);
+        SW_TRY(mark_if_known(output, earlier, test, diag));
         finished += !json_object_get(test, "provisional");
     }
     fprintf(stderr, "Resuming: %zu tests are finished already, and %zu more are begun.\n", finished,
@@ -144,6 +157,61 @@ sw_status sw_run_output_begin_device(sw_run_output *output, size_t position, jso
     return sw_store_open(output->path.size ? output->path.data : NULL, output->results, &output->store, diag);
 }
 
+sw_status sw_run_output_note_soak(sw_run_output *output, sw_diag *diag)
+{
+    double now = sw_clock_seconds();
+    json_t *more =
+        json_pack("{sf}", "seconds", output->soak_counted_to > 0 ? now - output->soak_counted_to : 0);
+    sw_status status = more ? sw_soak_add(output->results, more, diag) : sw_fail_nomem(diag);
+    json_decref(more);
+    output->soak_counted_to = now;
+    return status == SW_OK ? sw_store_refresh(output->store, diag) : status;
+}
+
+static sw_status count_soak_test(sw_run_output *output, const json_t *test, bool *keep, sw_diag *diag)
+{
+    enum { NOTE_SECONDS = 60 };
+    SW_TRY(sw_soak_count(output->results, test, keep, diag));
+    if (sw_clock_seconds() < output->soak_counted_to + NOTE_SECONDS)
+        return SW_OK;
+    SW_TRY(sw_run_output_note_soak(output, diag));
+    sw_text line = { 0 };
+    sw_describe_soak(output->results, &line);
+    fprintf(stderr, "%s\n", sw_text_string(&line));
+    sw_text_close(&line);
+    return SW_OK;
+}
+
+sw_status sw_run_output_put(sw_run_output *output, json_t *test, sw_diag *diag)
+{
+    bool keep = true;
+    sw_status status = mark_if_known(output, output->results, test, diag);
+    if (status == SW_OK && json_object_get(test, "soak"))
+        status = count_soak_test(output, test, &keep, diag);
+    if (status == SW_OK && keep)
+        return sw_store_put(output->store, test, diag);
+    json_decref(test);
+    return status;
+}
+
+/* An entry that names tests of this run, none of which failed, may be out of date. */
+static void note_stale_entries(const sw_run_output *output, FILE *stream)
+{
+    for (const sw_known_entry *entry = output->known.entries;
+         entry && entry < output->known.entries + output->known.count; entry++) {
+        size_t i, held = 0;
+        json_t *test;
+        if (entry->used || strcmp(entry->kind, "violation") != 0)
+            continue;
+        json_array_foreach(json_object_get(output->results, "tests"), i, test)
+            held +=
+                sw_results_verdict(test) == SW_VERDICT_HELD && sw_known_names(entry, output->results, test);
+        if (held)
+            sw_printf_plain(stream, "%s:%u: this known violation did not show, and %zu of its tests held.\n",
+                            sw_args_text(output->args, "known", ""), entry->line, held);
+    }
+}
+
 static sw_status save_failure(sw_run_output *output, sw_diag *diag)
 {
     SW_TRY(sw_record_add(output->results, SW_JSON_FILE, json_pack("{s[] s[]}", "devices", "tests"), diag));
@@ -162,6 +230,7 @@ sw_status sw_run_output_finish(sw_run_output *output, bool finished, sw_diag *di
         sw_results_add_failure(output->results, SW_ERR_SYSTEM, diag, &(sw_diag){ 0 });
     if (output->store)
         sw_summary_print(output->results, stream);
+    note_stale_entries(output, stream);
     if (junit)
         SW_TRY(save(output, sw_junit_format, junit, diag));
     SW_TRY(status);
@@ -180,6 +249,7 @@ void sw_run_output_close(sw_run_output *output)
 {
     for (size_t i = 0; i < SW_COUNT(output->locks); i++)
         sw_lock_close(&output->locks[i]);
+    sw_known_close(&output->known);
     sw_store_close(output->store);
     json_decref(output->results);
     sw_text_close(&output->path);

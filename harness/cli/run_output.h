@@ -4,6 +4,7 @@
 /* Where the results of `run` go: the file that grows during the run, and what is made from it at the end. */
 
 #include "cli/results_output.h"
+#include "reports/compare/known_failures.h"
 #include "reports/results/lock.h"
 #include "reports/results/store.h"
 
@@ -16,6 +17,8 @@ typedef struct {
     bool resumes;       /* there is a file to go on from */
     json_t *results;
     sw_store *store; /* NULL until a device has begun */
+    sw_known known;
+    double soak_counted_to; /* the time up to which "soak" has its seconds; 0 before it begins */
 } sw_run_output;
 
 /* Lock the outputs, and start `results`. What an earlier run left in them is replaced at once, so that it
@@ -29,6 +32,12 @@ sw_status sw_run_output_resume(sw_run_output *output, const char *model, sw_diag
 /* Begin the tests of entry `position` of "devices". */
 sw_status sw_run_output_begin_device(sw_run_output *output, size_t position, json_t *description,
                                      sw_diag *diag);
+
+/* Record an entry of "tests", and mark it if --known lists it. Takes the reference. */
+sw_status sw_run_output_put(sw_run_output *output, json_t *test, sw_diag *diag);
+
+/* Begin the soak, or bring its time and the file up to date. */
+sw_status sw_run_output_note_soak(sw_run_output *output, sw_diag *diag);
 
 /* Write everything out, and print the summary if a device began. If none did, the results hold only the
  * problems. */

@@ -38,3 +38,17 @@ golden() {
     [ -z "${SCOPEWISE_UPDATE_GOLDEN:-}" ] || cp "$work/$1" "$2"
     diff -u "$2" "$work/$1" >&2 || fail "$1 differs from $2; if that is meant, set SCOPEWISE_UPDATE_GOLDEN=1"
 }
+
+# faulty_cc SCRIPT: from now on, host threads are compiled by "faulty 1.0", which first edits the source with sed.
+faulty_cc() {
+    echo "$1" >"$work/fault.sed"
+    cat >"$work/faulty-cc" <<SCRIPT
+#!/bin/sh
+[ "\$1" = --version ] && echo 'faulty 1.0' && exit
+for word; do case \$word in *.c) sed -i -f '$work/fault.sed' "\$word" ;; esac; done
+exec cc "\$@"
+SCRIPT
+    chmod +x "$work/faulty-cc"
+    export SCOPEWISE_CC=$work/faulty-cc SCOPEWISE_CACHE=$work/faulty-cache
+    rm -rf "$SCOPEWISE_CACHE"
+}

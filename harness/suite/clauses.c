@@ -166,7 +166,7 @@ static const clause_row clauses[] = {
     { "8.4.2 volatile", .one = is_volatile },
     { "8.6 async proxy", .one = fences_async_proxy },
     { "8.6 tensor-map proxy", .one = fences_tensormap },
-    { "8.6 aliases", .one = fences_alias, .why_not = "a device does not map one allocation twice" },
+    { "8.6 aliases", .one = fences_alias },
     { "8.7.2 atomicity of mixed-size updates", .why_not = "the model gives no answer for a mixed-size race" },
     { "8.8 release pattern: release operation", .one = releases },
     { "8.8 release pattern: release, then write", .two = release_then_write },

@@ -42,7 +42,7 @@ static const char *excuse(const sw_instruction *at)
         at->proxy == SW_PROXY_CONSTANT || at->proxy == SW_PROXY_SURFACE || at->proxy == SW_PROXY_TEXTURE;
     if (is_texture && (sw_op_is_atomic(at->op) || sw_op_is(at->op, SW_IS_FENCE)))
         return "within a kernel, the memory model does not apply to this proxy (PTX ISA 8.1)";
-    return at->proxy == SW_PROXY_ALIAS ? "a device does not map one allocation twice" : NULL;
+    return NULL;
 }
 
 static void add_part(form_list *list, const sw_instruction *at, unsigned part)

@@ -134,6 +134,7 @@ static int location_of(varied_test *v, int index)
         return index == SW_NONE ? SW_NONE : v->locations[index];
     sw_location location = v->template->locations[index];
     v->locations[index] = sw_builder_location(v->builder, location.name, strlen(location.name));
+    location.alias_of = location_of(v, location.alias_of);
     if (location.object == SW_OBJECT_TENSORMAP)
         location.initial = location_of(v, (int)location.initial);
     if (is_linked(v, index)) {

@@ -1,6 +1,7 @@
 #include "advice/adviser.h"
 
 #include "base/clock.h"
+#include "ir/streams.h"
 
 #include <string.h>
 
@@ -65,7 +66,10 @@ static sw_status find_weakenings(sw_adviser *adviser, size_t limit, sw_advice *a
 {
     advice->own.test = advice->test;
     SW_TRY(settle_cxx(adviser, &advice->own));
-    sw_goal goal = { .model = adviser->model, .also = advice->own.cxx_problem ? NULL : adviser->cxx, .race_free = !advice->allowed.racy, .strong_waits = advice->allowed.strong_waits };
+    sw_goal goal = { .model = adviser->model,
+                     .also = advice->own.cxx_problem ? NULL : adviser->cxx,
+                     .race_free = !advice->allowed.racy,
+                     .strong_waits = advice->allowed.strong_waits };
     sw_choices choices;
     double deadline = sw_adviser_deadline(adviser, 0.6);
     if (!sw_choices_below(adviser->arena, advice->test, &choices))
@@ -83,6 +87,8 @@ static sw_status find_fixes(sw_adviser *adviser, size_t limit, sw_advice *advice
     bool is_vacuous = advice->allowed.hazard_kinds >> SW_HAZARD_VACUOUS & 1;
     SW_TRY(sw_adviser_propose(adviser, &choices, &(sw_goal){ .model = adviser->model }, limit,
                               sw_adviser_deadline(adviser, 0.5), &advice->fixes));
+    if (sw_test_submitter(advice->test) != SW_NONE && !is_vacuous)
+        SW_TRY(sw_advise_edges(adviser, limit, advice));
     if (!advice->fixes.count && !is_vacuous)
         SW_TRY(sw_advise_repairs(adviser, limit, advice));
     advice->answer = advice->fixes.count ? SW_ADVICE_FIXABLE

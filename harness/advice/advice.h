@@ -19,6 +19,7 @@ typedef struct sw_proposal {
     sw_changes changes;
     int cost;                            /* a rank, less that of the test as written */
     sw_changes warnings;                 /* what the test does not show, and its user must see to */
+    sw_changes cuda_calls, hip_calls;    /* the calls of the driver that it adds, changes or moves */
     const struct sw_proposal *rewritten; /* its part that is no mere strengthening, or NULL */
 
     /* The test as it must be in C++, where a data race is undefined: `test` itself if that is safe under cxx,

@@ -53,6 +53,7 @@ sw_status sw_advise_placement(sw_adviser *adviser, sw_advice *advice);
 
 /* repair.c. Fill in the fixes, or else the alternatives; add to the weakenings those that remove a barrier.
  */
+sw_status sw_advise_edges(sw_adviser *adviser, size_t limit, sw_advice *advice); /* between tasks */
 sw_status sw_advise_repairs(sw_adviser *adviser, size_t limit, sw_advice *advice);
 sw_status sw_advise_removals(sw_adviser *adviser, const sw_goal *goal, size_t limit, sw_advice *advice);
 

@@ -183,12 +183,27 @@ static int barrier_cost(const sw_instruction *barrier)
     return barrier->order == SW_ORDER_RELAXED ? cost / 4 : cost / 2;
 }
 
+/* A wait of the host leaves the device idle, and one of a stream or kernel does not. */
+static int task_wait_cost(const sw_instruction *wait)
+{
+    enum { IN_KERNEL = 4, IN_STREAM = 5, FOR_EVENT = 30, FOR_STREAM = 32, FOR_DEVICE = 48 };
+    if (!sw_op_is(wait->op, SW_IS_API))
+        return IN_KERNEL;
+    if (sw_op_is(wait->op, SW_ENQUEUES))
+        return IN_STREAM;
+    return wait->event != SW_NONE ? FOR_EVENT : wait->stream != SW_NONE ? FOR_STREAM : FOR_DEVICE;
+}
+
 int sw_instruction_cost(const sw_instruction *instruction)
 {
     static const int reach[] = { 1, 3, 4, 8 };
     static const int access[] = { 0, 1, 4, 4, 7, 0 }, fence[] = { 0, 0, 5, 5, 8, 10 }; /* by order */
-    enum { PROXY_FENCE = 6, COMMIT = 1, WAIT = 4, FULL_WAIT = 2 };
+    enum { PROXY_FENCE = 6, COMMIT = 1, WAIT = 4, FULL_WAIT = 2, RECORD = 3 };
     sw_op op = instruction->op;
+    if (sw_op_is(op, SW_AWAITS_TASKS))
+        return task_wait_cost(instruction);
+    if (op == SW_OP_EVENT_RECORD)
+        return RECORD;
     if (sw_op_is(op, SW_IS_PROXY_FENCE))
         return PROXY_FENCE - (instruction->space != SW_IN_ANY_SPACE);
     if (sw_op_is_barrier(op))

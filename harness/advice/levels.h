@@ -27,6 +27,12 @@ enum {
 /* Whether advice may add or remove such an instruction by itself: it can only order, and never hangs. */
 bool sw_is_optional(const sw_instruction *instruction);
 
+/* The models have a fence for these, and PTX has none. */
+static inline bool sw_is_graphics_proxy(sw_proxy proxy)
+{
+    return proxy == SW_PROXY_CONSTANT || proxy == SW_PROXY_SURFACE || proxy == SW_PROXY_TEXTURE;
+}
+
 sw_level sw_level_of(const sw_instruction *instruction);
 
 /* The most that it can be raised to, with no scope past `widest`; and the least that a weakening keeps. */

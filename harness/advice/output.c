@@ -52,6 +52,10 @@ static void put_proposal(const sw_proposal *proposal, sw_text *out)
 {
     sw_text block = { 0 };
     put_changes(&proposal->changes, "  ", out);
+    for (size_t i = 0; i < proposal->cuda_calls.count; i++)
+        sw_text_format(out, "  In CUDA: %s\n", proposal->cuda_calls.lines[i]);
+    for (size_t i = 0; i < proposal->hip_calls.count; i++)
+        sw_text_format(out, "  In HIP: %s\n", proposal->hip_calls.lines[i]);
     for (size_t i = 0; i < proposal->warnings.count; i++)
         sw_text_format(out, "  Warning: %s.\n", proposal->warnings.lines[i]);
     sw_text_put(out, "  As a test:\n");
@@ -98,7 +102,9 @@ static void put_summary(const sw_advice *advice, sw_text *out)
     };
     put_fault(&advice->allowed, out);
     bool is_unfixable = advice->answer == SW_ADVICE_UNFIXABLE;
-    if (advice->fixes.count && advice->fixes.items[0].rewritten)
+    if (advice->fixes.count && advice->fixes.items[0].cuda_calls.count)
+        sw_text_put(out, "An edge between kernels, copies and the host can mend it.");
+    else if (advice->fixes.count && advice->fixes.items[0].rewritten)
         sw_text_put(out, "No order, scope or fence is enough, but a local change mends it.");
     else if (advice->fixes.count && sw_test_uses(advice->test, SW_IS_ASYNC))
         sw_text_put(out, "Orders, scopes, fences and waits can mend it.");
@@ -161,8 +167,9 @@ void sw_advice_print(const sw_advice *advice, sw_text *out)
     put_proposals("Fix", &advice->fixes, out);
     put_proposals("Safe weakening", &advice->weakenings, out);
     put_proposals("Alternative", &advice->alternatives, out);
-    sw_text_put(out, "\nIf the threads were elsewhere:\n");
-    for (size_t i = 0; i < SW_ADVICE_LAYOUTS; i++)
+    bool can_move = !sw_test_uses(advice->test, SW_IS_API);
+    sw_text_put(out, can_move ? "\nIf the threads were elsewhere:\n" : "");
+    for (size_t i = 0; can_move && i < SW_ADVICE_LAYOUTS; i++)
         put_layout(&advice->layouts[i], out);
     if (!advice->complete)
         sw_text_put(
@@ -228,10 +235,12 @@ static json_t *proposals_json(const sw_proposals *list)
 {
     json_t *array = json_array();
     for (const sw_proposal *item = list->items; item < list->items + list->count; item++)
-        array = append(array, json_pack("{si so so so so so}", "cost", item->cost, "changes",
-                                        changes_json(&item->changes), "source", source_json(item->test),
-                                        "primitives", code_json(item->test, SW_THROUGH_PRIMITIVES), "cxx",
-                                        cxx_json(item), "warnings", changes_json(&item->warnings)));
+        array = append(array,
+                       json_pack("{si so so so so so s{so so}}", "cost", item->cost, "changes",
+                                 changes_json(&item->changes), "source", source_json(item->test),
+                                 "primitives", code_json(item->test, SW_THROUGH_PRIMITIVES), "cxx",
+                                 cxx_json(item), "warnings", changes_json(&item->warnings), "calls", "cuda",
+                                 changes_json(&item->cuda_calls), "hip", changes_json(&item->hip_calls)));
     return array;
 }
 

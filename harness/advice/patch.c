@@ -1,5 +1,6 @@
 #include "advice/patch.h"
 
+#include "advice/code.h"
 #include "syntax/parse.h"
 #include "syntax/print.h"
 
@@ -42,11 +43,26 @@ static void say(sw_patch *patch, sw_text *line)
         need(patch, NULL);
 }
 
+/* A call of the driver that is new, or has changed or moved, is also given as code. */
+static void say_call(sw_patch *patch, int thread, const sw_instruction *call)
+{
+    bool is_edge = sw_op_is(call->op, SW_IS_API | SW_AWAITS_TASKS);
+    for (int i = 0; is_edge && patch->test && i < 2; i++) {
+        sw_text line = { 0 };
+        sw_code_statement(patch->test, thread, call, i ? SW_THROUGH_HIP : SW_THROUGH_LIBCU, &line);
+        if (sw_adviser_say(patch->list->adviser, &line,
+                           i ? &patch->proposal.hip_calls : &patch->proposal.cuda_calls) != SW_OK)
+            need(patch, NULL);
+    }
+}
+
 static void say_edit(sw_patch *patch, sw_edit edit)
 {
     if (sw_adviser_edits(patch->list->adviser, patch->test, (sw_edits){ &edit, 1 },
                          &patch->proposal.changes) != SW_OK)
         need(patch, NULL);
+    if (edit.kind != SW_EDIT_REMOVE)
+        say_call(patch, edit.thread, &edit.instruction);
 }
 
 static void put_in(sw_patch *patch, int t, int at, sw_instruction instruction)
@@ -138,6 +154,7 @@ void sw_patch_move(sw_patch *patch, int thread, int from, int to)
     sw_instruction_print(patch->test, thread, &code[to - (to > from)], &line);
     sw_describe_position(patch->test, thread, to - (to > from), &line);
     say(patch, &line);
+    say_call(patch, thread, &moved);
     put_in(patch, thread, to, moved);
     take_out(patch, thread, from + (to <= from));
 }
@@ -149,6 +166,10 @@ static bool has_name(const sw_test *test, const sw_thread *thread, const char *n
         found |= strcmp(thread->registers[i].name, name) == 0;
     for (int i = 0; i < thread->label_count; i++)
         found |= strcmp(thread->labels[i], name) == 0;
+    for (int i = 0; i < test->event_count; i++)
+        found |= strcmp(test->events[i], name) == 0;
+    for (int i = 0; i < test->stream_count; i++)
+        found |= strcmp(test->streams[i].name, name) == 0;
     for (int i = 0; i < test->location_count; i++)
         found |= strcmp(test->locations[i].name, name) == 0;
     return found;
@@ -178,6 +199,20 @@ int sw_patch_register(sw_patch *patch, int thread, unsigned width, sw_value init
     registers[own->register_count] = (sw_register){ name, initial, width };
     own->registers = registers;
     return own->register_count++;
+}
+
+int sw_patch_event(sw_patch *patch)
+{
+    if (!patch->test)
+        return 0;
+    const char *name = new_name(patch, 0, "done");
+    const char **events = (const char **)grown(patch, (const void *)patch->list->test->events,
+                                               (size_t)patch->list->test->event_count, sizeof *events);
+    if (!patch->test)
+        return 0;
+    events[patch->test->event_count] = name;
+    patch->test->events = events;
+    return patch->test->event_count++;
 }
 
 void sw_patch_loop(sw_patch *patch, int thread, int at)

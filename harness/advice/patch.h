@@ -44,6 +44,9 @@ void sw_patch_loop(sw_patch *patch, int thread, int at);
 /* A new register. */
 int sw_patch_register(sw_patch *patch, int thread, unsigned width, sw_value initial);
 
+/* A new event. */
+int sw_patch_event(sw_patch *patch);
+
 void sw_patch_set_register(sw_patch *patch, int thread, int reg, sw_value initial);
 void sw_patch_set_arrivals(sw_patch *patch, int mbarrier, sw_value arrivals);
 
@@ -57,6 +60,8 @@ void sw_rewrite_accesses(sw_rewrites *list); /* widths, vectors and proxies */
 void sw_rewrite_signals(sw_rewrites *list);  /* an arrival or wait that is missing or misplaced */
 void sw_rewrite_counters(sw_rewrites *list); /* a value that a waiter can miss */
 void sw_rewrite_new_barriers(sw_rewrites *list);
-void sw_rewrite_fewer_barriers(sw_rewrites *list);
+void sw_rewrite_fewer_barriers(sw_rewrites *list); /* or waits for tasks */
+void sw_rewrite_streams(sw_rewrites *list);        /* one edge, in a test that calls the driver */
+void sw_rewrite_one_stream(sw_rewrites *list);     /* every edge, in the order of the calls */
 
 #endif

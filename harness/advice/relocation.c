@@ -68,6 +68,10 @@ static sw_status find_scope(sw_adviser *adviser, sw_goal goal, sw_layout_advice 
 
 static sw_status advise_layout(sw_adviser *adviser, const sw_advice *advice, sw_layout_advice *out)
 {
+    if (sw_test_uses(advice->test, SW_IS_API)) {
+        out->impossible = "its launches say where its threads are";
+        return SW_OK;
+    }
     if (advice->test->thread_count == 1 && out->apart != SW_APART_BLOCK) {
         out->impossible = "the test has one thread";
         return SW_OK;

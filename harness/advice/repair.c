@@ -15,7 +15,8 @@ typedef struct {
     sw_proposals *out;
     size_t limit;
     double deadline;
-    bool has_race_free; /* some fix has no data race, so those that have one are not wanted */
+    bool has_race_free;   /* some fix has no data race, so those that have one are not wanted */
+    bool wants_each_kind; /* a fix is wanted for each cost of a rewriting, and not only for the least */
 } repair;
 
 static bool has_time(repair *r)
@@ -25,13 +26,13 @@ static bool has_time(repair *r)
     return has;
 }
 
-static bool have_same_changes(const sw_changes *a, const sw_changes *b)
+static bool is_part_of(const sw_changes *a, const sw_changes *b)
 {
     size_t same = 0;
     for (size_t i = 0; i < a->count; i++)
         for (size_t k = 0; k < b->count; k++)
             same += strcmp(a->lines[i], b->lines[k]) == 0;
-    return a->count == b->count && same >= a->count;
+    return same >= a->count;
 }
 
 static sw_status keep(repair *r, const sw_proposal *fix)
@@ -44,7 +45,7 @@ static sw_status keep(repair *r, const sw_proposal *fix)
     r->has_race_free |= safety == SW_SAFE;
     bool is_wanted = safety == SW_SAFE || !r->has_race_free;
     for (size_t i = 0; i < r->out->count; i++)
-        is_wanted &= !have_same_changes(&r->out->items[i].changes, &fix->changes);
+        is_wanted &= !is_part_of(&r->out->items[i].changes, &fix->changes);
     if (is_wanted)
         sw_proposals_add(r->out, fix, r->limit);
     return SW_OK;
@@ -53,6 +54,12 @@ static sw_status keep(repair *r, const sw_proposal *fix)
 /* Once there is a fix, dearer rewritings are of little use, and there are many. */
 static bool is_worth_trying(const repair *r, const sw_proposal *rewritten)
 {
+    for (const sw_proposal *fix = r->out->items; r->wants_each_kind && fix < r->out->items + r->out->count;
+         fix++)
+        if (fix->rewritten && fix->cost == rewritten->cost)
+            return false;
+    if (r->wants_each_kind)
+        return r->out->count < r->limit || rewritten->cost < r->out->items[r->limit - 1].cost;
     return !r->out->count || rewritten->cost <= r->out->items[0].cost;
 }
 
@@ -80,6 +87,11 @@ static sw_status make(repair *r, const sw_proposal *base, rewriter *kind, sw_rew
 {
     *out = (sw_rewrites){ .adviser = r->adviser, .base = base, .test = base->test };
     kind(out);
+    for (size_t i = 1; r->wants_each_kind && i < out->count;
+         i++) { /* cheapest first, and else as they were */
+        sw_proposal item = out->items[i];
+        sw_proposals_add(&(sw_proposals){ out->items, i, 0 }, &item, i + 1);
+    }
     return out->status;
 }
 
@@ -97,13 +109,35 @@ static sw_status try_kind(repair *r, const sw_proposal *base, rewriter *kind, bo
     return strengthens ? try_each(r, &list, true) : SW_OK;
 }
 
-/* Two faults, of which one is in an operand. */
-static sw_status try_pairs(repair *r, const sw_proposal *base, rewriter *second, bool strengthens)
+/* Whether a second rewriting of `base` is enough. They are many, so their memory is given back. */
+static sw_status has_fix(repair *r, const sw_proposal *base, rewriter *kind, bool strengthens, bool *out)
 {
-    sw_rewrites first;
-    SW_TRY(make(r, base, rewrite_in_place, &first));
-    for (size_t i = 0; i < first.count && !r->out->count && has_time(r); i++)
-        SW_TRY(try_kind(r, &first.items[i], second, strengthens));
+    sw_arena arena = { 0 };
+    sw_adviser scratch = *r->adviser;
+    sw_proposal items[2];
+    sw_proposals found = { items, 0, 0 };
+    scratch.arena = &arena;
+    sw_status status =
+        try_kind(&(repair){ .adviser = &scratch, .out = &found, .limit = 1, .deadline = r->deadline }, base,
+                 kind, strengthens);
+    r->adviser->complete = scratch.complete;
+    *out = found.count > 0;
+    sw_arena_close(&arena);
+    return status;
+}
+
+/* Two faults. */
+static sw_status try_pairs(repair *r, const sw_proposal *base, rewriter *first, rewriter *second,
+                           bool strengthens)
+{
+    sw_rewrites list;
+    SW_TRY(make(r, base, first, &list));
+    for (size_t i = 0; i < list.count && !r->out->count && has_time(r); i++) {
+        bool is_promising;
+        SW_TRY(has_fix(r, &list.items[i], second, strengthens, &is_promising));
+        if (is_promising)
+            SW_TRY(try_kind(r, &list.items[i], second, strengthens));
+    }
     return SW_OK;
 }
 
@@ -119,10 +153,24 @@ static bool is_signalled(const sw_advice *advice)
     return found;
 }
 
+sw_status sw_advise_edges(sw_adviser *adviser, size_t limit, sw_advice *advice)
+{
+    const sw_proposal base = { .test = advice->test };
+    repair r = { adviser, &advice->fixes, limit, sw_adviser_deadline(adviser, 0.4), advice->fixes.count > 0,
+                 true };
+    SW_TRY(try_kind(&r, &base, sw_rewrite_streams, false));
+    if (!r.out->count)
+        SW_TRY(try_pairs(&r, &base, sw_rewrite_streams, sw_rewrite_streams, false));
+    if (!r.out->count)
+        SW_TRY(try_kind(&r, &base, sw_rewrite_streams, true));
+    r.deadline = sw_adviser_deadline(adviser, 0.3);
+    return r.out->count ? SW_OK : try_kind(&r, &base, sw_rewrite_one_stream, true);
+}
+
 sw_status sw_advise_repairs(sw_adviser *adviser, size_t limit, sw_advice *advice)
 {
     const sw_proposal base = { .test = advice->test };
-    repair r = { adviser, &advice->fixes, limit, sw_adviser_deadline(adviser, 0.8), false };
+    repair r = { adviser, &advice->fixes, limit, sw_adviser_deadline(adviser, 0.8), false, false };
     SW_TRY(try_kind(&r, &base, rewrite_in_place, true));
     if (r.out->count || advice->allowed.separate)
         return SW_OK;
@@ -132,11 +180,11 @@ sw_status sw_advise_repairs(sw_adviser *adviser, size_t limit, sw_advice *advice
     }
     SW_TRY(try_kind(&r, &base, sw_rewrite_signals, true));
     if (!r.out->count)
-        SW_TRY(try_pairs(&r, &base, rewrite_in_place, true));
+        SW_TRY(try_pairs(&r, &base, rewrite_in_place, rewrite_in_place, true));
     if (!r.out->count)
         SW_TRY(try_kind(&r, &base, sw_rewrite_new_barriers, true));
     if (!r.out->count)
-        SW_TRY(try_pairs(&r, &base, sw_rewrite_signals, false));
+        SW_TRY(try_pairs(&r, &base, rewrite_in_place, sw_rewrite_signals, false));
     if (!r.out->count && advice->allowed.hang)
         SW_TRY(try_kind(&r, &base, sw_rewrite_counters, true));
     advice->alternatives.found = advice->alternatives.count;
@@ -146,7 +194,7 @@ sw_status sw_advise_repairs(sw_adviser *adviser, size_t limit, sw_advice *advice
 sw_status sw_advise_removals(sw_adviser *adviser, const sw_goal *goal, size_t limit, sw_advice *advice)
 {
     const sw_proposal base = { .test = advice->test };
-    repair r = { adviser, &advice->weakenings, limit, sw_adviser_deadline(adviser, 0.5), false };
+    repair r = { adviser, &advice->weakenings, limit, sw_adviser_deadline(adviser, 0.5), false, false };
     sw_rewrites list;
     SW_TRY(make(&r, &base, sw_rewrite_fewer_barriers, &list));
     for (size_t i = 0; i < list.count && has_time(&r); i++) {

@@ -98,14 +98,27 @@ static void split_halves(sw_patch *patch, int t, int at, sw_instruction access, 
     sw_patch_splice(patch, t, at, parts, count);
 }
 
-/* PTX has no fence for the constant, surface or texture proxy. */
-static void make_generic(sw_patch *patch, int t, int at, sw_instruction access, int root)
+/* PTX has no fence for the constant, surface or texture proxy, so every access leaves them. */
+static void try_generic_proxy(sw_rewrites *list)
 {
-    if (access.proxy == SW_PROXY_GENERIC)
-        return;
-    access.proxy = SW_PROXY_GENERIC;
-    access.address.base = root;
-    sw_patch_replace(patch, t, at, access);
+    const sw_test *test = list->test;
+    sw_patch patch = sw_patch_start(list, ACCESS_FORM);
+    for (int t = 0; t < test->thread_count; t++) {
+        for (int i = test->threads[t].code_count - 1; i >= 0; i--) {
+            sw_instruction instruction = test->threads[t].code[i];
+            if (!sw_is_graphics_proxy(instruction.proxy))
+                continue;
+            instruction.proxy = SW_PROXY_GENERIC;
+            if (sw_op_is(instruction.op, SW_IS_ACCESS)) {
+                instruction.address.base = sw_location_root(test, instruction.address.base);
+                sw_patch_replace(&patch, t, i, instruction);
+            } else {
+                sw_patch_remove(&patch, t, i);
+            }
+        }
+    }
+    if (patch.proposal.changes.count > list->base->changes.count)
+        sw_patch_finish(&patch, SW_NONE);
 }
 
 static void try_form(sw_rewrites *list, int root,
@@ -138,11 +151,12 @@ static unsigned widths_of(const sw_test *test, int root)
 
 void sw_rewrite_accesses(sw_rewrites *list)
 {
+    try_generic_proxy(list);
     for (int root = 0; root < list->test->location_count; root++) {
         unsigned widths = widths_of(list->test, root);
         if (!widths)
             continue;
-        try_form(list, root, make_generic, root);
+
         try_form(list, root, join_elements, 0);
         for (int flag = 0; flag < SW_MAX_VECTOR; flag++)
             try_form(list, root, split_elements, flag);

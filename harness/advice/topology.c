@@ -32,6 +32,8 @@ static void put_block(const sw_test *test, const sw_thread *first, sw_text *out)
     sw_text_format(out, " in %sblock %d", members > 1 && lanes == members ? "one warp of " : "", first->cta);
     if (in_cluster)
         sw_text_format(out, " of cluster %d", first->cluster);
+    if (first->agent.grid)
+        sw_text_format(out, ", of the kernel %s", test->grids[first->agent.grid]);
     if (several_gpus)
         sw_text_format(out, " on GPU %d", first->gpu);
 }

@@ -1,6 +1,7 @@
 #include "ir/weaken.h"
 
 #include "ir/barriers.h"
+#include "ir/streams.h"
 
 #include <string.h>
 
@@ -139,7 +140,7 @@ static void add_changes(sw_edits *list, const sw_test *test, int thread, int at,
         old.flags &= ~(unsigned)SW_FLAG_NON_COHERENT;
         add(list, SW_EDIT_ORDER, thread, at, old);
     }
-    if (!up && sw_op_is(old.op, SW_TESTS_PHASE)) {
+    if (!up && (sw_op_is(old.op, SW_TESTS_PHASE) || sw_call_is_query(&old))) {
         sw_instruction success = sw_instruction_make(SW_OP_COMPUTE);
         success.result = old.result;
         success.b.constant = 1;
@@ -199,7 +200,9 @@ static void add_removal(sw_edits *list, const sw_test *test, int thread, int at)
     for (int u = 0; arrives && u < thread; u++)
         if (partner_of(test, thread, at, u) != SW_NONE)
             return; /* listed under that thread */
-    if (arrives || (sw_op_is(old->op, SW_IS_FENCE | SW_WAITS) && !sw_op_is_barrier(old->op)))
+    bool is_edge =
+        (sw_op_is(old->op, SW_AWAITS_TASKS) && !sw_call_is_query(old)) || old->op == SW_OP_STREAM_WAIT;
+    if (arrives || is_edge || (sw_op_is(old->op, SW_IS_FENCE | SW_WAITS) && !sw_op_is_barrier(old->op)))
         add(list, SW_EDIT_REMOVE, thread, at, *old);
 }
 

@@ -29,7 +29,8 @@ typedef struct {
  * - Scopes go sys, gpu, cluster, cta; cluster is passed over unless a cluster has several blocks. A host
  * thread keeps its scopes, which mean nothing to a CPU.
  * - A fence.proxy.async loses a state space. A wait for groups leaves one more pending, or gains .read.
- * - A fence, a barrier or a wait is removed. A test of a phase becomes a mov that says it succeeded. */
+ * - A fence, a barrier or a wait is removed. A test of a phase, or a query, becomes a mov that says it
+ * succeeded. */
 sw_status sw_test_weakenings(sw_arena *arena, const sw_test *test, sw_edits *out, sw_diag *diag);
 
 /* Every single step up: the reverse of those, other than barriers and waits that can hang; from weak to

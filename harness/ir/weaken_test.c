@@ -44,6 +44,9 @@ static void test_steps(void)
           "P0: fence.proxy.tensormap::generic.release.gpu becomes "
           "fence.proxy.tensormap::generic.release.cta\n"
           "P0: remove fence.proxy.tensormap::generic.release.gpu\n" },
+        { false, "P0@host; event.record e,s0; event.wait e,s1; stream.query r0,s1; device.sync;",
+          "P0: remove event.wait e, s1\nP0: stream.query r0, s1 becomes mov r0, 1\nP0: remove "
+          "device.sync\n" },
         { true, "P0@cta 0; cp.async.wait_group 1;",
           "P0: cp.async.wait_group 1 becomes cp.async.wait_group 0\n" },
         { true, "P0@cta 0; ld.global.nc r0,x;",

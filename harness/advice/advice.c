@@ -1,5 +1,6 @@
 #include "advice/adviser.h"
 
+#include "advice/vendor_faults.h"
 #include "base/clock.h"
 #include "ir/streams.h"
 
@@ -126,6 +127,11 @@ sw_status sw_advise(sw_arena *arena, const sw_test *test, sw_advice_options opti
         if (!lists[i]->items)
             return sw_fail_nomem(diag);
     }
+    sw_note_list faults = { .arena = arena };
+    sw_note_vendor_faults(test, &faults);
+    if (faults.failed)
+        return sw_fail_nomem(diag);
+    out->vendor_faults = faults.first;
     sw_text layout = { 0 };
     sw_topology_describe(test, &layout);
     SW_TRY(sw_adviser_keep(&adviser, &layout, &out->layout));

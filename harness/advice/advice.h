@@ -55,6 +55,7 @@ typedef struct {
     bool has_scope;
     sw_test_scope scope; /* the narrowest that can be enough */
     const sw_test *test; /* laid out so, with the moves and changes */
+    sw_changes warnings; /* of vendors' faults in that test */
     const char *caveat;  /* what is undefined on a machine without native host atomics, or NULL */
 } sw_layout_advice;
 
@@ -63,7 +64,8 @@ enum { SW_ADVICE_LAYOUTS = 4 };
 typedef struct {
     const sw_test *test;
     const sw_model *model;
-    sw_allowed allowed; /* of the test as written */
+    sw_allowed allowed;           /* of the test as written */
+    const sw_note *vendor_faults; /* likewise: see vendor_faults.h */
     const char *layout;
     sw_advice_answer answer;
     bool complete;      /* else a limit cut the search short, and there may be other or cheaper proposals */

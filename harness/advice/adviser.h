@@ -59,6 +59,7 @@ sw_status sw_advise_removals(sw_adviser *adviser, const sw_goal *goal, size_t li
 
 /* warnings.c. The caveat is what is undefined of a safe test without native host atomics, or NULL. */
 sw_status sw_adviser_caveat(sw_adviser *adviser, const sw_test *test, const char **caveat);
+sw_status sw_adviser_warn_of_faults(sw_adviser *adviser, const sw_test *test, sw_changes *warnings);
 sw_status sw_advise_warnings(sw_adviser *adviser, const sw_test *original, sw_proposal *proposal);
 
 #endif

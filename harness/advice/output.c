@@ -27,6 +27,12 @@ static void put_changes(const sw_changes *changes, const char *indent, sw_text *
         sw_text_format(out, "%s- %s\n", indent, changes->lines[i]);
 }
 
+static void put_warnings(const sw_changes *warnings, const char *indent, sw_text *out)
+{
+    for (size_t i = 0; i < warnings->count; i++)
+        sw_text_format(out, "%sWarning: %s.\n", indent, warnings->lines[i]);
+}
+
 static void put_code(const char *title, const sw_test *test, sw_lowering via, sw_text *out)
 {
     sw_text block = { 0 };
@@ -56,8 +62,7 @@ static void put_proposal(const sw_proposal *proposal, sw_text *out)
         sw_text_format(out, "  In CUDA: %s\n", proposal->cuda_calls.lines[i]);
     for (size_t i = 0; i < proposal->hip_calls.count; i++)
         sw_text_format(out, "  In HIP: %s\n", proposal->hip_calls.lines[i]);
-    for (size_t i = 0; i < proposal->warnings.count; i++)
-        sw_text_format(out, "  Warning: %s.\n", proposal->warnings.lines[i]);
+    put_warnings(&proposal->warnings, "  ", out);
     sw_text_put(out, "  As a test:\n");
     sw_test_print(proposal->test, &block);
     put_indented(&block, out);
@@ -143,6 +148,7 @@ static void put_layout(const sw_layout_advice *layout, sw_text *out)
     sw_text_put(out, "\n");
     put_changes(&layout->moves, "                 ", out);
     put_changes(&layout->changes, "                 ", out);
+    put_warnings(&layout->warnings, "                 ", out);
     if (layout->caveat)
         sw_text_format(out, "                 Unless the machine has native host atomics: %s\n",
                        layout->caveat);
@@ -161,6 +167,7 @@ void sw_advice_print(const sw_advice *advice, sw_text *out)
             sw_text_format(out, "  %s\n", notes[i]);
     sw_notes_print(allowed->hazards, "  hazard", out);
     sw_notes_print(allowed->assumptions, "  assumed", out);
+    sw_notes_print(advice->vendor_faults, "  warning", out);
     if (!sw_test_has_question(advice->test))
         sw_text_put(out, "  warning: the test asks no question, so only termination was checked\n");
     put_cxx_problem(&advice->own, "", out);
@@ -250,11 +257,11 @@ static json_t *layout_json(const sw_layout_advice *layout)
     if (layout->impossible)
         return json_pack("{ss ss ss}", "relation", relation, "answer", "impossible", "reason",
                          layout->impossible);
-    return json_pack("{ss ss ss ss? so so so ss?}", "relation", relation, "answer",
-                     answer_names[layout->answer], "layout", layout->layout, "scope",
-                     layout->has_scope ? sw_test_scope_name(layout->scope) : NULL, "moves",
-                     changes_json(&layout->moves), "changes", changes_json(&layout->changes), "source",
-                     source_json(layout->test), "caveat", layout->caveat);
+    return json_pack(
+        "{ss ss ss ss? so so so ss? so}", "relation", relation, "answer", answer_names[layout->answer],
+        "layout", layout->layout, "scope", layout->has_scope ? sw_test_scope_name(layout->scope) : NULL,
+        "moves", changes_json(&layout->moves), "changes", changes_json(&layout->changes), "source",
+        source_json(layout->test), "caveat", layout->caveat, "warnings", changes_json(&layout->warnings));
 }
 
 json_t *sw_advice_json(const sw_advice *advice)
@@ -265,11 +272,12 @@ json_t *sw_advice_json(const sw_advice *advice)
     for (size_t i = 0; i < SW_ADVICE_LAYOUTS; i++)
         layouts = append(layouts, layout_json(&advice->layouts[i]));
     return json_pack(
-        "{si ss ss ss ss so ss? ss? sb so so so so so so so}", "schema", 1, "name", advice->test->name,
+        "{si ss ss ss ss so ss? ss? sb so so so so so so so so}", "schema", 1, "name", advice->test->name,
         "model", sw_model_name(advice->model), "layout", advice->layout, "answer",
         answer_names[advice->answer], "summary", text_json(&summary), "separate", advice->allowed.separate,
         "hang", advice->allowed.hang, "complete", advice->complete, "cxx", cxx_json(&advice->own), "fixes",
         proposals_json(&advice->fixes), "weakenings", proposals_json(&advice->weakenings), "alternatives",
         proposals_json(&advice->alternatives), "layouts", layouts, "hazards",
-        sw_notes_json(advice->allowed.hazards), "assumptions", sw_notes_json(advice->allowed.assumptions));
+        sw_notes_json(advice->allowed.hazards), "assumptions", sw_notes_json(advice->allowed.assumptions),
+        "warnings", sw_notes_json(advice->vendor_faults));
 }

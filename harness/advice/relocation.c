@@ -102,6 +102,8 @@ static sw_status advise_layout(sw_adviser *adviser, const sw_advice *advice, sw_
         mended.changes.count = 0;
     out->test = mended.test;
     out->changes = mended.changes;
+    if (!advice->vendor_faults)
+        SW_TRY(sw_adviser_warn_of_faults(adviser, mended.test, &out->warnings));
     return out->answer == SW_ADVICE_SAFE || out->answer == SW_ADVICE_FIXABLE ? find_scope(adviser, goal, out)
                                                                              : SW_OK;
 }

@@ -1,0 +1,118 @@
+/* ptxas 13.0 reuses the value of a weak load or store for a later weak load, with an acquire between them. It
+ * takes an acquire for an ordinary access, so it reloads only after what might write that state space. Each
+ * rule here was read from its machine code, and vendor_faults_test.sh reads them again. */
+
+#include "advice/vendor_faults.h"
+
+#include "ir/weaken.h"
+#include "syntax/print.h"
+
+static bool is_plain(const sw_instruction *access)
+{
+    return sw_op_is(access->op, SW_IS_ACCESS) && access->order == SW_ORDER_WEAK &&
+           access->proxy == SW_PROXY_GENERIC && !(access->flags & SW_FLAG_NON_COHERENT);
+}
+
+static bool is_shared(const sw_test *test, sw_address address)
+{
+    return sw_place_is_shared(test->locations[address.base].place);
+}
+
+/* A load whose value nothing uses is deleted first. */
+static bool leaves_a_value(const sw_test *test, int t, const sw_instruction *access)
+{
+    uint64_t used = 0;
+    for (int i = 0; i < test->column_count; i++)
+        used |= test->columns[i].thread == t ? (uint64_t)1 << test->columns[i].index : 0;
+    for (int i = 0; i < test->threads[t].code_count; i++)
+        used |= sw_registers_read(&test->threads[t].code[i]);
+    return access->op == SW_OP_STORE || sw_registers_written(access) & used;
+}
+
+static bool is_written_by_another(const sw_test *test, int t, sw_address address)
+{
+    for (int u = 0; u < test->thread_count; u++)
+        for (const sw_instruction *at = test->threads[u].code;
+             at < test->threads[u].code + test->threads[u].code_count; at++)
+            if (sw_op_is(at->op, SW_WRITES) && (u != t || sw_op_is(at->op, SW_IS_ASYNC)) &&
+                sw_address_overlap(test, at->address, address) &&
+                sw_location_copy(test, at->address.base, u) == sw_location_copy(test, address.base, t))
+                return true;
+    return false;
+}
+
+/* Whether the label at `at` can be reached other than from the instruction at `first`, or starts a loop. */
+static bool joins_other_paths(const sw_thread *thread, int first, int at)
+{
+    for (int i = 0; i < thread->code_count; i++)
+        if (sw_op_is(thread->code[i].op, SW_BRANCHES) && thread->code[i].label == thread->code[at].label &&
+            (i < first || i > at))
+            return true;
+    return false;
+}
+
+static bool forces_a_reload(const sw_test *test, const sw_thread *thread, int first, int at)
+{
+    const sw_instruction *between = &thread->code[at];
+    sw_address address = thread->code[first].address;
+    sw_op op = between->op;
+    if (sw_op_is(op, SW_IS_LABEL))
+        return joins_other_paths(thread, first, at);
+    if (sw_op_is(op, SW_IS_FENCE | SW_WAITS | SW_ARRIVES | SW_RETRIES | SW_AWAITS_TASKS) ||
+        op == SW_OP_GRID_TRIGGER)
+        return true;
+    if (address.index != SW_NONE && sw_registers_written(between) >> address.index & 1)
+        return true;
+    return sw_op_is(op, SW_WRITES | SW_IS_MBARRIER) &&
+           is_shared(test, between->address) == is_shared(test, address);
+}
+
+static bool repeats(const sw_instruction *first, const sw_instruction *load)
+{
+    sw_address a = first->address, b = load->address;
+    return load->op == SW_OP_LOAD && is_plain(load) && a.base == b.base && a.index == b.index &&
+           a.offset == b.offset && a.size == b.size && first->width == load->width;
+}
+
+static void note_reload(const sw_test *test, int t, const sw_instruction *const shape[3], sw_note_list *notes)
+{
+    sw_text text[3] = { 0 };
+    for (int i = 0; i < 3; i++)
+        sw_instruction_print(test, t, shape[i], &text[i]);
+    for (int i = 0; i < 3; i++)
+        sw_note_add(
+            notes, "reload-across-acquire", shape[i]->line,
+            "NVIDIA's assembler may give P%d's `%s` the value of the earlier `%s`, across `%s`; make the "
+            "later load relaxed, or put a fence after the acquire",
+            t, sw_text_string(&text[2]), sw_text_string(&text[0]), sw_text_string(&text[1]));
+    for (int i = 0; i < 3; i++) {
+        notes->failed |= text[i].failed;
+        sw_text_close(&text[i]);
+    }
+}
+
+static void find_reload(const sw_test *test, int t, int first, sw_note_list *notes)
+{
+    const sw_thread *thread = &test->threads[t];
+    const sw_instruction *acquire = NULL;
+    for (int i = first + 1; i < thread->code_count && !forces_a_reload(test, thread, first, i); i++) {
+        const sw_instruction *at = &thread->code[i];
+        if (acquire && repeats(&thread->code[first], at)) {
+            note_reload(test, t, (const sw_instruction *[]){ &thread->code[first], acquire, at }, notes);
+            return;
+        }
+        acquire = sw_order_covers(at->order, SW_ORDER_ACQUIRE) ? at : acquire;
+    }
+}
+
+void sw_note_vendor_faults(const sw_test *test, sw_note_list *notes)
+{
+    for (int t = 0; t < test->thread_count; t++) {
+        for (int i = 0; !sw_thread_is_host(&test->threads[t]) && i < test->threads[t].code_count; i++) {
+            const sw_instruction *access = &test->threads[t].code[i];
+            if (is_plain(access) && leaves_a_value(test, t, access) &&
+                is_written_by_another(test, t, access->address))
+                find_reload(test, t, i, notes);
+        }
+    }
+}

@@ -1,0 +1,81 @@
+#!/usr/bin/env bash
+# The warning of a reload across an acquire comes exactly where ptxas 13.0 drops the load.
+# shellcheck source=harness/cli/testing.sh
+source harness/cli/testing.sh
+
+# x, y and f are in global memory, and s, t and g in shared memory. AGAIN is where the first location is loaded again.
+load='ld.weak.global.u32 %a, [x]' shared_load='ld.weak.shared.u32 %a, [s]' store='st.weak.global.u32 [x], 5'
+acquire='ld.acquire.gpu.global.u32 %b, [f]' shared_acquire='ld.acquire.cta.shared.u32 %b, [g]'
+try='mbarrier.try_wait.parity.shared.b64 %p, [m], 0' is_zero='setp.eq.u32 %p, %b, 0'
+rows=(
+    "merged|$load; $acquire; AGAIN"
+    "merged|$load; ld.acquire.cta.global.u32 %b, [f]; AGAIN"
+    "merged|$load; $acquire; $is_zero; @%p bra END; AGAIN"
+    "merged|$store; $acquire; AGAIN"
+    "merged|$shared_load; $shared_acquire; AGAIN"
+    "merged|$shared_load; $shared_acquire; st.weak.global.u32 [y], 1; AGAIN"
+    "merged|$shared_load; atom.acquire.gpu.global.add.u32 %b, [f], 1; AGAIN"
+    "merged|$load; atom.acq_rel.cta.shared.add.u32 %b, [g], 1; AGAIN"
+    "merged|$load; st.release.cta.shared.u32 [t], 1; $shared_acquire; AGAIN"
+    "merged|$load; mbarrier.arrive.shared.b64 _, [m]; $try; @!%p bra END; AGAIN"
+    "merged|SPIN:; $load; $acquire; $is_zero; @%p bra SPIN; AGAIN"
+    "kept|$load; SPIN:; $acquire; $is_zero; @%p bra SPIN; AGAIN"
+    "kept|$load; SPIN:; $try; @!%p bra SPIN; AGAIN"
+    "kept|$shared_load; $try; @!%p bra END; AGAIN"
+    "kept|$load; atom.acquire.gpu.global.add.u32 %b, [f], 1; AGAIN"
+    "kept|$load; $acquire; fence.acq_rel.cta; AGAIN"
+    "kept|$load; ld.relaxed.gpu.global.u32 %b, [f]; fence.acquire.gpu; AGAIN"
+    "kept|$load; $acquire; bar.sync 0; AGAIN"
+    "kept|$load; st.release.gpu.global.u32 [y], 1; $acquire; AGAIN"
+    "kept|$load; $acquire; st.weak.global.u32 [y], 1; AGAIN"
+    "kept|$shared_load; $shared_acquire; st.weak.shared.u32 [t], 1; AGAIN"
+    "kept|ld.relaxed.gpu.global.u32 %a, [x]; $acquire; AGAIN"
+    "kept|ld.weak.global.u32 %unused, [x]; $acquire; AGAIN"
+    "kept|$acquire; $is_zero; @%p bra SKIP; $load; SKIP:; $acquire; AGAIN"
+)
+
+# code ROW GLOBAL SHARED: its lines, in which the second load is of one of those.
+code() {
+    local again="ld.weak.global.u32 %c, [$2]"
+    [[ $1 != *'[s]'* ]] || again="ld.weak.shared.u32 %c, [$3]"
+    sed "s/AGAIN/$again; END:/; s/; /\n/g" <<<"${1#*|}"
+}
+
+for row in "${rows[@]}"; do
+    {
+        echo 'PTX row'
+        echo '{ x=0; y=0; f=0; s=0; t=0; g=0; m @ mbarrier 1; P0:a=0; } P0@cta 0 | P1@cta 0;'
+        echo '| st.global [x], 1; | st.shared [s], 1;'
+        code "$row" x s | sed 's/$/ | ;/'
+        echo 'exists (P0:a == 1 /\ P0:c == 7)'
+    } >"$work/row.litmus"
+    sw 0 advise "$work/row.litmus" --seconds 0.001 --json -
+    json out "([.warnings[].kind] == [\"reload-across-acquire\"]) == (\"${row%%|*}\" == \"merged\")" || fail "$row"
+done
+
+nvdisasm=$(command -v nvdisasm || find -L .toolchains -name nvdisasm -print -quit 2>/dev/null || true)
+[[ -n $nvdisasm && $(ptxas --version 2>/dev/null) == *'release 13.0'* ]] || skip 'ptxas 13.0 or nvdisasm is absent'
+
+# kernel NAME: standard input is its code.
+kernel() {
+    echo ".entry $1() { .reg .b32 %a, %b, %c, %unused; .reg .pred %p; mov.u32 %a, 0; mov.u32 %b, 0; mov.u32 %c, 0;"
+    sed '/:$/!s/$/;/'
+    echo 'st.volatile.global.v4.u32 [out], {%a, %b, %c, 0}; }'
+}
+{
+    echo '.version 8.8 .target sm_90 .address_size 64'
+    echo '.global .align 16 .u32 x, y, z, f, out[4]; .shared .align 8 .u32 s, t, u, g; .shared .u64 m;'
+    for i in "${!rows[@]}"; do
+        code "${rows[i]}" x s | kernel "same_$i"
+        code "${rows[i]}" z u | kernel "other_$i"
+    done
+} >"$work/rows.ptx"
+ptxas -arch=sm_90 "$work/rows.ptx" -o "$work/rows.cubin"
+declare -A loads
+while read -r name count; do loads[$name]=$count; done < <("$nvdisasm" "$work/rows.cubin" |
+    awk -F '[.:]' '/^\.text\./ { name = $3 } / LD[GS][. ]/ { count[name]++ } END { for (name in count) print name, count[name] }')
+for i in "${!rows[@]}"; do
+    found=kept
+    [ "${loads[same_$i]}" -ge "${loads[other_$i]}" ] || found=merged
+    [ "$found" = "${rows[i]%%|*}" ] || fail "ptxas has $found the load of: ${rows[i]}"
+done

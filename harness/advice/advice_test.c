@@ -114,7 +114,7 @@ static void test_rows(void)
           SW_ADVICE_SAFE, 1, "P1: sem.acquire.sys s becomes sem.acquire.cta s" },
         { "PTX twice\n{} P0@cta 0|P1@cta 0; st x,1|bar.sync 0; bar.sync 0|bar.sync 0; bar.sync 0|ld r0,x; "
           "exists 1:r0=0",
-          SW_ADVICE_SAFE, 2, "P1: remove bar.cta.sync 0" },
+          SW_ADVICE_SAFE, 2, "P1: remove bar.cta.sync 0 (number 1 of the 2 such lines)" },
         { "PTX least\n{}" ACROSS "st x,1|sem.acquire.gpu s; sem.release.gpu s|ld r0,x; exists 1:r0=0",
           SW_ADVICE_SAFE, 0, NULL },
         { "PTX copies\n{y @ shared;}" ACROSS "st x,1|ld.acquire.sys r0,y; st.release.sys y,1|ld r1,x;" STALE,

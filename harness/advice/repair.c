@@ -185,6 +185,8 @@ sw_status sw_advise_repairs(sw_adviser *adviser, size_t limit, sw_advice *advice
         SW_TRY(try_kind(&r, &base, sw_rewrite_new_barriers, true));
     if (!r.out->count)
         SW_TRY(try_pairs(&r, &base, rewrite_in_place, sw_rewrite_signals, false));
+    if (!r.out->count && advice->allowed.hazard_kinds >> SW_HAZARD_LIFETIME & 1) /* one at each end, say */
+        SW_TRY(try_pairs(&r, &base, sw_rewrite_new_barriers, sw_rewrite_new_barriers, false));
     if (!r.out->count && advice->allowed.hang)
         SW_TRY(try_kind(&r, &base, sw_rewrite_counters, true));
     advice->alternatives.found = advice->alternatives.count;

@@ -118,6 +118,19 @@ sw_status sw_generate_random_bait(sw_generator *generator, uint64_t seed)
                                             .context = &p });
 }
 
+/* An answer can come in time for a single try only if that try waits a while. */
+static sw_status add_single_waits(sw_generator *generator, const sw_placed_link *links, size_t count)
+{
+    const sw_test *template;
+    SW_TRY(sw_template_named(generator->sink, "forms/", "reload-after-wait", &template));
+    for (const sw_placed_link *placed = links; placed < links + count; placed++)
+        if (placed->link.acquire.code[0].op == SW_OP_MBARRIER_TRY)
+            SW_TRY(sw_template_vary(
+                generator, template,
+                (sw_variation){ .distance = &sw_distances[placed->distance], .link = &placed->link }));
+    return SW_OK;
+}
+
 sw_status sw_generate_baits(sw_generator *generator)
 {
     sw_placed_link links[SW_MOST_LINKS];
@@ -133,6 +146,7 @@ sw_status sw_generate_baits(sw_generator *generator)
                 generator, template,
                 (sw_variation){ .distance = &sw_distances[placed->distance], .link = &placed->link }));
     }
+    SW_TRY(add_single_waits(generator, links, count));
     for (uint64_t seed = 1; seed <= RANDOM_BAITS; seed++)
         SW_TRY(sw_generate_random_bait(generator, seed));
     return SW_OK;

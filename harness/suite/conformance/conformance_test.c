@@ -9,7 +9,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_TESTS = 1600, SOAKED = 300 };
+enum { MOST_TESTS = 1650, SOAKED = 300 };
 
 static sw_diag diag;
 

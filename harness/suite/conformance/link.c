@@ -140,9 +140,9 @@ static sw_link mbarrier(sw_instruction arrival, sw_instruction wait)
     return link;
 }
 
-static sw_link plain_mbarrier(sw_op test, sw_test_scope scope)
+static sw_link plain_mbarrier(sw_test_scope scope)
 {
-    sw_instruction wait = row(test, SW_ORDER_ACQUIRE, scope);
+    sw_instruction wait = row(SW_OP_MBARRIER_TRY, SW_ORDER_ACQUIRE, scope);
     wait.flags = SW_FLAG_PARITY;
     return mbarrier(row(SW_OP_MBARRIER_ARRIVE, SW_ORDER_RELEASE, scope), wait);
 }
@@ -160,10 +160,11 @@ size_t sw_links_of_each_kind(sw_placed_link out[SW_MOST_LINKS])
     *next++ = (sw_placed_link){ fenced(membar), SW_AT_ACROSS };
     *next++ = (sw_placed_link){ ordered(SW_OP_STORE, SW_OP_LOAD, SW_SCOPE_CLUSTER), SW_AT_CLUSTER_PUSH };
     *next++ = (sw_placed_link){ split_cluster_barrier(SW_ORDER_RELEASE, SW_FLAG_UNALIGNED), SW_AT_CLUSTER };
-    *next++ = (sw_placed_link){ plain_mbarrier(SW_OP_MBARRIER_TRY, SW_SCOPE_CLUSTER), SW_AT_CLUSTER };
+    *next++ = (sw_placed_link){ plain_mbarrier(SW_SCOPE_CLUSTER), SW_AT_CLUSTER };
     *next++ = (sw_placed_link){ ordered(SW_OP_STORE, SW_OP_LOAD, SW_SCOPE_CTA), SW_AT_BLOCK_DATA };
     *next++ = (sw_placed_link){ fenced(row(SW_OP_FENCE, SW_ORDER_ACQ_REL, SW_SCOPE_CTA)), SW_AT_BLOCK_DATA };
-    *next++ = (sw_placed_link){ plain_mbarrier(SW_OP_MBARRIER_TEST, SW_SCOPE_CTA), SW_AT_BLOCK_GLOBAL };
+    *next++ = (sw_placed_link){ ordered(SW_OP_RED, SW_OP_CAS, SW_SCOPE_CTA), SW_AT_BLOCK_FLAG };
+    *next++ = (sw_placed_link){ plain_mbarrier(SW_SCOPE_CTA), SW_AT_BLOCK_GLOBAL };
     *next++ = (sw_placed_link){ barrier(SW_OP_BAR_SYNC, SW_OP_BAR_SYNC, SW_FLAG_UNALIGNED, 0), SW_AT_BLOCK };
     *next++ = (sw_placed_link){ barrier(SW_OP_BAR_WARP, SW_OP_BAR_WARP, 0, 0), SW_AT_WARP };
     return (size_t)(next - out);

@@ -4,6 +4,8 @@
 #include "reports/compare/diff.h"
 #include "reports/html/html.h"
 #include "reports/plot/gnuplot.h"
+#include "reports/results/brief.h"
+#include "reports/results/fields.h"
 #include "reports/results/merge.h"
 #include "reports/text/junit.h"
 #include "reports/text/markdown.h"
@@ -14,21 +16,23 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static json_t *load(const void *data, size_t size)
+static json_t *load(const void *data, size_t size, sw_briefing *briefing)
 {
     json_t *results = NULL;
     sw_diag diag = { 0 };
     FILE *stream = fmemopen((void *)data, size, "r");
-    if (stream && sw_results_load(stream, "input", &results, &diag) != SW_OK && !diag.message[0])
+    if (stream && sw_results_load(stream, "input", briefing, &results, &diag) != SW_OK && !diag.message[0])
         abort();
     if (stream)
         fclose(stream);
     return results;
 }
 
-static void render(const json_t *results, sw_text *text)
+static void render(const json_t *results, const sw_briefing *briefing, sw_text *text)
 {
-    sw_html_format(results, text);
+    sw_spool page = { 0 };
+    text->failed |= sw_html_format(results, briefing, &page, &(sw_diag){ 0 }) != SW_OK;
+    sw_spool_close(&page);
     sw_markdown_format(results, text);
     sw_junit_format(results, text);
     sw_audit_html(results, text);
@@ -38,7 +42,7 @@ static void render(const json_t *results, sw_text *text)
         sw_gnuplot_test(results, json_array_get(json_object_get(results, "tests"), i), "stem", text);
     FILE *sink = fopen("/dev/null", "w");
     if (sink) {
-        sw_summary_print(results, sink);
+        sw_summary_print(results, briefing, sink);
         fclose(sink);
     }
 }
@@ -79,7 +83,7 @@ static void merge_twice(json_t *results, sw_text *text)
         sw_merge_finish(merge, &merged, &diag) == SW_OK) {
         sw_text_clear(text);
         sw_results_format(merged, text);
-        json_t *again = load(text->data, text->size);
+        json_t *again = load(text->data, text->size, NULL);
         if (!again)
             abort();
         json_decref(again);
@@ -88,14 +92,37 @@ static void merge_twice(json_t *results, sw_text *text)
     sw_merge_close(merge);
 }
 
+/* The text that is written for a brief must parse to the whole entry. */
+static void check_briefs(const void *data, size_t size, const json_t *whole, sw_text *text)
+{
+    sw_briefing briefing = { .fields = SW_IN_BRIEFS };
+    json_t *results = load(data, size, &briefing), *brief;
+    size_t i;
+    if (!results)
+        abort();
+    render(results, &briefing, text);
+    compare(whole, results, text);
+    json_array_foreach(json_object_get(results, "tests"), i, brief) {
+        sw_text_clear(text);
+        sw_brief_put(&briefing, brief, 0, text);
+        json_t *again = json_loads(sw_text_string(text), JSON_REJECT_DUPLICATES, NULL);
+        if (json_object_size(again) != json_object_size(json_array_get(json_object_get(whole, "tests"), i)))
+            abort();
+        json_decref(again);
+    }
+    json_decref(results);
+    sw_spool_close(&briefing.spool);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    json_t *results = load(data, size);
+    json_t *results = load(data, size, NULL);
     if (!results)
         return 0;
     sw_text text = { 0 };
     json_t *other = shuffled(results);
-    render(results, &text);
+    render(results, NULL, &text);
+    check_briefs(data, size, results, &text);
     compare(results, other, &text);
     compare(other, results, &text);
     merge_twice(results, &text);

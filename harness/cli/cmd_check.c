@@ -166,16 +166,19 @@ static sw_status check_all(checker *c, const sw_args *args, sw_suite *suite, sw_
     sw_status status = sw_open_model_and_tests(args, &c->model, suite, &cause);
     SW_TRY(sw_results_add_input(c->results, args, suite, diag));
     c->progress = sw_args_progress(args);
-    SW_TRY(sw_record_add(c->results, SW_JSON_FILE,
-                         json_pack("{ss*}", "progress", sw_args_text(args, "progress", NULL)), diag));
+    SW_TRY(sw_record_add(
+        c->results, SW_JSON_FILE,
+        json_pack("{so ss*}", "date", sw_json_now(), "progress", sw_args_text(args, "progress", NULL)),
+        diag));
     if (status != SW_OK)
         sw_diag_print(&cause, stderr);
     SW_TRY(status == SW_OK ? check_suite(c, suite, diag)
                            : sw_results_add_failure(c->results, status, &cause, diag));
     if (sw_field_size(c->results, "problems"))
         SW_TRY(sw_results_conclude(c->results, true, diag));
-    return sw_args_has(args, "json") ? sw_output_results(sw_args_text(args, "json", NULL), c->results, diag)
-                                     : SW_OK;
+    return sw_args_has(args, "json")
+               ? sw_output_results(sw_args_text(args, "json", NULL), c->results, NULL, diag)
+               : SW_OK;
 }
 
 static int run(const sw_args *args)

@@ -1,5 +1,7 @@
 #include "cli/command.h"
 #include "reports/compare/diff.h"
+#include "reports/results/brief.h"
+#include "reports/results/fields.h"
 
 static const sw_option options[] = {
     { "strict", NULL, "also exit 3 if tests no longer hold, now time out, or have far less evidence" },
@@ -10,6 +12,14 @@ static const sw_option options[] = {
     { 0 },
 };
 
+static sw_status read_briefs(const char *path, json_t **out, sw_diag *diag)
+{
+    sw_briefing briefing = { .fields = SW_COMPARED };
+    sw_status status = sw_results_read_run(path, true, &briefing, out, diag);
+    sw_spool_close(&briefing.spool); /* a comparison needs no whole entry */
+    return status;
+}
+
 static sw_status compare(const sw_args *args, json_t **diff, sw_diag *diag)
 {
     json_t *before = NULL, *after = NULL;
@@ -19,9 +29,9 @@ static sw_status compare(const sw_args *args, json_t **diff, sw_diag *diag)
     if (status == SW_OK && sw_args_has(args, "known"))
         status = sw_known_open(&known, sw_args_text(args, "known", ""), diag);
     if (status == SW_OK)
-        status = sw_results_read_run(args->operands[0], true, &before, diag);
+        status = read_briefs(args->operands[0], &before, diag);
     if (status == SW_OK)
-        status = sw_results_read_run(args->operands[1], true, &after, diag);
+        status = read_briefs(args->operands[1], &after, diag);
     if (status == SW_OK)
         status = sw_diff_compare(before, after, &known, how, diff, diag);
     json_decref(before);

@@ -1,6 +1,11 @@
 #include "cli/results_output.h"
+#include "reports/results/brief.h"
+#include "reports/results/fields.h"
 #include "reports/results/merge.h"
 #include "reports/text/summary.h"
+
+#include <string.h>
+#include <sys/stat.h>
 
 static const sw_option options[] = {
     { "json", "FILE|-", "where to write the merged results (required)" },
@@ -8,7 +13,8 @@ static const sw_option options[] = {
     { 0 },
 };
 
-static sw_status gather(const sw_args *args, sw_merge *merge, const json_t **merged, sw_diag *diag)
+static sw_status gather(const sw_args *args, sw_merge *merge, sw_briefing *briefing, const json_t **merged,
+                        sw_diag *diag)
 {
     if (!merge)
         return sw_fail_nomem(diag);
@@ -16,7 +22,7 @@ static sw_status gather(const sw_args *args, sw_merge *merge, const json_t **mer
         return sw_fail(diag, SW_ERR_INPUT, "merge needs --json FILE, or --json - for standard output");
     for (size_t i = 0; i < args->operand_count; i++) {
         json_t *results;
-        SW_TRY(sw_results_read_run(args->operands[i], false, &results, diag));
+        SW_TRY(sw_results_read_run(args->operands[i], false, briefing, &results, diag));
         sw_status status = sw_merge_add(merge, results, args->operands[i], diag);
         json_decref(results);
         SW_TRY(status);
@@ -24,20 +30,35 @@ static sw_status gather(const sw_args *args, sw_merge *merge, const json_t **mer
     return sw_merge_finish(merge, merged, diag);
 }
 
+/* The output may be one of the inputs, or all that is left of an earlier campaign, so it is not removed. */
+static void warn_of_older_output(const char *path)
+{
+    struct stat info;
+    if (strcmp(path, "-") != 0 && stat(path, &info) == 0 && S_ISREG(info.st_mode))
+        sw_printf_plain(
+            stderr, "note: %s was not replaced: what it holds is older, and not this merge's result\n", path);
+}
+
 static int run(const sw_args *args)
 {
     sw_diag diag = { 0 };
+    sw_briefing briefing = { .fields = SW_TABULATED };
     sw_merge *merge = sw_merge_open(sw_args_has(args, "retries"));
+    const char *path = sw_args_text(args, "json", "");
     const json_t *merged = NULL;
     int verdict = SW_EXIT_OK;
-    sw_status status = gather(args, merge, &merged, &diag);
+    sw_status status = gather(args, merge, &briefing, &merged, &diag);
     if (status == SW_OK) {
-        status = sw_output_results(sw_args_text(args, "json", ""), merged, &diag);
-        sw_summary_print(merged, sw_args_stream(args));
+        status = sw_output_results(path, merged, &briefing, &diag);
+        sw_summary_print(merged, &briefing, sw_args_stream(args));
         verdict = sw_exit_for_results(merged);
     }
     sw_merge_close(merge);
-    return sw_exit_first(verdict, sw_exit_for(status, &diag));
+    sw_spool_close(&briefing.spool);
+    verdict = sw_exit_first(verdict, sw_exit_for(status, &diag));
+    if (status != SW_OK)
+        warn_of_older_output(path);
+    return verdict;
 }
 
 const sw_command sw_command_merge = {

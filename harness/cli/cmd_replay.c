@@ -144,7 +144,7 @@ static sw_status replay_all(replay *r, sw_diag *diag)
 {
     sw_campaign campaign = { .seconds = 1, .fresh = true, .finish = keep_entry, .context = r };
     SW_TRY(sw_args_real(r->args, "seconds", 0.001, 1e7, &campaign.seconds, diag));
-    SW_TRY(sw_results_read_run(r->args->operands[0], false, &r->recorded, diag));
+    SW_TRY(sw_results_read_run(r->args->operands[0], false, NULL, &r->recorded, diag));
     const json_t *run = json_object_get(r->recorded, "run");
     const char *via = json_is_string(json_object_get(run, "via")) ? sw_field_text(run, "via") : "primitives";
     campaign.jit = json_is_true(json_object_get(run, "jit"));
@@ -179,7 +179,7 @@ static sw_status replay_and_record(replay *r, sw_diag *diag)
     }
     SW_TRY(sw_store_finish(r->store, true, diag));
     return sw_args_has(r->args, "json")
-               ? sw_output_results(sw_args_text(r->args, "json", NULL), r->results, diag)
+               ? sw_output_results(sw_args_text(r->args, "json", NULL), r->results, NULL, diag)
                : SW_OK;
 }
 

@@ -58,4 +58,4 @@ sw 0 run tests "${quick[@]}" --json old.json --resume
 sw 0 run tests "${quick[@]}" --json /dev/null --junit /dev/null
 sw 0 check tests --json tests/answer.json
 sw 0 check tests --json old.json
-cmp old.json tests/answer.json || fail 'an earlier results file was not replaced'
+cmp <(jq 'del(.date)' old.json) <(jq 'del(.date)' tests/answer.json) || fail 'an earlier results file was not replaced'

@@ -15,17 +15,14 @@ int sw_exit_for_results(const json_t *results)
     return exits[sw_results_judge(results).outcome];
 }
 
-sw_status sw_output_results(const char *path, const json_t *results, sw_diag *diag)
+sw_status sw_output_results(const char *path, const json_t *results, const sw_briefing *briefing,
+                            sw_diag *diag)
 {
-    sw_text text = { 0 };
     sw_lock lock = { 0 };
-    sw_status status = sw_results_serialise(results, &text, diag);
-    if (status == SW_OK && strcmp(path, "-") != 0)
-        status = sw_lock_open(&lock, path, diag);
+    sw_status status = strcmp(path, "-") == 0 ? SW_OK : sw_lock_open(&lock, path, diag);
     if (status == SW_OK)
-        status = sw_output_text(path, &text, diag);
+        status = sw_results_write(results, briefing, path, diag);
     sw_lock_close(&lock);
-    sw_text_close(&text);
     return status;
 }
 

@@ -12,7 +12,8 @@
 int sw_exit_for_results(const json_t *results);
 
 /* Write results whole, to a file that no run is writing, or to standard output if `path` is "-". */
-sw_status sw_output_results(const char *path, const json_t *results, sw_diag *diag);
+sw_status sw_output_results(const char *path, const json_t *results, const sw_briefing *briefing,
+                            sw_diag *diag);
 
 /* Record the value of --expect, and the files of `suite` that could not be read. */
 sw_status sw_results_add_input(json_t *results, const sw_args *args, const sw_suite *suite, sw_diag *diag);

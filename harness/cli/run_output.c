@@ -68,7 +68,7 @@ sw_status sw_run_output_resume(sw_run_output *output, const char *model, sw_diag
     json_t *earlier;
     if (!output->resumes)
         return SW_OK;
-    SW_TRY(sw_results_read_run(output->path.data, false, &earlier, diag));
+    SW_TRY(sw_results_read_run(output->path.data, false, NULL, &earlier, diag));
     bool began = sw_field_size(earlier, "devices") || sw_field_size(earlier, "tests");
     sw_status status = began ? take_over(output, earlier, model, diag) : SW_OK;
     json_decref(earlier);
@@ -229,7 +229,7 @@ sw_status sw_run_output_finish(sw_run_output *output, bool finished, sw_diag *di
     if (status != SW_OK) /* so that the summary and the JUnit file are no pass */
         sw_results_add_failure(output->results, SW_ERR_SYSTEM, diag, &(sw_diag){ 0 });
     if (output->store)
-        sw_summary_print(output->results, stream);
+        sw_summary_print(output->results, NULL, stream);
     note_stale_entries(output, stream);
     if (junit)
         SW_TRY(save(output, sw_junit_format, junit, diag));
@@ -241,7 +241,7 @@ sw_status sw_run_output_finish(sw_run_output *output, bool finished, sw_diag *di
     if (output->path.size)
         sw_printf_plain(stream, "Results: %s\n", output->path.data);
     if (output->folder && finished && !sw_args_has(output->args, "no-plots"))
-        SW_TRY(sw_plots_write(output->results, output->folder, SW_PLOTS_DEFAULT, stream, diag));
+        SW_TRY(sw_plots_write(output->results, NULL, output->folder, SW_PLOTS_DEFAULT, stream, diag));
     return SW_OK;
 }
 

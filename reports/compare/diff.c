@@ -188,8 +188,8 @@ static void compare_hazards(comparison *d, const json_t *old, const json_t *now)
     bool differ = false;
     for (size_t list = 0; list < SW_COUNT(lists); list++) {
         const json_t *was = json_object_get(old, lists[list]), *is = json_object_get(now, lists[list]);
-        differ |= json_array_size(was) != json_array_size(is) && (was || list == 0); /* 0.1.0 wrote neither */
-        for (size_t i = 0; was && i < json_array_size(is); i++)
+        differ |= json_array_size(was) != json_array_size(is);
+        for (size_t i = 0; i < json_array_size(is); i++)
             differ |= strcmp(sw_field_text(json_array_get(was, i), "kind"),
                              sw_field_text(json_array_get(is, i), "kind")) != 0;
     }

@@ -1,6 +1,7 @@
 #include "reports/html/html.h"
 
 #include "base/embedded.h"
+#include "reports/results/brief.h"
 #include "reports/results/fields.h"
 #include "reports/results/judgement.h"
 #include "reports/text/escape.h"
@@ -14,9 +15,17 @@
 typedef struct {
     const json_t *results, *tests;
     sw_matrix *matrix;
-    sw_text *out;
+    const sw_briefing *briefing;
+    sw_spool *file;
+    sw_text *out; /* on its way to the file */
     sw_text scratch;
 } page;
+
+static void flush(page *p)
+{
+    sw_spool_append(p->file, p->out->data, p->out->size);
+    sw_text_clear(p->out);
+}
 
 /* Takes the reference. */
 static void put_json(page *p, json_t *value)
@@ -141,21 +150,24 @@ static json_t *make_spread(page *p, const json_t *groups, const json_t *test, js
 }
 
 /* What the list of tests needs: [name, style, cell, device, evidence, spread, description, hash]. */
-static json_t *make_rows(page *p)
+static void put_rows(page *p)
 {
-    json_t *rows = json_array(), *groups = sw_results_group(p->results, true), *cache = json_object(), *test;
+    json_t *groups = sw_field_size(p->results, "devices") > 1 ? sw_results_group(p->results, true) : NULL,
+           *cache = json_object(), *test;
     size_t i;
     json_array_foreach(p->tests, i, test) {
+        sw_text_clear(&p->scratch);
         json_t *spread = make_spread(p, groups, test, cache);
         sw_describe_evidence(test, &p->scratch);
-        append(p, rows,
-               json_pack("[s, i, I, f, o, o, s, s]", sw_field_text(test, "name"), (int)sw_style_of(test),
-                         (json_int_t)p->matrix->cell_of[i], sw_field_number(test, "device"), take_text(p),
-                         spread, sw_field_text(test, "description"), sw_field_text(test, "hash")));
+        sw_text_put(p->out, i ? "," : "");
+        put_json(p, json_pack("[s, i, I, I, o, o, s, s]", sw_field_text(test, "name"), (int)sw_style_of(test),
+                              (json_int_t)p->matrix->cell_of[i], (json_int_t)sw_field_number(test, "device"),
+                              take_text(p), spread, sw_field_text(test, "description"),
+                              sw_field_text(test, "hash")));
+        flush(p);
     }
     json_decref(groups);
     json_decref(cache);
-    return rows;
 }
 
 static void put_index(page *p)
@@ -175,35 +187,20 @@ static void put_index(page *p)
         append(p, kinds, json_string(sw_state_kind_names[i]));
     sw_verdict outcome = sw_describe_outcome(p->results, &p->scratch);
     sw_text_clear(&p->scratch);
-    put_json(p, json_pack("{s:s, s:O?, s:o, s:o, s:o, s:o, s:o}", "outcome", sw_verdict_name(outcome),
-                          "devices", json_object_get(p->results, "devices"), "looks", styles, "rows", rows,
-                          "columns", columns, "kinds", kinds, "tests", make_rows(p)));
-}
-
-static json_t *make_detail(page *p, const json_t *test)
-{
-    sw_states states = sw_states_join(test);
-    json_t *rows = json_array();
-    for (size_t i = 0; i < states.count; i++) {
-        const sw_state_row *row = &states.rows[i];
-        append(p, rows,
-               json_pack("[s, I, i, i]", row->label, (json_int_t)(row->count < 9e18 ? row->count : 9e18),
-                         (int)row->kind, (int)row->target));
-    }
-    sw_states_close(&states, p->out);
-    json_t *detail = json_pack("{s:o}", "states", rows);
-    for (const sw_field *field = NULL; (field = sw_field_next(field, SW_JSON_TEST, SW_IN_PAGE));)
-        if (json_object_get(test, field->key))
-            p->scratch.failed |= json_object_set(detail, field->key, json_object_get(test, field->key)) != 0;
-    return detail;
+    put_json(p, json_pack("{s:s, s:O?, s:o, s:o, s:o, s:o}", "outcome", sw_verdict_name(outcome), "devices",
+                          json_object_get(p->results, "devices"), "looks", styles, "rows", rows, "columns",
+                          columns, "kinds", kinds));
 }
 
 /* A line for each test, which the page parses only when that test is opened. */
 static void put_details(page *p)
 {
     for (size_t i = 0; i < json_array_size(p->tests); i++) {
-        put_json(p, make_detail(p, json_array_get(p->tests, i)));
+        sw_text_clear(&p->scratch);
+        sw_brief_put(p->briefing, json_array_get(p->tests, i), SW_IN_PAGE, &p->scratch);
+        sw_escape(p->out, SW_AS_SCRIPT, sw_text_string(&p->scratch));
         sw_text_put(p->out, "\n");
+        flush(p);
     }
 }
 
@@ -225,7 +222,8 @@ static void fill_template(page *p)
     } slots[] = { { "{{outcome}}", put_outcome },   { "{{run}}", put_run },
                   { "{{problems}}", put_problems }, { "{{style}}", put_style },
                   { "{{index}}", put_index },       { "{{details}}", put_details },
-                  { "{{script}}", put_script },     { "{{sign-off}}", put_sign_off } };
+                  { "{{script}}", put_script },     { "{{sign-off}}", put_sign_off },
+                  { "{{rows}}", put_rows } };
     for (const char *at = sw_embedded_find("reports/html/assets/report.html")->text; *at;) {
         size_t slot = 0;
         while (slot < SW_COUNT(slots) && strncmp(at, slots[slot].name, strlen(slots[slot].name)) != 0)
@@ -239,15 +237,21 @@ static void fill_template(page *p)
     }
 }
 
-void sw_html_format(const json_t *results, sw_text *out)
+sw_status sw_html_format(const json_t *results, const sw_briefing *briefing, sw_spool *out, sw_diag *diag)
 {
+    sw_text pending = { 0 };
     page p = { .results = results,
                .tests = json_object_get(results, "tests"),
                .matrix = sw_matrix_make(results),
-               .out = out };
+               .briefing = briefing,
+               .file = out,
+               .out = &pending };
     if (p.matrix)
         fill_template(&p);
-    out->failed |= !p.matrix || p.scratch.failed;
+    flush(&p);
+    bool failed = !p.matrix || p.scratch.failed || pending.failed;
     sw_text_close(&p.scratch);
+    sw_text_close(&pending);
     free(p.matrix);
+    return failed ? sw_fail_nomem(diag) : sw_spool_status(out, diag);
 }

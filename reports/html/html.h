@@ -4,6 +4,6 @@
 #include "reports/results/results.h"
 
 /* One page that needs no other file: assets/report.html with its style, its script and the results. */
-void sw_html_format(const json_t *results, sw_text *out);
+sw_status sw_html_format(const json_t *results, const sw_briefing *briefing, sw_spool *out, sw_diag *diag);
 
 #endif

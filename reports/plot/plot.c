@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "reports/plot/gnuplot.h"
+#include "reports/results/brief.h"
 #include "reports/results/files.h"
 #include "reports/text/describe.h"
 
@@ -20,6 +21,7 @@ enum { STEM_LIMIT = 120, BATCH = 48, MAX_WORKERS = 16, BATCH_SECONDS = 120 };
 
 typedef struct {
     sw_arena arena;
+    const sw_briefing *briefing;
     const char *folder, *tests_folder;
     const char **scripts; /* names in tests_folder */
     size_t count;
@@ -107,7 +109,10 @@ static sw_status write_test(plotter *plots, const json_t *results, const json_t 
     if (!name)
         return sw_fail_nomem(diag);
     plots->scripts[plots->count++] = name;
-    sw_gnuplot_test(results, test, stem, script);
+    json_t *whole = sw_brief_expand(plots->briefing, test);
+    script->failed |= !whole;
+    sw_gnuplot_test(results, whole, stem, script);
+    json_decref(whole);
     return sw_text_save(script, plots->tests_folder, name, diag);
 }
 
@@ -205,8 +210,8 @@ static sw_status plot(plotter *plots, const json_t *results, size_t limit, FILE 
     return SW_OK;
 }
 
-sw_status sw_plots_write(const json_t *results, const char *folder, size_t limit, FILE *messages,
-                         sw_diag *diag)
+sw_status sw_plots_write(const json_t *results, const sw_briefing *briefing, const char *folder, size_t limit,
+                         FILE *messages, sw_diag *diag)
 {
     SW_TRY(sw_folder_make(folder, diag));
     /* Two runs that share a folder take turns, where it can be locked: each removes the scripts of the other.
@@ -214,7 +219,7 @@ sw_status sw_plots_write(const json_t *results, const char *folder, size_t limit
     int lock = open(folder, O_RDONLY | O_CLOEXEC);
     if (lock >= 0)
         flock(lock, LOCK_EX);
-    plotter plots = { .folder = folder };
+    plotter plots = { .briefing = briefing, .folder = folder };
     sw_status status = plot(&plots, results, limit, messages, diag);
     if (lock >= 0)
         close(lock);

@@ -44,6 +44,10 @@ enum {
     SW_IN_PAGE = 1 << 10,       /* goes into the web page */
     SW_ADDS_UP = 1 << 11,       /* over the attempts before and after --resume */
     SW_WITH_VERDICT = 1 << 12,  /* comes from the attempt that showed more */
+    SW_COMPARED = 1 << 13,      /* is in the briefs of `diff`, */
+    SW_TABULATED = 1 << 14,     /* or in those of `merge` and `report` */
+    SW_IN_BRIEFS = SW_COMPARED | SW_TABULATED,
+    SW_RECURS = 1 << 15, /* many tests have one value, which their briefs share */
 };
 
 typedef struct {

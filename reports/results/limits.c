@@ -1,22 +1,12 @@
 #include "reports/results/limits.h"
 
-#include <stdint.h>
 #include <string.h>
 
-typedef struct {
-    size_t objects, values;
-} extent;
-
-typedef struct {
-    unsigned line, depth;
-    bool in_string, in_tests;
-    size_t tests, objects, string_bytes;
-    extent entry, rest; /* of the entry in hand, and of all that is in no entry */
-} scanner;
-
-static sw_status check(const scanner *s, const extent *part, sw_diag *diag)
+static sw_status check(const sw_scanner *s, bool of_entry, sw_diag *diag)
 {
-    const char *what = s->in_tests ? "this test" : "what stands outside \"tests\"";
+    const char *what = of_entry ? "this test" : "what stands outside \"tests\"";
+    if (s->bytes > SW_RESULTS_MAX_BYTES)
+        return sw_fail(diag, SW_ERR_LIMIT, "larger than the limit of %d MiB", SW_RESULTS_MAX_BYTES >> 20);
     if (s->depth > SW_RESULTS_MAX_DEPTH)
         return sw_fail(diag, SW_ERR_LIMIT, "nested deeper than the limit of %d levels", SW_RESULTS_MAX_DEPTH);
     if (s->tests > SW_RESULTS_MAX_TESTS)
@@ -27,59 +17,91 @@ static sw_status check(const scanner *s, const extent *part, sw_diag *diag)
     if (s->objects > SW_RESULTS_MAX_OBJECTS)
         return sw_fail(diag, SW_ERR_LIMIT, "more than the limit of %d objects and arrays",
                        SW_RESULTS_MAX_OBJECTS);
-    if (part->objects > SW_ENTRY_MAX_OBJECTS)
+    if (s->extents[of_entry].objects > SW_ENTRY_MAX_OBJECTS)
         return sw_fail(diag, SW_ERR_LIMIT, "%s has more than the limit of %d objects and arrays", what,
                        SW_ENTRY_MAX_OBJECTS);
-    if (part->values > SW_ENTRY_MAX_VALUES)
+    if (s->extents[of_entry].values > SW_ENTRY_MAX_VALUES)
         return sw_fail(diag, SW_ERR_LIMIT, "%s has more than the limit of %d values", what,
                        SW_ENTRY_MAX_VALUES);
     return SW_OK;
 }
 
-/* Stops at the start of entry `last` of "tests", counted from 1. */
-static sw_status scan(scanner *s, const char *at, size_t last, sw_diag *diag)
+/* Up to the string's end, or to `end`. An escape counts as one byte. */
+static const char *take_string(sw_scanner *s, const char *at, const char *end)
 {
-    for (*s = (scanner){ .line = 1 }; *at && s->tests < last; at += *at != '\0') {
-        extent *part = s->in_tests && s->depth > 2 ? &s->entry : &s->rest;
-        size_t plain = strcspn(at, s->in_string ? "\"\\" : "\"\n,{}[]");
-        at += plain;
-        s->string_bytes = s->in_string ? s->string_bytes + plain + 1 : 0;
-        if (*at == '"' && s->depth == 1 && !s->in_string)
-            s->in_tests = strncmp(at, "\"tests\"", 7) == 0;
-        s->in_string ^= *at == '"';
-        s->line += *at == '\n';
-        s->depth -= s->depth && (*at == '}' || *at == ']');
-        bool opens = *at == '{' || *at == '[';
-        part->values += *at == ',';
-        s->objects += opens;
-        if (opens && ++s->depth == 3 && s->in_tests) {
-            s->tests++;
-            s->entry = (extent){ 0 };
-        } else {
-            part->objects += opens;
+    const char *start = at;
+    size_t before = s->string_bytes, escapes = 0;
+    for (at += s->is_escaped; at < end && *at != '"'; at++) {
+        if (*at == '\\') {
+            at++;
+            escapes++;
         }
-        at += *at == '\\';
-        SW_TRY(check(s, part, diag));
     }
-    return SW_OK;
+    s->is_escaped = at > end;
+    s->in_string = at >= end;
+    size_t length = (size_t)((s->in_string ? end : at) - start);
+    s->string_bytes += length - escapes;
+    if (s->depth == 1) {
+        for (size_t i = 0; i < length && before + i < sizeof s->key; i++)
+            s->key[before + i] = start[i];
+        s->key_is_tests = s->string_bytes == 5 && memcmp(s->key, "tests", 5) == 0;
+    }
+    return s->in_string ? end : at + 1;
 }
 
-sw_status sw_limits_check(const char *text, bool whole, sw_diag *diag)
+static void open_bracket(sw_scanner *s, char bracket)
 {
-    if (strlen(text) > SW_RESULTS_MAX_BYTES)
-        return sw_fail(diag, SW_ERR_LIMIT, "larger than the limit of %d MiB", SW_RESULTS_MAX_BYTES >> 20);
-    scanner s;
-    sw_status status = scan(&s, text, SIZE_MAX, diag);
-    if (status == SW_OK && whole && s.depth)
-        status = sw_fail(diag, SW_ERR_INPUT, "the file is cut short, or a quote or bracket is not closed");
+    s->objects++;
+    s->extents[s->in_entry].objects++;
+    if (++s->depth == 2)
+        s->in_tests = s->key_is_tests && bracket == '[';
+    if (s->depth == 3 && s->in_tests && bracket == '{') {
+        s->in_entry = true;
+        s->tests++;
+        s->extents[true].objects = s->extents[true].values = 0;
+    }
+}
+
+sw_status sw_scanner_take(sw_scanner *s, const char *bytes, size_t size, size_t *taken, sw_diag *diag)
+{
+    const char *at = bytes, *end = bytes + size;
+    bool was_in_entry = s->in_entry;
+    while (at < end && s->in_entry == was_in_entry && s->depth <= SW_RESULTS_MAX_DEPTH &&
+           s->string_bytes <= SW_RESULTS_MAX_STRING) {
+        if (s->in_string) {
+            at = take_string(s, at, end);
+            continue;
+        }
+        while (at + 1 < end && *at == ' ')
+            at++;
+        char next = *at++;
+        s->newlines += next == '\n';
+        s->extents[was_in_entry].values += next == ',';
+        if (next == '"') {
+            s->in_string = true;
+            s->string_bytes = 0;
+        } else if (next == '{' || next == '[') {
+            open_bracket(s, next);
+        } else if ((next == '}' || next == ']') && s->depth) {
+            s->in_entry &= --s->depth > 2;
+        }
+    }
+    *taken = (size_t)(at - bytes);
+    s->bytes += *taken;
+    sw_status status = check(s, was_in_entry, diag);
     if (status != SW_OK)
-        diag->line = s.line;
+        diag->line = (unsigned)s->newlines + 1;
     return status;
 }
 
-unsigned sw_limits_line_of_test(const char *text, size_t index)
+sw_status sw_scanner_take_all(sw_scanner *scanner, const char *bytes, size_t size, sw_diag *diag)
 {
-    scanner s;
-    scan(&s, text, index + 1, &(sw_diag){ 0 });
-    return s.tests ? s.line : 1;
+    for (size_t done = 0, taken; done < size; done += taken)
+        SW_TRY(sw_scanner_take(scanner, bytes + done, size - done, &taken, diag));
+    return SW_OK;
+}
+
+sw_status sw_limits_check(const char *text, sw_diag *diag)
+{
+    return sw_scanner_take_all(&(sw_scanner){ 0 }, text, strlen(text), diag);
 }

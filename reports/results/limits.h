@@ -18,10 +18,27 @@ enum {
     SW_ENTRY_MAX_VALUES = 16000000,
 };
 
-/* Check `text`, a `whole` file or its start. `diag` gets a line, but no file. */
-sw_status sw_limits_check(const char *text, bool whole, sw_diag *diag);
+/* Follows the strings and brackets of a file that comes in parts. It parses nothing. Start it as { 0 }. */
+typedef struct {
+    size_t newlines, depth, bytes;
+    bool in_entry; /* of "tests" */
 
-/* The line on which entry `index` of "tests" starts, which jansson does not keep. */
-unsigned sw_limits_line_of_test(const char *text, size_t index);
+    bool in_string, is_escaped, key_is_tests, in_tests;
+    char key[8];
+    size_t tests, objects, string_bytes;
+    struct {
+        size_t objects, values;
+    } extents[2]; /* by `in_entry` */
+} sw_scanner;
+
+/* Take bytes until `in_entry` changes, or all `size`. *taken says how many. The brace that starts an entry,
+ * and the one that ends it, are each the last byte of a call. `diag` gets a line, but no file. */
+sw_status sw_scanner_take(sw_scanner *scanner, const char *bytes, size_t size, size_t *taken, sw_diag *diag);
+
+/* The same for all of them. */
+sw_status sw_scanner_take_all(sw_scanner *scanner, const char *bytes, size_t size, sw_diag *diag);
+
+/* Check a whole text. */
+sw_status sw_limits_check(const char *text, sw_diag *diag);
 
 #endif

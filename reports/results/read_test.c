@@ -1,12 +1,15 @@
 #include "base/expect.h"
 #include "base/random.h"
+#include "reports/results/brief.h"
+#include "reports/results/fields.h"
 #include "reports/results/limits.h"
-#include "reports/results/results.h"
+
+#include <stdlib.h>
 
 static sw_status load(const void *text, size_t size, json_t **out, sw_diag *diag)
 {
     FILE *stream = fmemopen((void *)text, size, "r");
-    sw_status status = sw_results_load(stream, "r.json", out, diag);
+    sw_status status = sw_results_load(stream, "r.json", NULL, out, diag);
     fclose(stream);
     return status;
 }
@@ -44,6 +47,9 @@ static void test_bad_files(void)
         { START "{\"name\":\"a\"", 2, "cut short" },
         { START "{\"name\":\"a\"},\n]}", 3, "bad JSON" },
         { START "{\"name\":\"a\"}\n{\"name\":\"b\"}]}", 3, "bad JSON" },
+        { START "null,{\"name\":\"a\"}]}", 1, "each entry of \"tests\" must be an object" },
+        { START "{\"name\":\"a\",\"index\":1\n 2}]}", 3, "bad JSON" },
+        { START "{\"name\":\"a\"]]}", 2, "bad JSON" },
         { START "7]}", 1, "each entry of \"tests\" must be an object" },
         { START "{\"name\":\"a\",\n\"racy\":nope}]}", 3, "bad JSON" },
         { START "{\"name\":\n\"a\"}],\n\"seed\":x}", 4, "bad JSON" },
@@ -152,6 +158,65 @@ static void test_write_then_read_is_identity(void)
     }
 }
 
+/* Enough tests for several threads, and enough text for the spool to move to a file. */
+static json_t *make_large_results(void)
+{
+    static char name[9000];
+    sw_random random = { 2 };
+    json_t *results = sw_results_new();
+    json_object_set_new(results, "devices", json_pack("[{}{}]"));
+    for (int i = 0; i < 1100; i++) {
+        for (size_t at = 0; at + 1 < sizeof name; at++)
+            name[at] = "\"\\{}[], \naaaaaaaaaaaaaaaaaaaaaaa"[sw_random_below(&random, 32)];
+        json_array_append_new(json_object_get(results, "tests"),
+                              json_pack("{si ss s{si s[]} ss si}", "device", i % 2, "name", name + 8990,
+                                        "stress", "device", i, "seed", "source", name, "timeouts", i % 3));
+    }
+    return results;
+}
+
+static void test_briefs_give_back_the_whole_entry(void)
+{
+    json_t *results = make_large_results(), *briefs = NULL, *test;
+    char *indented = json_dumps(results, JSON_INDENT(2));
+    sw_briefing briefing = { .fields = SW_TABULATED };
+    FILE *stream = fmemopen(indented, strlen(indented), "r");
+    EXPECT_INT(sw_results_load(stream, "r.json", &briefing, &briefs, &(sw_diag){ 0 }), SW_OK);
+    EXPECT(briefing.spool.in_file > 0);
+    size_t i, wrong = 0;
+    json_array_foreach(json_object_get(results, "tests"), i, test) {
+        json_t *brief = json_array_get(json_object_get(briefs, "tests"), i),
+               *whole = sw_brief_expand(&briefing, brief);
+        wrong += !json_equal(whole, test) || json_object_get(brief, "source");
+        json_decref(whole);
+        json_object_set_new(test, "seed", json_integer(5));
+        json_object_set_new(brief, "seed", json_integer(5));
+        sw_text text = { 0 };
+        sw_brief_put(&briefing, brief, 0, &text);
+        whole = json_loads(sw_text_string(&text), JSON_REJECT_DUPLICATES, NULL);
+        wrong += !json_equal(whole, test) || strchr(sw_text_string(&text), '\n');
+        json_decref(whole);
+        sw_text_close(&text);
+    }
+    EXPECT_INT(wrong, 0);
+    fclose(stream);
+    sw_spool_close(&briefing.spool);
+    json_decref(briefs);
+    json_decref(results);
+    free(indented);
+}
+
+static void test_first_of_several_errors_is_reported(void)
+{
+    sw_text text = { 0 };
+    sw_text_put(&text, START);
+    for (int i = 0; i < 2000; i++)
+        sw_text_format(&text, "{\"name\":%s},\n", i >= 511 ? "1" : "\"a\"");
+    sw_text_put(&text, "{}]}");
+    expect_refusal(text.data, SW_ERR_INPUT, 513, "must be a string");
+    sw_text_close(&text);
+}
+
 int main(void)
 {
     test_bad_files();
@@ -159,5 +224,7 @@ int main(void)
     test_encodings();
     test_hidden_violation();
     test_write_then_read_is_identity();
+    test_briefs_give_back_the_whole_entry();
+    test_first_of_several_errors_is_reported();
     return sw_expect_status();
 }

@@ -3,6 +3,7 @@
 #include "base/encoding.h"
 #include "base/random.h"
 #include "base/version.h"
+#include "reports/results/brief.h"
 #include "reports/results/limits.h"
 
 #include <math.h>
@@ -43,6 +44,12 @@ bool sw_test_is_control(const json_t *test)
 bool sw_test_is_extra(const json_t *test)
 {
     return sw_test_is_control(test) || json_is_true(json_object_get(test, "soak"));
+}
+
+bool sw_test_failed(const json_t *test)
+{
+    sw_verdict verdict = sw_results_verdict(test);
+    return verdict == SW_VERDICT_VIOLATION || verdict == SW_VERDICT_ERROR;
 }
 
 bool sw_test_is_known(const json_t *test)
@@ -161,7 +168,8 @@ void sw_json_put(sw_text *out, const json_t *value)
         out->failed = true;
 }
 
-void sw_results_format(const json_t *results, sw_text *out)
+/* Up to the first entry of the long list, whose key it returns. */
+static const char *put_header(const json_t *results, sw_text *out)
 {
     const char *key, *list = json_object_get(results, "costs") ? "costs" : "tests";
     json_t *value;
@@ -177,23 +185,48 @@ void sw_results_format(const json_t *results, sw_text *out)
         sw_text_put(out, ",\n");
     }
     sw_text_format(out, "\"%s\": [", list);
-    size_t i;
-    json_array_foreach(json_object_get(results, list), i, value) {
-        sw_text_put(out, i ? ",\n" : "\n");
-        sw_json_put(out, value);
-    }
-    sw_text_put(out, "\n]}\n");
+    return list;
 }
 
-sw_status sw_results_serialise(const json_t *results, sw_text *out, sw_diag *diag)
+/* An entry of the list, or past the last, the end of the file. */
+static void put_entry(const json_t *list, size_t index, const sw_briefing *briefing, sw_text *out)
 {
-    sw_results_format(results, out);
-    SW_TRY(sw_text_status(out, diag));
-    if (sw_limits_check(out->data, true, diag) != SW_OK)
-        return sw_fail(diag, SW_ERR_LIMIT,
-                       "the results could not be read back, so take fewer tests at a time: %.900s",
-                       diag->message);
-    return SW_OK;
+    bool is_end = index == json_array_size(list);
+    sw_text_put(out, is_end ? "\n]}\n" : index ? ",\n" : "\n");
+    if (!is_end)
+        sw_brief_put(briefing, json_array_get(list, index), 0, out);
+}
+
+void sw_results_format(const json_t *results, sw_text *out)
+{
+    const json_t *list = json_object_get(results, put_header(results, out));
+    for (size_t i = 0; i <= json_array_size(list); i++)
+        put_entry(list, i, NULL, out);
+}
+
+sw_status sw_results_write(const json_t *results, const sw_briefing *briefing, const char *path,
+                           sw_diag *diag)
+{
+    sw_spool file = { 0 };
+    sw_scanner limits = { 0 };
+    sw_text part = { 0 };
+    sw_status status = SW_OK;
+    const json_t *list = json_object_get(results, put_header(results, &part));
+    for (size_t i = 0; i <= json_array_size(list) && status == SW_OK; i++) {
+        put_entry(list, i, briefing, &part);
+        status = sw_text_status(&part, diag);
+        if (status == SW_OK && sw_scanner_take_all(&limits, part.data, part.size, diag) != SW_OK)
+            status = sw_fail(diag, SW_ERR_LIMIT,
+                             "the results could not be read back, so take fewer tests at a time: %.900s",
+                             diag->message);
+        sw_spool_append(&file, part.data, part.size);
+        sw_text_clear(&part);
+    }
+    if (status == SW_OK)
+        status = sw_spool_save(&file, path, diag);
+    sw_spool_close(&file);
+    sw_text_close(&part);
+    return status;
 }
 
 typedef struct {

@@ -6,7 +6,7 @@
 
 #include "base/diag.h"
 #include "base/hash.h"
-#include "base/text.h"
+#include "reports/results/spool.h"
 
 #include <jansson.h>
 #include <stdbool.h>
@@ -42,6 +42,8 @@ bool sw_test_is_control(const json_t *test);
  */
 bool sw_test_is_extra(const json_t *test);
 
+bool sw_test_failed(const json_t *test); /* a violation, known or not, or an error */
+
 /* Whether it is a violation that the run's --known file listed. */
 bool sw_test_is_known(const json_t *test);
 
@@ -52,21 +54,27 @@ sw_grade sw_test_grade(const json_t *test);
 /* A document with "schema", "tool" and an empty "tests". NULL if memory runs out. */
 json_t *sw_results_new(void);
 
-/* Read and check a results file, with whatever an interrupted run had finished. The caller releases *out. */
-sw_status sw_results_read(const char *path, json_t **out, sw_diag *diag);
+typedef struct sw_briefing sw_briefing;
+
+/* Read and check a results file, with whatever an interrupted run had finished. The caller releases *out. Its
+ * tests are briefs (see brief.h), or whole if `briefing` is NULL. */
+sw_status sw_results_read(const char *path, sw_briefing *briefing, json_t **out, sw_diag *diag);
 
 /* The same, refusing the output of `check`, which has no verdicts, and of `audit` unless `or_audit` is set.
  */
-sw_status sw_results_read_run(const char *path, bool or_audit, json_t **out, sw_diag *diag);
+sw_status sw_results_read_run(const char *path, bool or_audit, sw_briefing *briefing, json_t **out,
+                              sw_diag *diag);
 
 /* The same from an open stream, which `name` stands for in messages. It looks for no journal. */
-sw_status sw_results_load(FILE *stream, const char *name, json_t **out, sw_diag *diag);
+sw_status sw_results_load(FILE *stream, const char *name, sw_briefing *briefing, json_t **out, sw_diag *diag);
 
 /* Append the document as it is stored: a line for each top-level field, and for each test or cost. */
 void sw_results_format(const json_t *results, sw_text *out);
 
-/* The same for a file, refusing with SW_ERR_LIMIT what sw_results_read would refuse for its size. */
-sw_status sw_results_serialise(const json_t *results, sw_text *out, sw_diag *diag);
+/* The same into a file, or to standard output if `path` is "-". It refuses with SW_ERR_LIMIT what
+ * sw_results_read would refuse for its size. `briefing` is that of the tests, or NULL. */
+sw_status sw_results_write(const json_t *results, const sw_briefing *briefing, const char *path,
+                           sw_diag *diag);
 
 /* Order the tests by device, then index. */
 sw_status sw_results_sort(json_t *results, sw_diag *diag);

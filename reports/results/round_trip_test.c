@@ -60,7 +60,7 @@ static json_t *make_test(size_t index, uint32_t states, uint32_t width)
 static void expect_read_back(const char *path, const json_t *tests)
 {
     json_t *again;
-    if (!EXPECT_INT(sw_results_read(path, &again, &diag), SW_OK)) {
+    if (!EXPECT_INT(sw_results_read(path, NULL, &again, &diag), SW_OK)) {
         sw_diag_print(&diag, stderr);
         return;
     }

@@ -1,7 +1,7 @@
 #include "reports/results/store.h"
 
 #include "base/clock.h"
-#include "base/file.h"
+
 #include "reports/results/journal.h"
 #include "reports/results/judgement.h"
 #include "reports/results/limits.h"
@@ -44,7 +44,7 @@ static sw_status append_line(sw_store *store, sw_diag *diag)
 {
     sw_text_put(&store->line, "\n");
     SW_TRY(sw_text_status(&store->line, diag));
-    SW_TRY(sw_limits_check(store->line.data, false, diag));
+    SW_TRY(sw_limits_check(store->line.data, diag));
     if ((size_t)store->journal_size + store->line.size > SW_RESULTS_MAX_BYTES ||
         sw_field_size(store->results, "tests") > SW_RESULTS_MAX_TESTS)
         return fail_on_journal(store, EFBIG, diag);
@@ -61,14 +61,10 @@ static sw_status append_line(sw_store *store, sw_diag *diag)
 
 static sw_status write_file(sw_store *store, const char *token, sw_diag *diag)
 {
-    sw_text text = { 0 };
     if (token && json_object_set_new(store->results, "journal", json_string(token)) != 0)
         return sw_fail_nomem(diag);
-    sw_status status = sw_results_serialise(store->results, &text, diag);
+    sw_status status = sw_results_write(store->results, NULL, store->path.data, diag);
     json_object_del(store->results, "journal");
-    if (status == SW_OK)
-        status = sw_file_write(store->path.data, text.data, text.size, diag);
-    sw_text_close(&text);
     return status;
 }
 

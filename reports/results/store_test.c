@@ -28,7 +28,7 @@ static sw_store *start(json_t *results)
 static size_t count_stored(bool complete)
 {
     json_t *results, *test;
-    if (!EXPECT_INT(sw_results_read(path, &results, &diag), SW_OK))
+    if (!EXPECT_INT(sw_results_read(path, NULL, &results, &diag), SW_OK))
         sw_diag_print(&diag, stderr);
     EXPECT_INT(sw_results_complete(results), complete);
     EXPECT(!json_object_get(results, "journal"));
@@ -73,7 +73,7 @@ static void test_journal(void)
     EXPECT_INT(sw_file_read(journal, 1 << 20, &old, &diag), SW_OK);
     append_to_journal("\n");
     json_t *results;
-    EXPECT_INT(sw_results_read(path, &results, &diag), SW_ERR_INPUT);
+    EXPECT_INT(sw_results_read(path, NULL, &results, &diag), SW_ERR_INPUT);
     EXPECT_CONTAINS(diag.file, ".journal");
     EXPECT_INT(diag.line, 4);
 
@@ -88,7 +88,7 @@ static void put_for_ever(int fd)
 {
     json_t *results;
     sw_store *store;
-    if (sw_results_read(path, &results, &diag) != SW_OK ||
+    if (sw_results_read(path, NULL, &results, &diag) != SW_OK ||
         sw_store_open(path, results, &store, &diag) != SW_OK)
         _exit(1);
     for (size_t count = sw_field_size(results, "tests");;) {

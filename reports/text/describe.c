@@ -60,12 +60,6 @@ const json_t *sw_tests_find_style(const json_t *tests, unsigned style)
     return NULL;
 }
 
-bool sw_test_failed(const json_t *test)
-{
-    sw_verdict verdict = sw_results_verdict(test);
-    return verdict == SW_VERDICT_VIOLATION || verdict == SW_VERDICT_ERROR;
-}
-
 sw_tally sw_tally_tests(const json_t *tests)
 {
     sw_tally tally = { .tests = json_array_size(tests) };

@@ -43,8 +43,6 @@ const sw_verdict_style *sw_style_of_verdict(sw_verdict verdict);
 /* The first of `tests` with that style, or NULL. */
 const json_t *sw_tests_find_style(const json_t *tests, unsigned style);
 
-bool sw_test_failed(const json_t *test); /* a violation or an error */
-
 typedef struct {
     size_t tests, with_hazards;
 

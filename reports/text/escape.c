@@ -85,5 +85,12 @@ void sw_escape_cut(sw_text *out, sw_syntax syntax, const char *text, size_t limi
 
 void sw_escape(sw_text *out, sw_syntax syntax, const char *text)
 {
-    sw_escape_cut(out, syntax, text, SIZE_MAX);
+    size_t plain =
+        0; /* most texts are printable ASCII from end to end, and a page has hundreds of megabytes */
+    while (text[plain] >= ' ' && text[plain] < 0x7f)
+        plain++;
+    if (!text[plain] && syntax != SW_AS_GNUPLOT && !strpbrk(text, special[syntax]))
+        sw_text_append(out, text, plain);
+    else
+        sw_escape_cut(out, syntax, text, SIZE_MAX);
 }

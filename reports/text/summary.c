@@ -1,5 +1,6 @@
 #include "reports/text/summary.h"
 
+#include "reports/results/brief.h"
 #include "reports/results/judgement.h"
 #include "reports/text/describe.h"
 #include "reports/text/escape.h"
@@ -19,6 +20,7 @@ enum {
 
 typedef struct {
     const json_t *results, *tests;
+    const sw_briefing *briefing;
     sw_text out;
     sw_text line; /* plain text, on its way to `out` */
 } printer;
@@ -79,7 +81,8 @@ static void print_notes(printer *p, const json_t *test)
 
 static void print_states(printer *p, const json_t *test)
 {
-    sw_states states = sw_states_join(test);
+    json_t *whole = sw_brief_expand(p->briefing, test);
+    sw_states states = sw_states_join(whole);
     for (size_t i = 0; i < states.count && i < MAX_STATES; i++) {
         const sw_state_row *row = &states.rows[i];
         sw_text_format(&p->line, "  %14.0f  %-19s  %s%s", row->count, sw_state_kind_names[row->kind],
@@ -89,6 +92,7 @@ static void print_states(printer *p, const json_t *test)
     if (states.count > MAX_STATES)
         sw_text_format(&p->out, "  ... and %zu more states\n", states.count - MAX_STATES);
     sw_states_close(&states, &p->out);
+    json_decref(whole);
 }
 
 static void print_each(printer *p)
@@ -214,9 +218,9 @@ static void print_sign_off_and_soak(printer *p)
         end_line(p);
 }
 
-void sw_summary_print(const json_t *results, FILE *stream)
+void sw_summary_print(const json_t *results, const sw_briefing *briefing, FILE *stream)
 {
-    printer p = { .results = results, .tests = json_object_get(results, "tests") };
+    printer p = { .results = results, .briefing = briefing, .tests = json_object_get(results, "tests") };
     sw_tally total = sw_tally_tests(p.tests);
     json_t *groups = sw_results_group(results, true);
     print_failures(&p, groups, SW_STYLE_VIOLATION, "VIOLATION");

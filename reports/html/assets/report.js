@@ -3,9 +3,9 @@
 
 const PAGE = 200, MAX_STATES = 500;
 const byId = id => document.getElementById(id);
-const index = JSON.parse(byId("index").textContent);
+const [index, testRows] = JSON.parse(byId("index").textContent);
 const devices = index.devices || [];
-const tests = index.tests.map(([name, look, cell, device, evidence, spread, description, hash], id) => {
+const tests = testRows.map(([name, look, cell, device, evidence, spread, description, hash], id) => {
     const [family, orders] = index.rows[Math.floor(cell / index.columns.length)];
     const [memory, threads, scope] = index.columns[cell % index.columns.length];
     const words = [name, description, evidence, spread, hash].join("\n").toLowerCase();
@@ -46,7 +46,34 @@ function groupBy(key) {
 let detailLines;
 function detailOf(test) {
     detailLines = detailLines || byId("details").textContent.split("\n");
-    return JSON.parse(detailLines[test.id]);
+    // A 64-bit value does not fit in a number, so it becomes a string.
+    const keepDigits = token => /^-?\d{16,}$/.test(token) ? `"${token}"` : token;
+    return JSON.parse(detailLines[test.id].replace(/"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g, keepDigits));
+}
+
+// The rows of a test's plot, as text/state_table.c makes them for gnuplot: [label, count, kind, target].
+const [VIOLATION, FORBIDDEN, SEEN, UNSEEN] = [0, 1, 2, 3];
+function joinStates(test, detail) {
+    const rows = new Map(), allowed = detail.allowed || [];
+    const rowFor = (state, kind) => {
+        const terms = Object.entries(state).map(([name, value]) => `${name}=${value}`), key = [...terms].sort().join();
+        return rows.get(key) || rows.set(key, { label: terms.join(" ") || "(ended)", count: 0, kind }).get(key);
+    };
+    allowed.forEach(state => rowFor(state, UNSEEN));
+    detail.targets?.forEach(at => allowed[at] && (rowFor(allowed[at], UNSEEN).target = true));
+    detail.forbidden_targets?.forEach(state => rowFor(state, FORBIDDEN).target = true);
+    for (const seen of detail.observed || []) {
+        const row = rowFor(seen.state, seen.allowed ? UNSEEN : FORBIDDEN);
+        row.count += Number(seen.count);
+        row.target ||= seen.target;
+        row.kind = (seen.allowed === false || row.kind <= FORBIDDEN ? VIOLATION : SEEN) + (row.count ? 0 : 1);
+    }
+    const states = [...rows.values()], rank = row => row.kind <= FORBIDDEN ? row.kind : row.target ? 2 : 3;
+    const forbids = detail.target_allowed === false || /^(held|unexercised)/.test(test.verdict);
+    if (forbids && !states.some(row => row.target))
+        states.push({ label: detail.question || "the target", count: 0, kind: FORBIDDEN, target: true });
+    return states.sort((a, b) => rank(a) - rank(b) || b.count - a.count || (a.label < b.label ? -1 : 1))
+                 .map(({ label, count, kind, target }) => [label, count, kind, target]);
 }
 
 // The axis has one step more than it has decades: its first step runs from 0 to 1.
@@ -105,11 +132,12 @@ function drawNotes(title, notes) {
 
 function drawDetail(test) {
     const detail = detailOf(test), heading = text => make("h3", {}, text), note = text => text ? make("p", {}, text) : null;
+    const states = joinStates(test, detail);
     return make("div", { className: "detail" },
         note(test.description), note(detail.reason === test.evidence ? "" : detail.reason),
         ...drawNotes("Hazards", detail.hazards), ...drawNotes("Assumptions", detail.assumptions),
         heading("States"), note(detail.question && `Target: ${detail.question}`),
-        detail.states.length ? drawPlot(detail.states) : note("No final state."),
+        states.length ? drawPlot(states) : note("No final state."),
         heading("Explanation"), note(detail.explanation || "None was recorded; try 'scopewise explain'."),
         ...[detail.hang, detail.separate, detail.undefined, detail.incomplete]
             .map(text => typeof text === "string" && ![detail.explanation, detail.reason].join().includes(text) ? note(text) : null),

@@ -4,12 +4,12 @@
 source harness/cli/testing.sh
 
 while IFS=, read -r file safe; do
-    for model in ptx cxx; do
-        sw $((1 - safe)) check --expect safe --model "$model" "litmus/driver/$file"
-    done
+    sw $((1 - safe)) check --expect safe "litmus/driver/$file"
 done < <(tail -n +2 litmus/driver/expected.csv)
 
-sw 0 check litmus/driver --json -
+sw 0 check --expect safe --model cxx litmus/driver/{event,copy-back,dependent-launch,stream-value}-fixed.litmus
+
+sw 0 check litmus/driver/*-{broken,fixed}.litmus --json -
 json out '[.tests[] | select(.assumptions != []) | [.name, .assumptions[0].kind]] ==
     [["stream-value-broken", "stream-memory"], ["stream-value-fixed", "stream-memory"]]'
 

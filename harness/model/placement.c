@@ -39,7 +39,7 @@ static bool has_reader(const sw_program *program, const sw_event *write, bool el
 /* Blocks that each use their own copy among their own threads are not talking to each other. */
 static bool misses(const sw_program *program, const sw_event *write, const sw_event *read)
 {
-    return write->writes && write->cell != read->cell && sw_cells_correspond(write->cell, read->cell) &&
+    return write->writes && write->thread != read->thread && write->cell != read->cell && sw_cells_correspond(write->cell, read->cell) &&
            expects_message(program, read) &&
            (!has_other_writer(program, read) ||
             !has_reader(program, write, sw_op_is(write->instruction->op, SW_RETRIES)));

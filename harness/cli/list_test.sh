@@ -32,7 +32,7 @@ sw 0 list "$work/odd.litmus" --filter $'a[1]\033[2J'
 has out 'a[1]?[2J'
 
 # The manual gives the sizes that the suites have.
-for suite in core standard full conformance; do
+for suite in core standard full conformance driver; do
     sw 0 list --suite "$suite"
     tr -d , <docs/reference/suites.md | grep -qF "| \`$suite\` | $(wc -l <"$work/out") |" || fail "docs/reference/suites.md is wrong about $suite"
 done

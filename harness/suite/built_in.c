@@ -42,9 +42,15 @@ static bool is_not_core(const char *family, const char *path)
     return !is_core(family, path);
 }
 
+static bool is_driver(const char *family, const char *path)
+{
+    (void)path;
+    return strcmp(family, "driver") == 0;
+}
+
 static bool is_driver_guarantee(const char *family, const char *path)
 {
-    return strcmp(family, "driver") == 0 && !strstr(path, "-broken");
+    return is_driver(family, path) && !strstr(path, "-broken");
 }
 
 static sw_status add_files(const sw_sink *sink, bool (*is_wanted)(const char *family, const char *path))
@@ -70,14 +76,17 @@ static sw_status add_suite(sw_generator *generator, const char *name)
 {
     const sw_sink *sink = generator->sink;
     bool full = strcmp(name, "full") == 0, standard = strcmp(name, "standard") == 0;
-    if (strcmp(name, "conformance") == 0) {
+    bool conformance = strcmp(name, "conformance") == 0;
+    if (conformance)
         SW_TRY(sw_generate_conformance(generator));
-        SW_TRY(add_files(sink, is_driver_guarantee));
+    if (conformance || strcmp(name, "driver") == 0) {
+        SW_TRY(add_files(sink, conformance ? is_driver_guarantee : is_driver));
         return sw_generate_driver(generator);
     }
     if (!full && !standard && strcmp(name, "core") != 0)
         return sw_fail(sink->diag, SW_ERR_INPUT,
-                       "unknown suite '%s'; the suites are core, standard, full and conformance", name);
+                       "unknown suite '%s'; the suites are core, standard, full, conformance and driver",
+                       name);
     SW_TRY(add_files(sink, is_core));
     if (!full && !standard)
         return SW_OK;

@@ -38,6 +38,6 @@ void sw_suite_close(sw_suite *suite);
 /* The value of --via if none is given. Takes NULL. */
 const char *sw_suite_default_via(const char *suite);
 
-#define SW_SUITE_CHOICES "core|standard|full|conformance"
+#define SW_SUITE_CHOICES "core|standard|full|conformance|driver"
 
 #endif

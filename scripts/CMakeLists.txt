@@ -6,11 +6,18 @@ set(family_seconds 3)
 file(GLOB families CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/litmus" "${PROJECT_SOURCE_DIR}/litmus/*/*.litmus")
 list(TRANSFORM families REPLACE "/.*" "")
 list(REMOVE_DUPLICATES families)
+list(REMOVE_ITEM families driver) # most of that family is generated, so it comes from a suite
+set(driver_seconds 60)
+set(conformance_seconds 100)
 
 if(PROJECT_IS_TOP_LEVEL)
+    set(known --known "${PROJECT_SOURCE_DIR}/reports/known-faults.txt")
     foreach(family IN LISTS families)
-        scopewise_add_tests(NAME gpu.${family} PATHS "${PROJECT_SOURCE_DIR}/litmus/${family}" SECONDS ${family_seconds})
+        scopewise_add_tests(NAME gpu.${family} PATHS "${PROJECT_SOURCE_DIR}/litmus/${family}" SECONDS ${family_seconds}
+                            ARGS ${known})
     endforeach()
+    scopewise_add_tests(NAME gpu.driver SUITE driver SECONDS ${driver_seconds} ARGS ${known})
+    scopewise_add_tests(NAME gpu.conformance SUITE conformance SECONDS ${conformance_seconds} ARGS ${known})
     scopewise_add_tests(NAME gpu.self-check SECONDS 2 ARGS --self-check PATHS "${PROJECT_SOURCE_DIR}/harness/codegen/testdata"
         "${PROJECT_SOURCE_DIR}/litmus/field/cluster-mailbox-fixed.litmus"
         "${PROJECT_SOURCE_DIR}/litmus/field/signal-host-fixed.litmus"
@@ -53,7 +60,7 @@ install(FILES "${CMAKE_CURRENT_BINARY_DIR}/scopewise.1" DESTINATION "${CMAKE_INS
 install(FILES "${CMAKE_CURRENT_BINARY_DIR}/installed-tests.cmake" DESTINATION "${data}/ctest" RENAME CTestTestfile.cmake)
 install(FILES package/scopewiseTests.cmake package/resources.cmake DESTINATION "${CMAKE_INSTALL_DATADIR}/cmake/scopewise")
 install(PROGRAMS package/run-on-gpu DESTINATION "${CMAKE_INSTALL_DATADIR}/cmake/scopewise")
-install(FILES ../reports/results.schema.json DESTINATION "${data}")
+install(FILES ../reports/results.schema.json ../reports/known-faults.txt DESTINATION "${data}")
 install(DIRECTORY ../litmus DESTINATION "${data}")
 install(DIRECTORY cluster DESTINATION "${data}" USE_SOURCE_PERMISSIONS PATTERN try-slurm EXCLUDE)
 install(FILES ../README.md TYPE DOC OPTIONAL)

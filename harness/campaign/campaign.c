@@ -302,9 +302,9 @@ sw_status sw_campaign_run_one(const sw_campaign *campaign, const sw_suite_entry 
     return sw_campaign_run(&single, &(sw_job){ test, 0 }, 1, diag);
 }
 
-double sw_campaign_usual_seconds(size_t tests)
+double sw_campaign_usual_seconds(size_t tests, double most)
 {
-    return fmin(fmax(round((double)tests / 9), 2), 60);
+    return fmin(fmax(round((double)tests / 9), 2), most);
 }
 
 sw_status sw_campaign_describe(const sw_device_info *info, bool jit, json_t **out, sw_diag *diag)

@@ -56,7 +56,7 @@ sw_status sw_campaign_run_one(const sw_campaign *campaign, const sw_suite_entry 
                               sw_diag *diag);
 
 /* How long a run of that many tests takes unless the user says. */
-double sw_campaign_usual_seconds(size_t tests);
+double sw_campaign_usual_seconds(size_t tests, double most);
 
 /* An entry of "devices". SW_ERR_UNSUPPORTED if the device's compiler is missing. */
 sw_status sw_campaign_describe(const sw_device_info *info, bool jit, json_t **out, sw_diag *diag);

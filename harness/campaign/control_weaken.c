@@ -195,6 +195,7 @@ bool sw_control_weaken(sw_control_draft *draft, int number)
     };
     for (size_t row = 0; row < SW_COUNT(rows); row++) {
         draft->is_slight = rows[row].is_slight;
+        draft->is_spare = rows[row].steps == (RELAX | NO_BARRIERS);
         if (rows[row].extent == ONE_EDGE && drop_edge(draft, &number))
             return true;
         if (rows[row].extent == ONE_THREAD && number < draft->copy->thread_count) {

@@ -48,7 +48,9 @@ sw_status sw_control_make(sw_arena *arena, const sw_test *test, sw_control_kind 
     draft.copy->description = "";
     bool applies = kinds[kind].change(&draft, number) && parses_back(draft.copy);
     sw_arena_close(&scratch);
-    *out = (sw_control_candidate){ .is_slight = draft.is_slight, .is_last = draft.is_last };
+    *out = (sw_control_candidate){ .is_slight = draft.is_slight,
+                                   .is_spare = draft.is_spare,
+                                   .is_last = draft.is_last };
     if (!applies)
         return SW_OK;
 

@@ -16,6 +16,7 @@ const char *sw_control_kind_name(sw_control_kind kind);
 typedef struct {
     const sw_test *test; /* NULL if this step does not apply */
     bool is_slight;      /* of these, the first that allows the target is enough */
+    bool is_spare;       /* another candidate nearly always shows if this one does */
     bool is_last;        /* there is no such number, and no higher one */
 } sw_control_candidate;
 
@@ -32,7 +33,7 @@ typedef struct {
     sw_arena *arena;
     sw_test *copy;
     char how[48];
-    bool is_slight, is_last;
+    bool is_slight, is_spare, is_last;
 } sw_control_draft;
 
 bool sw_control_weaken(sw_control_draft *draft, int number);

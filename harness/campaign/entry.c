@@ -1,12 +1,16 @@
 #include "campaign/entry.h"
 
+#include "advice/vendor_faults.h"
 #include "campaign/classify.h"
 #include "campaign/judge.h"
 #include "device/plan.h"
 #include "model/answer_json.h"
 #include "model/explain/explain.h"
 #include "reports/results/fields.h"
+#include "suite/coverage.h"
 #include "syntax/print.h"
+
+#include <string.h>
 
 /* Takes the text. */
 static json_t *string_from(sw_text *text)
@@ -19,6 +23,40 @@ static json_t *string_from(sw_text *text)
 static json_t *count_of(uint64_t count)
 {
     return json_integer((json_int_t)count);
+}
+
+/* Takes the text. */
+static json_t *list_lines(sw_text *text)
+{
+    json_t *list = json_array();
+    for (const char *at = sw_text_string(text), *end; (end = strchr(at, '\n')) != NULL; at = end + 1)
+        text->failed |= json_array_append_new(list, json_stringn(at, (size_t)(end - at))) != 0;
+    if (text->failed) {
+        json_decref(list);
+        list = NULL;
+    }
+    sw_text_close(text);
+    return list;
+}
+
+static json_t *describe_coverage(const sw_test *test)
+{
+    sw_text clauses = { 0 }, forms = { 0 };
+    sw_test_covers(test, &clauses, &forms);
+    return json_pack("{so so}", "clauses", list_lines(&clauses), "forms", list_lines(&forms));
+}
+
+sw_status sw_entry_add_warnings(json_t *entry, const sw_test *test, sw_text *text, sw_diag *diag)
+{
+    sw_arena arena = { 0 };
+    sw_note_list faults = { .arena = &arena };
+    sw_note_vendor_faults(test, &faults);
+    if (text)
+        sw_notes_print(faults.first, "  warning", text);
+    bool failed = faults.failed ||
+                  (faults.first && json_object_set_new(entry, "warnings", sw_notes_json(faults.first)) != 0);
+    sw_arena_close(&arena);
+    return failed ? sw_fail_nomem(diag) : SW_OK;
 }
 
 static int add_question(json_t *entry, const sw_test_state *test_state, const sw_test *test,
@@ -124,6 +162,8 @@ sw_status sw_entry_make(const sw_campaign *campaign, const sw_job *job, const sw
                                                          "description", test->description, "family",
                                                          sw_json_text(job->entry->family)));
     failed |= json_object_update_new(entry, sw_test_classify(test));
+    failed |= json_object_update_new(entry, describe_coverage(test));
+    failed |= sw_entry_add_warnings(entry, test, NULL, diag) != SW_OK;
     failed |= add_question(entry, test_state, test, campaign->model);
     failed |= add_run(entry, test_state, test, &campaign->device->info);
     *out = failed ? NULL : json_object();

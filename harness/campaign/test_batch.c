@@ -12,7 +12,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-/* Past this many tests, a slight control is used only if it is a test anyway: each new one costs a kernel. */
+/* Each new control costs a kernel. So past this many tests, a slight one is used only if it is a test anyway,
+ * and a spare one waits until the others have failed to show. */
 enum { FEW_TESTS = 256 };
 
 enum { MOST_CANDIDATES = 32 }; /* of one kind, for one test: each is a question to the model */
@@ -121,7 +122,8 @@ static sw_status add_controls(sw_test_batch *batch, sw_test_state *guarded, sw_c
         if (kind != SW_CONTROL_WEAKENED && !shows_by_interleaving(next.test))
             continue;
         sw_test_state *control = find_test(batch, next.test), opened = { 0 };
-        if (!control && !(next.is_slight && batch->job_count > FEW_TESTS)) {
+        bool is_luxury = next.is_slight || (next.is_spare && !batch->is_extended);
+        if (!control && !(is_luxury && batch->job_count > FEW_TESTS)) {
             SW_TRY(open_test(batch, next.test, &opened, diag));
             if (can_control(guarded, &opened))
                 SW_TRY(adopt(batch, &opened, &control, diag));
@@ -255,13 +257,15 @@ sw_status sw_test_batch_extend(sw_test_batch *batch, sw_diag *diag)
         sw_test_state *state = batch->test_states[i];
         if (!needs_control(state) || state->failed || state->total.forbidden || has_seen_control(state))
             continue;
+        if (batch->job_count > FEW_TESTS)
+            SW_TRY(add_controls(batch, state, SW_CONTROL_WEAKENED, SW_WEAKENED_CONTROLS, diag));
         size_t most = state->control_count + (batch->job_count > FEW_TESTS ? 1 : 2);
         SW_TRY(add_controls(batch, state, SW_CONTROL_SPLIT, state->control_count + 1, diag));
         SW_TRY(add_controls(batch, state, SW_CONTROL_REORDERED, most, diag));
     }
     if (batch->test_count == before)
         return SW_OK;
-    find_neighbours(batch, before); /* that these show says nothing of the others' chances */
+    find_neighbours(batch, before); /* that a reordering shows says nothing of a weak state's chances */
     atomic_store(&batch->claimed, before);
     batch->has_thread = pthread_create(&batch->thread, NULL, build_all, batch) == 0;
     return batch->has_thread ? SW_OK : sw_fail_nomem(diag);

@@ -1,3 +1,4 @@
+#include "campaign/entry.h"
 #include "cli/model_input.h"
 #include "cli/results_output.h"
 #include "model/answer_json.h"
@@ -93,12 +94,14 @@ static sw_status check_test(checker *c, const sw_test *test, sw_arena *arena, sw
     SW_TRY(sw_model_check(arena, c->model, test, (sw_machine){ .progress = c->progress }, &allowed, diag));
     count(c, test, &allowed);
     describe(c, test, &allowed, text);
-    SW_TRY(sw_text_status(text, diag));
-    sw_print_plain(sw_text_string(text), c->stream);
+
     json_t *entry = c->writes_json ? sw_answer_test_json(test, c->model, &allowed)
                                    : json_pack("{ss}", "name", test->name);
     if (json_array_append_new(json_object_get(c->results, "tests"), entry) != 0)
         return sw_fail_nomem(diag);
+    SW_TRY(sw_entry_add_warnings(entry, test, text, diag));
+    SW_TRY(sw_text_status(text, diag));
+    sw_print_plain(sw_text_string(text), c->stream);
     return sw_results_add_expectation(c->results, test, &allowed, diag);
 }
 
@@ -197,7 +200,7 @@ static int run(const sw_args *args)
 
 static const sw_option options[] = {
     { "model", "ptx|cxx|sc", "the memory model (default ptx)" },
-    { "suite", "NAME", "check a built-in suite: core, standard or full" },
+    { "suite", "NAME", "check a built-in suite: core, standard, full or conformance" },
     { "filter", "GLOB", "only the tests whose names match" },
     { "json", "FILE|-", "write the results as JSON" },
     { "expect", "safe|race-free",

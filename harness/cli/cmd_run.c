@@ -7,7 +7,8 @@
 #include "reports/results/attempts.h"
 #include "reports/results/fields.h"
 #include "reports/text/describe.h"
-#include "syntax/print.h"
+#include "suite/coverage.h"
+#include "suite/random.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -29,7 +30,7 @@ struct run_state {
     sw_suite suite;
     uint64_t shard, shards, min_held;
     size_t tests; /* in this shard */
-    double seconds;
+    double seconds, soak_seconds;
     bool extended;        /* --resume gives the run more seconds than it had */
     bool unmarked;        /* it goes on from an unfinished file, which release 0.1.0 may have written */
     bool has_finished;    /* the selection: a signal during the soak then cuts nothing short */
@@ -69,10 +70,37 @@ static sw_status parse_shard(run_state *s, sw_diag *diag)
     return SW_OK;
 }
 
+static sw_status parse_soak(run_state *s, sw_diag *diag)
+{
+    static const struct {
+        const char *name;
+        double seconds;
+    } units[] = { { "", 1 }, { "s", 1 }, { "m", 60 }, { "h", 3600 }, { "d", 86400 } };
+    const char *text = sw_args_text(s->args, "soak", NULL);
+    if (!text)
+        return SW_OK;
+    size_t digits = strspn(text, "0123456789.");
+    char *end;
+    double number = strtod(text, &end);
+    for (size_t i = 0; i < SW_COUNT(units) && end == text + digits; i++)
+        if (strcmp(end, units[i].name) == 0)
+            s->soak_seconds = number * units[i].seconds;
+    if (s->soak_seconds > 0 && s->soak_seconds <= 366 * 86400)
+        return SW_OK;
+    return sw_fail(diag, SW_ERR_INPUT,
+                   "--soak takes a time of up to 366 days, such as 90s, 30m, 8h or 2d, not '%s'", text);
+}
+
+static bool is_conformance(const run_state *s)
+{
+    return strcmp(sw_args_text(s->args, "suite", ""), "conformance") == 0;
+}
+
 static sw_status read_options(run_state *s, sw_diag *diag)
 {
     const sw_args *args = s->args;
     SW_TRY(parse_shard(s, diag));
+    SW_TRY(parse_soak(s, diag));
     SW_TRY(sw_args_real(args, "seconds", 0.001, 1e7, &s->seconds, diag));
     SW_TRY(sw_args_real(args, "confidence", 0.01, 0.999999, &s->campaign.confidence, diag));
     SW_TRY(sw_args_count(args, "min-held", 0, UINT32_MAX, &s->min_held, diag));
@@ -80,7 +108,7 @@ static sw_status read_options(run_state *s, sw_diag *diag)
     if (sw_args_has(args, "known"))
         SW_TRY(sw_known_open(&s->output.known, sw_args_text(args, "known", NULL), diag));
     s->campaign.jit = sw_args_has(args, "jit");
-    s->campaign.via = sw_lowering_named(sw_args_text(args, "via", "primitives"));
+
     s->campaign.fresh = sw_args_has(args, "fresh");
     s->campaign.self_check = sw_args_has(args, "self-check");
     sw_selection selection = { args->operands, args->operand_count, sw_args_text(args, "suite", NULL),
@@ -88,8 +116,25 @@ static sw_status read_options(run_state *s, sw_diag *diag)
     SW_TRY(sw_suite_open(&s->suite, &selection, stderr, diag));
     s->tests = (s->suite.count + s->shards - 1 - s->shard) / s->shards;
     if (!sw_args_has(args, "seconds"))
-        s->seconds = sw_campaign_usual_seconds(s->tests);
+        s->seconds = sw_campaign_usual_seconds(s->tests, is_conformance(s) ? 100 : 60);
     return SW_OK;
+}
+
+static void add_requirement(void *context, bool is_clause, const char *name, const char *why_not)
+{
+    json_t **list = context;
+    if (json_array_append_new(*list, json_pack("{ss ss ss*}", "kind", is_clause ? "clause" : "form", "name",
+                                               name, "untested", why_not)) != 0) {
+        json_decref(*list);
+        *list = NULL;
+    }
+}
+
+static sw_status add_requirements(json_t *results, sw_diag *diag)
+{
+    json_t *list = json_array();
+    sw_conformance_items(add_requirement, &list);
+    return sw_record_add(results, SW_JSON_FILE, json_pack("{so}", "requirements", list), diag);
 }
 
 static json_t *describe_run(const run_state *s)
@@ -103,7 +148,7 @@ static json_t *describe_run(const run_state *s)
     sw_hash_hex(all, hex);
     return json_pack("{ss sI sI sI sf ss sb}", "suite", hex, "tests", (json_int_t)s->suite.count, "shard",
                      (json_int_t)s->shard, "shards", (json_int_t)s->shards, "seconds", s->seconds, "via",
-                     sw_args_text(s->args, "via", "primitives"), "jit", s->campaign.jit);
+                     sw_lowering_name(s->campaign.via), "jit", s->campaign.jit);
 }
 
 static sw_status finish_test(void *context, json_t *test, sw_diag *diag)
@@ -243,6 +288,43 @@ static sw_status run_on_devices(run_state *s, sw_hardware *first, sw_diag *diag)
     return opened;
 }
 
+/* A worker process ends with the thread that started it, and a card that faulted has a worker of a thread
+ * that is gone. So every card but the first is opened afresh. */
+static sw_status assign_soak(device_run *d, double seconds, sw_diag *diag)
+{
+    run_state *s = d->run;
+    sw_assignment *assignment = &s->assignments[d->position];
+    sw_backend backend = d->hardware.device->info.backend;
+    if (d->position) {
+        sw_hardware_close(&d->hardware);
+        if (sw_hardware_open(backend, (unsigned)d->position, s->campaign.jit, &d->hardware, diag) != SW_OK)
+            return SW_ERR_SYSTEM;
+    }
+    double earlier_tests = sw_field_number(json_object_get(s->output.results, "soak"), "tests");
+    const uint64_t sources[] = { s->campaign.seed, s->shard, d->position,
+                                 (uint64_t)fmin(earlier_tests, 1e18) };
+    assignment->soak = (sw_soak){ .make = sw_soak_test };
+    for (size_t i = 0; i < SW_COUNT(sources); i++)
+        assignment->soak.seed = sw_random_mix(assignment->soak.seed + 1) ^ sources[i];
+    assignment->campaign.device = d->hardware.device;
+    assignment->campaign.deadline = sw_clock_seconds() + seconds;
+    return SW_OK;
+}
+
+static sw_status soak_devices(run_state *s, sw_diag *diag)
+{
+    double left = s->soak_seconds - sw_field_number(json_object_get(s->output.results, "soak"), "seconds");
+    if (left <= 0 || interrupted)
+        return SW_OK;
+    for (size_t i = 0; i < s->device_count; i++)
+        SW_TRY(assign_soak(&s->devices[i], left, diag));
+    SW_TRY(sw_run_output_note_soak(&s->output, diag));
+    fprintf(stderr, "Soaking with random tests for %.0f s. Ctrl-C ends that early, with complete results.\n",
+            left);
+    SW_TRY(sw_assignments_run(s->assignments, s->device_count, diag));
+    return sw_run_output_note_soak(&s->output, diag);
+}
+
 /* --expect rests on the model, so it holds whether or not there is a device. */
 static sw_status check_expectation(run_state *s, const sw_device *device, sw_diag *diag)
 {
@@ -286,13 +368,18 @@ static sw_status run_selection(run_state *s, sw_hardware *first, sw_diag *diag)
     if (sw_results_add_input(results, s->args, &s->suite, &other) != SW_OK)
         return sw_fail_nomem(diag);
     SW_TRY(status);
+    sw_status found = sw_hardware_choose(s->args, first, &other);
+    sw_backend backend = first->device ? first->device->info.backend : SW_CPU;
+    sw_backend_find(sw_args_text(s->args, "backend", "auto"), &backend);
+    const char *usual_via =
+        sw_suite_default_via(backend == SW_HIP ? NULL : sw_args_text(s->args, "suite", NULL));
+    s->campaign.via = sw_lowering_named(sw_args_text(s->args, "via", usual_via));
     SW_TRY(sw_record_add(
         results, SW_JSON_FILE,
         json_pack("{sI s[] so}", "seed", (json_int_t)s->campaign.seed, "devices", "run", describe_run(s)),
         diag));
-    sw_status found = sw_hardware_choose(s->args, first, &other);
-    sw_backend backend = first->device ? first->device->info.backend : SW_CPU;
-    sw_backend_find(sw_args_text(s->args, "backend", "auto"), &backend);
+    if (is_conformance(s))
+        SW_TRY(add_requirements(results, diag));
     SW_TRY(sw_hardware_model(s->args, backend, &s->campaign.model, diag));
     if (sw_args_has(s->args, "expect") && found != SW_ERR_INPUT)
         SW_TRY(check_expectation(s, first->device, diag));
@@ -300,7 +387,8 @@ static sw_status run_selection(run_state *s, sw_hardware *first, sw_diag *diag)
     SW_TRY(found);
     catch_signals();
     SW_TRY(resume(s, diag));
-    return run_on_devices(s, first, diag);
+    SW_TRY(run_on_devices(s, first, diag));
+    return soak_devices(s, diag);
 }
 
 /* Say what the options asked for and did not get. */
@@ -358,14 +446,16 @@ static const sw_option options[] = {
     SW_OPTION_BACKEND,
     { "device", "N|all", "which device, from 0; all uses every one at once" },
     { "model", "ptx|cxx|sc", "the model to judge by (default ptx; cxx on hip, and via libcu++ or hip)" },
-    { "suite", "NAME", "a built-in suite: core (default), standard or full" },
+    { "suite", "NAME", "a built-in suite: core (default), standard, full or conformance" },
     { "filter", "GLOB", "only the tests whose names match" },
     { "shard", "I/N", "only every N-th test, from test I; I counts from 0" },
-    { "seconds", "S", "device time for the whole run (default 2 to 60, by its size)" },
+    { "seconds", "S", "device time for the whole run (default 2 to 60, by its size; 100 for conformance)" },
+    { "soak", "DURATION", "then run fresh random tests for that long, such as 30m or 8h" },
     { "confidence", "P", "stop a test once it has held with this confidence, or is well seen" },
     { "seed", "N", "seed of the search for stress settings (default: a new one)" },
     { "fresh", NULL, "ignore the settings that earlier runs learnt" },
-    { "via", SW_VIA_CHOICES, "what the tests' operations are written with (default primitives)" },
+    { "via", SW_VIA_CHOICES,
+      "what the tests' operations are written with (default primitives; ptx for conformance)" },
     SW_OPTION_TOOLKIT,
     SW_OPTION_JIT,
     { "self-check", NULL, "check the harness itself in every launch; slow" },

@@ -135,9 +135,9 @@ static bool matches_any(const char *patterns, const char *text)
 static bool has_shape(const json_t *test, const char *shape)
 {
     size_t i;
-    json_t *name;
-    json_array_foreach(json_object_get(test, "shapes"), i, name)
-        if (strcmp(json_string_value(name), shape) == 0)
+    json_t *warning;
+    json_array_foreach(json_object_get(test, "warnings"), i, warning)
+        if (strcmp(sw_field_text(warning, "kind"), shape) == 0)
             return true;
     return false;
 }

@@ -12,7 +12,7 @@ typedef struct {
     const char *test;     /* a name, a glob over names, or a hash */
     const char *device;   /* a glob over the facts of a device, or NULL for any */
     const char *compiler; /* globs with commas between, or NULL for any */
-    const char *shape;    /* one of the test's "shapes", or NULL for any test */
+    const char *shape;    /* the kind of one of the test's "warnings", or NULL for any test */
     const char *reason;
     unsigned line;
     bool used;

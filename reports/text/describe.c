@@ -168,7 +168,9 @@ void sw_describe_problem(const json_t *problem, sw_text *out)
 
 void sw_describe_notes(const json_t *test, const char *start, sw_text *out)
 {
-    static const char *const lists[][2] = { { "hazards", "hazard" }, { "assumptions", "assumption" } };
+    static const char *const lists[][2] = { { "hazards", "hazard" },
+                                            { "assumptions", "assumption" },
+                                            { "warnings", "warning" } };
     size_t i, j;
     json_t *note, *line;
     for (size_t list = 0; list < SW_COUNT(lists); list++)

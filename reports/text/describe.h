@@ -71,7 +71,7 @@ void sw_describe_soak(const json_t *results, sw_text *out);
 /* "mp: not shown to be safe: ..." */
 void sw_describe_problem(const json_t *problem, sw_text *out);
 
-/* A line for each of the test's "hazards" and "assumptions", each started by `start`. */
+/* A line for each of the test's "hazards", "assumptions" and "warnings", each started by `start`. */
 void sw_describe_notes(const json_t *test, const char *start, sw_text *out);
 
 /* ", on 2026-01-31T23:59:59Z", if the results have a date. */

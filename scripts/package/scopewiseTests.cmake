@@ -1,4 +1,4 @@
-# scopewise_add_tests(NAME name PATHS file-or-folder... [SECONDS s] [LABELS label...] [ARGS argument...]
+# scopewise_add_tests(NAME name PATHS file-or-folder...|SUITE name [SECONDS s] [LABELS label...] [ARGS argument...]
 #                     [CHECK_ONLY] [EXPECT_SAFE])
 #
 # Adds your own litmus tests to CTest. The entry `name` runs them on a GPU for SECONDS of device time (default 5),
@@ -64,9 +64,9 @@ function(_scopewise_find_command out)
 endfunction()
 
 function(scopewise_add_tests)
-    cmake_parse_arguments(PARSE_ARGV 0 ARG "CHECK_ONLY;EXPECT_SAFE" "NAME;SECONDS" "PATHS;LABELS;ARGS")
-    if(NOT ARG_NAME OR NOT ARG_PATHS OR ARG_UNPARSED_ARGUMENTS)
-        message(FATAL_ERROR "scopewise_add_tests needs NAME and PATHS, and does not know: ${ARG_UNPARSED_ARGUMENTS}")
+    cmake_parse_arguments(PARSE_ARGV 0 ARG "CHECK_ONLY;EXPECT_SAFE" "NAME;SECONDS;SUITE" "PATHS;LABELS;ARGS")
+    if(NOT ARG_NAME OR NOT (ARG_PATHS OR ARG_SUITE) OR ARG_UNPARSED_ARGUMENTS)
+        message(FATAL_ERROR "scopewise_add_tests needs NAME and PATHS or SUITE, and does not know: ${ARG_UNPARSED_ARGUMENTS}")
     endif()
     foreach(word IN LISTS ARG_PATHS ARG_LABELS ARG_ARGS)
         if(NOT EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${word}")
@@ -82,6 +82,9 @@ function(scopewise_add_tests)
         list(APPEND paths "${path}")
     endforeach()
     set(arguments ${ARG_ARGS})
+    if(ARG_SUITE)
+        list(APPEND arguments --suite "${ARG_SUITE}")
+    endif()
     if(ARG_EXPECT_SAFE)
         list(APPEND arguments --expect safe)
     endif()
@@ -95,7 +98,7 @@ function(scopewise_add_tests)
         set(ARG_SECONDS 5)
     endif()
     string(REGEX REPLACE "\\..*" "" whole_seconds "0${ARG_SECONDS}")
-    math(EXPR timeout "600 + 2 * ${whole_seconds}") # compiling, from a cold cache, is not in the budget
+    math(EXPR timeout "1800 + 2 * ${whole_seconds}") # compiling, from a cold cache, is not in the budget
     list(APPEND ARG_LABELS gpu)
     add_test(NAME "${ARG_NAME}" COMMAND bash "${here}/run-on-gpu" "${command}" ${paths} -- --seconds "${ARG_SECONDS}"
              --out "${CMAKE_BINARY_DIR}/scopewise-results/${ARG_NAME}" ${arguments})

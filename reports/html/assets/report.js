@@ -136,6 +136,7 @@ function drawDetail(test) {
     return make("div", { className: "detail" },
         note(test.description), note(detail.reason === test.evidence ? "" : detail.reason),
         ...drawNotes("Hazards", detail.hazards), ...drawNotes("Assumptions", detail.assumptions),
+        ...drawNotes("Warnings", detail.warnings),
         heading("States"), note(detail.question && `Target: ${detail.question}`),
         states.length ? drawPlot(states) : note("No final state."),
         heading("Explanation"), note(detail.explanation || "None was recorded; try 'scopewise explain'."),

@@ -58,12 +58,14 @@ static void print_devices(const json_t *found, const json_t *absent, const json_
     json_array_foreach(found, i, entry) {
         sw_text text = { 0 };
         sw_describe_device(entry, &text);
-        fprintf(stream, "%-4s %.0f  %s; compiler: %s\n", sw_field_text(entry, "backend"),
-                sw_field_number(entry, "index"), sw_text_string(&text), sw_field_text(entry, "compiler"));
+        sw_printf_plain(stream, "%-4s %.0f  %s; compiler: %s\n", sw_field_text(entry, "backend"),
+                        sw_field_number(entry, "index"), sw_text_string(&text),
+                        sw_field_text(entry, "compiler"));
         sw_text_close(&text);
     }
     json_array_foreach(absent, i, entry)
-        fprintf(stream, "%-4s -  %s\n", sw_field_text(entry, "backend"), sw_field_text(entry, "reason"));
+        sw_printf_plain(stream, "%-4s -  %s\n", sw_field_text(entry, "backend"),
+                        sw_field_text(entry, "reason"));
     print_toolkits(toolkits, stream);
 }
 

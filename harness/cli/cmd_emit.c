@@ -49,13 +49,28 @@ static sw_status choose_arch(const sw_args *args, sw_backend backend, const char
     return SW_OK;
 }
 
-static sw_status check_toolkit(const sw_layout *layout, const char *arch, sw_diag *diag)
+static sw_status open_compiler(const sw_layout *layout, const char *arch, bool to_ptx, sw_compiler *compiler,
+                               sw_diag *diag)
 {
-    sw_compiler compiler;
-    SW_TRY(sw_compiler_open(&compiler, layout->backend, arch, false, diag));
+    SW_TRY(sw_compiler_open(compiler, layout->backend, arch, to_ptx, diag));
     if (layout->via == SW_THROUGH_LIBCU)
-        SW_TRY(sw_toolkit_find_libcu(&compiler.toolkit, diag));
-    return sw_toolkit_check_layout(&compiler.toolkit, layout, diag);
+        SW_TRY(sw_toolkit_find_libcu(&compiler->toolkit, diag));
+    return sw_toolkit_check_layout(&compiler->toolkit, layout, diag);
+}
+
+static sw_status put_ptx(const sw_test *test, const sw_layout *layout, const sw_compiler *compiler,
+                         sw_text *out, sw_diag *diag)
+{
+    if (!sw_emit_has(layout, SW_SIDE_OF_KERNEL))
+        return sw_fail(diag, SW_ERR_UNSUPPORTED, "the test has no device thread, and so no PTX");
+    sw_text source = { 0 };
+    sw_emit(test, layout, SW_SIDE_OF_KERNEL, &source);
+    sw_status status = sw_text_status(&source, diag);
+    if (status == SW_OK)
+        status = sw_compile(compiler, source.data, out, diag);
+    out->size = strlen(sw_text_string(out));
+    sw_text_close(&source);
+    return status;
 }
 
 static sw_status emit(const sw_args *args, sw_arena *arena, sw_text *out, sw_diag *diag)
@@ -69,18 +84,25 @@ static sw_status emit(const sw_args *args, sw_arena *arena, sw_text *out, sw_dia
     const char *arch;
     const sw_test *test;
     sw_layout layout;
+    sw_compiler compiler;
+    bool to_ptx = sw_args_has(args, "ptx");
+    if (to_ptx && (backend != SW_CUDA || sw_args_has(args, "bodies")))
+        return sw_fail(diag, SW_ERR_INPUT, "--ptx is for the cuda back end, and prints the whole kernel");
     SW_TRY(choose_arch(args, backend, &arch, diag));
     SW_TRY(sw_test_load(arena, args->operands[0], &test, diag));
     sw_status status = sw_layout_make(test, backend, arch, &layout, diag);
     if (status == SW_OK)
         status = sw_lowering_apply(test, via, arch, &layout, diag);
-    if (status == SW_OK && *sw_toolkit_chosen())
-        status = check_toolkit(&layout, arch, diag);
+    if (status == SW_OK && (to_ptx || *sw_toolkit_chosen()))
+        status = open_compiler(&layout, arch, to_ptx, &compiler, diag);
+    if (status == SW_OK && to_ptx)
+        status = put_ptx(test, &layout, &compiler, out, diag);
     if (status != SW_OK) {
         sw_diag_file(diag, args->operands[0]);
         return status;
     }
-    put_sources(test, &layout, !sw_args_has(args, "bodies"), out);
+    if (!to_ptx)
+        put_sources(test, &layout, !sw_args_has(args, "bodies"), out);
     return sw_output_text("-", out, diag);
 }
 
@@ -101,6 +123,7 @@ static const sw_option options[] = {
     { "arch", "ARCH", "the target, such as sm_80 or gfx1100 (default sm_90, or gfx942)" },
     { "toolkit", "DIR", "refuse what this CUDA or ROCm root, or conda environment, cannot compile" },
     { "bodies", NULL, "print only what is made for this test, with #include lines for the rest" },
+    { "ptx", NULL, "print the PTX that NVRTC makes of the kernel" },
     { NULL, NULL, NULL },
 };
 

@@ -94,7 +94,8 @@ sw_status sw_hardware_choose(const sw_args *args, sw_hardware *out, sw_diag *dia
         return sw_fail(diag, SW_ERR_SYSTEM, "--require-gpu: %.1000s", diag->message);
     if (named || index > 0 || *sw_toolkit_chosen())
         return status;
-    fprintf(stderr, "note: %s\nUsing the cpu back end, which says nothing about any GPU.\n", diag->message);
+    sw_printf_plain(stderr, "note: %s\nUsing the cpu back end, which says nothing about any GPU.\n",
+                    diag->message);
     return sw_hardware_open(SW_CPU, 0, jit, out, diag);
 }
 

@@ -1,8 +1,10 @@
 #include "codegen/emit.h"
 
 #include "codegen/barrier.h"
+#include "codegen/body.h"
 #include "codegen/lowering.h"
-#include "codegen/statement.h"
+
+enum { SECTOR = 32, MOST_SECTORS = 16 };
 
 static bool is_on(const sw_layout *layout, int role, sw_emit_side side)
 {
@@ -14,130 +16,153 @@ bool sw_emit_has(const sw_layout *layout, sw_emit_side side)
     return side == SW_SIDE_OF_HOST ? layout->host_roles > 0 : layout->host_roles < layout->role_count;
 }
 
-static bool is_all_32_bits(const sw_test *test)
+static bool some_instruction(const sw_test *test, bool (*is)(const sw_instruction *))
 {
-    for (int i = 0; i < test->location_count; i++)
-        if (test->locations[i].width != 32)
-            return false;
-    return true;
+    for (const sw_thread *thread = test->threads; thread < test->threads + test->thread_count; thread++)
+        for (const sw_instruction *at = thread->code; at < thread->code + thread->code_count; at++)
+            if (is(at))
+                return true;
+    return false;
 }
 
-static void put_preamble(const sw_test *test, const sw_layout *layout, sw_emit_side side, sw_text *out)
+static bool is_not_a_word(const sw_instruction *at)
 {
-    bool kernel = side == SW_SIDE_OF_KERNEL, clusters = kernel && layout->cluster_size > 1;
+    return at->address.base != SW_NONE && (at->width != 32 || at->type);
+}
+
+static bool is_float(const sw_instruction *at)
+{
+    return at->type != SW_TYPE_INTEGER;
+}
+
+static bool controls_grids(const sw_instruction *at)
+{
+    return at->op == SW_OP_GRID_TRIGGER || at->op == SW_OP_GRID_WAIT;
+}
+
+static bool may_suspend(const sw_instruction *at)
+{
+    return at->op == SW_OP_MBARRIER_TRY;
+}
+
+/* ---- Warming. The skeleton reads the start of a cell through its first address. */
+
+static bool has_own_path(const sw_emitter *e, const sw_instruction *at, const sw_address *address)
+{
+    bool reads =
+        address == &at->source ? !sw_op_is(at->op, SW_IS_BULK | SW_USES_TENSORMAP) : at->op == SW_OP_LOAD;
+    return reads && address->base != SW_NONE && !e->layout->roles[e->thread].is_host &&
+           e->layout->cells[sw_layout_cell(e->layout, e->test, address->base, e->thread)].space <
+               SW_CELL_SHARED &&
+           (at->proxy != SW_PROXY_GENERIC || sw_location_mapping(e->test, address->base) ||
+            address->offset >= SECTOR || address->index != SW_NONE);
+}
+
+static void warm_path(const sw_emitter *e, const sw_instruction *at, const sw_address *address)
+{
+    int cell = sw_layout_cell(e->layout, e->test, address->base, e->thread);
+    uint32_t first = address->index == SW_NONE ? address->offset & ~3U : 0;
+    uint32_t end =
+        address->index == SW_NONE ? first + 1 : sw_location_bytes(&e->test->locations[address->base]);
+    for (uint32_t offset = first; offset < end && offset < first + MOST_SECTORS * SECTOR; offset += SECTOR)
+        sw_text_format(
+            e->out,
+            "    if (in->launch->roles[%d].warm_near >> %d & 1)\n"
+            "        *sum += sw_%s_load(in, (char *)SW_OPEN_CELL(in, %d) + %u * SW_MAPPING_BYTES + %u);\n",
+            e->thread, cell, at->proxy ? sw_proxy_name(at->proxy) : "cached", cell,
+            sw_location_mapping(e->test, address->base), offset);
+}
+
+static void put_warming(const sw_emitter *e)
+{
+    const sw_thread *thread = &e->test->threads[e->thread];
+    for (const sw_instruction *at = thread->code; at < thread->code + thread->code_count; at++) {
+        if (has_own_path(e, at, &at->address))
+            warm_path(e, at, &at->address);
+        if (has_own_path(e, at, &at->source))
+            warm_path(e, at, &at->source);
+        if (at->op == SW_OP_TENSOR_COPY)
+            sw_text_format(e->out, "    sw_tensor_map_fetch(SW_OPEN_CELL(in, %d));\n",
+                           sw_layout_cell(e->layout, e->test, at->source.base, e->thread));
+    }
+}
+
+static bool needs_warming(sw_emitter e)
+{
+    for (e.thread = 0; e.thread < e.test->thread_count; e.thread++) {
+        const sw_thread *thread = &e.test->threads[e.thread];
+        for (const sw_instruction *at = thread->code; at < thread->code + thread->code_count; at++)
+            if (has_own_path(&e, at, &at->address) || has_own_path(&e, at, &at->source) ||
+                at->op == SW_OP_TENSOR_COPY)
+                return true;
+    }
+    return false;
+}
+
+/* ---- The preamble. NVRTC spends most of its time on headers, so each is included only where it is needed.
+ */
+
+static void put_facts(const sw_emitter *e, bool kernel)
+{
+    const sw_layout *layout = e->layout;
+    bool clusters = kernel && layout->cluster_size > 1;
     const struct {
         const char *name;
         unsigned value;
+        bool is_always_defined;
     } facts[] = {
-        { "LOOPS", layout->loops },
-        { "SHARED", kernel && layout->shared_bytes },
-        { "LANES", layout->members > 1 },
-        { "CLUSTERS", clusters },
-        { "GROUPS", clusters || (kernel && sw_test_uses(test, SW_ARRIVES)) },
-        { "BARRIER_IDS", layout->barrier_ids },
-        { "CLUSTER_BARRIERS", layout->cluster_barriers },
+        { "LOOPS", layout->loops, true },
+        { "SHARED", kernel && layout->shared_bytes, true },
+        { "LANES", layout->members > 1, true },
+        { "CLUSTERS", clusters, true },
+        { "GROUPS", clusters || (kernel && (layout->is_gated || sw_test_uses(e->test, SW_ARRIVES))), true },
+        { "BARRIER_IDS", layout->barrier_ids, true },
+        { "CLUSTER_BARRIERS", layout->cluster_barriers, true },
+        { "GATED", kernel && layout->is_gated, false },
+        { "LEDGERS", kernel && layout->has_ledgers, false },
+        { "SUSPENDS", kernel && some_instruction(e->test, may_suspend), false },
+        { "WARMS", kernel && needs_warming(*e), false },
+        { "LOCAL_ATOMICS", kernel && layout->local_libcu_atomics, false },
+        { "CONSTANTS", kernel && layout->constant_bytes, false },
+        { "TENSOR_MAPS", kernel && layout->tensor_maps, false },
     };
     for (size_t i = 0; i < SW_COUNT(facts); i++)
-        sw_text_format(out, "#define SW_TEST_%s %u\n", facts[i].name, facts[i].value);
-    sw_text_format(out, "#define SW_TEST_REACH %s\n\n", layout->host_roles ? "SW_SYSTEM" : "SW_DEVICE");
-    if (is_all_32_bits(test) && !sw_test_uses(test, SW_ARRIVES) && !clusters)
-        sw_text_put(out, "#define SW_ATOMIC_MINIMAL\n");
+        if (facts[i].value || facts[i].is_always_defined)
+            sw_text_format(e->out, "#define SW_TEST_%s %u\n", facts[i].name, facts[i].value);
+    sw_text_format(e->out, "#define SW_TEST_REACH %s\n\n", layout->host_roles ? "SW_SYSTEM" : "SW_DEVICE");
+    if (!some_instruction(e->test, is_not_a_word) && !clusters &&
+        !sw_test_uses(e->test, SW_ARRIVES | SW_WAITS | SW_IS_MBARRIER | SW_IS_ASYNC))
+        sw_text_put(e->out, "#define SW_ATOMIC_MINIMAL\n");
+}
+
+void sw_emit_preamble(const sw_test *test, const sw_layout *layout, sw_emit_side side, sw_text *out)
+{
+    bool kernel = side == SW_SIDE_OF_KERNEL;
     const char *vendor = kernel ? sw_lowering_header(layout->via, sw_test_uses(test, SW_IS_SEMAPHORE)) : NULL;
-    if (vendor)
-        sw_text_format(out, "#include %s\n", vendor);
-    sw_text_put(out, "#include \"codegen/kernel/body.h\"\n");
-    if (!vendor && sw_test_uses(test, SW_IS_PRIMITIVE))
-        sw_text_put(out, "#include <scopewise/handoff.h>\n#include <scopewise/mutex.h>\n#include "
-                         "<scopewise/semaphore.h>\n");
-    if (kernel && sw_test_uses(test, SW_IS_PROXY_FENCE | SW_IS_BULK))
-        sw_text_put(out, "#include <scopewise/async.h>\n");
+    bool has_locks = (!kernel || layout->via == SW_THROUGH_PRIMITIVES) && sw_test_uses(test, SW_IS_PRIMITIVE);
+    bool is_async = sw_test_uses(test, SW_IS_PROXY_FENCE | SW_IS_RESTRICTED_FENCE | SW_IS_BULK | SW_IS_ASYNC |
+                                           SW_IS_MBARRIER | SW_COMMITS | SW_AWAITS_GROUPS);
+    const char *const headers[] = {
+        vendor,
+        "\"codegen/kernel/body.h\"",
+        has_locks ? "<scopewise/handoff.h>" : NULL,
+        has_locks ? "<scopewise/mutex.h>" : NULL,
+        has_locks ? "<scopewise/semaphore.h>" : NULL,
+        kernel && is_async ? "<scopewise/async.h>" : NULL,
+        some_instruction(test, controls_grids) ? "<scopewise/dependent_launch.h>" : NULL,
+        kernel && layout->bulk_copies ? "\"codegen/kernel/drain.h\"" : NULL,
+        kernel && layout->tensor_maps ? "\"codegen/kernel/tensor_map.h\"" : NULL,
+        layout->is_gated && (kernel || layout->backend == SW_CPU) ? "\"codegen/kernel/gate.h\"" : NULL,
+        !kernel && is_async ? "\"codegen/kernel/host_mbarrier.h\"" : NULL,
+        !kernel && some_instruction(test, is_float) ? "\"codegen/kernel/host_float.h\"" : NULL,
+    };
+    put_facts(&(sw_emitter){ test, layout, 0, out }, kernel);
+    for (size_t i = 0; i < SW_COUNT(headers); i++)
+        if (headers[i])
+            sw_text_format(out, "#include %s\n", headers[i]);
 }
 
-static void declare_cell(const sw_emitter *e, int index)
-{
-    const sw_cell *cell = &e->layout->cells[index];
-    const char *type = sw_emit_type(8U * (cell->count_kind == SW_COUNT_HANDOFF ? 4 : cell->bytes));
-    if (cell->space == SW_CELL_LOCAL) {
-        sw_text_format(e->out, "    %s own%d = %s(", type, index, cell->bytes == 16 ? "sw_both_halves" : "");
-        sw_emit_constant(cell->initial, e->out);
-        sw_text_put(e->out, ");\n");
-    }
-    sw_text_format(e->out, "    %s *const ", type);
-    sw_emit_cell_name(e, index);
-    const sw_role *owner = &e->layout->roles[cell->keeper];
-    if (cell->space == SW_CELL_LOCAL)
-        sw_text_format(e->out, " = &own%d;\n", index);
-    else if (cell->space != SW_CELL_SHARED)
-        sw_text_format(e->out, " = (%s *)SW_OPEN_CELL(in, %d);\n", type, index);
-    else if (owner->block == e->layout->roles[e->thread].block)
-        sw_text_format(e->out, " = (%s *)SW_SHARED_CELL(in, %d);\n", type, index);
-    else
-        sw_text_format(e->out, " = (%s *)sw_cluster_map(SW_SHARED_CELL(in, %d), %u);\n", type, index,
-                       owner->rank);
-}
-
-static uint32_t cells_used(const sw_emitter *e)
-{
-    const sw_thread *thread = &e->test->threads[e->thread];
-    uint32_t cells = 0;
-    for (const sw_instruction *at = thread->code; at < thread->code + thread->code_count; at++) {
-        const int locations[] = { at->address.base, at->source.base, at->mbarrier.base };
-        for (size_t i = 0; i < SW_COUNT(locations); i++)
-            if (locations[i] != SW_NONE)
-                cells |= 1U << sw_layout_cell(e->layout, e->test, locations[i], e->thread);
-        if (sw_op_is_barrier(at->op) && e->layout->backend == SW_CPU)
-            cells |= 1U << sw_layout_barrier_cell(e->layout, sw_barrier_key(e->test, e->thread, at));
-    }
-    return cells;
-}
-
-static bool keeps(const sw_emitter *e, uint32_t cell, sw_cell_space space)
-{
-    return e->layout->cells[cell].space == space && e->layout->cells[cell].keeper == e->thread;
-}
-
-/* Report the columns that are this role's cells in `space`. */
-static void report_cells(const sw_emitter *e, sw_cell_space space)
-{
-    for (int i = 0; i < e->test->column_count; i++) {
-        for (uint32_t c = 0; e->test->columns[i].thread == SW_NONE && c < e->layout->cell_count; c++) {
-            if (e->layout->cells[c].location != e->test->columns[i].index || !keeps(e, c, space))
-                continue;
-            sw_text_format(e->out, "    sw_report(in, %d, %u, sw_value_read(", i, e->layout->column_bytes[i]);
-            if (space == SW_CELL_SHARED)
-                sw_text_format(e->out, "SW_SHARED_CELL(in, %u)", c);
-            else
-                sw_emit_cell_name(e, (int)c);
-            sw_text_format(e->out, ", %u));\n", e->layout->cells[c].bytes);
-        }
-    }
-}
-
-static void put_body(const sw_emitter *e)
-{
-    const sw_thread *thread = &e->test->threads[e->thread];
-    sw_text_format(e->out, "\nSW_FUNCTION void sw_thread_p%d(sw_instance *in)\n{\n", e->thread);
-    uint32_t used = cells_used(e);
-    for (uint32_t c = 0; c < e->layout->cell_count; c++)
-        if (used >> c & 1 || keeps(e, c, SW_CELL_LOCAL))
-            declare_cell(e, (int)c);
-    for (int r = 0; r < thread->register_count; r++) {
-        sw_text_format(e->out, "    sw_i64 r%d = ", r);
-        sw_emit_constant(thread->registers[r].initial, e->out);
-        sw_text_put(e->out, ";\n");
-    }
-    sw_text_put(e->out, "\n");
-    for (int i = 0; i < thread->code_count; i++)
-        sw_emit_statement(e, i);
-    sw_text_put(e->out, "\n");
-    sw_emit_drain(e);
-    for (int i = 0; i < e->test->column_count; i++)
-        if (e->test->columns[i].thread == e->thread)
-            sw_text_format(e->out, "    sw_report(in, %d, %u, r%d);\n", i, e->layout->column_bytes[i],
-                           e->test->columns[i].index);
-    report_cells(e, SW_CELL_LOCAL);
-    sw_text_put(e->out, "}\n");
-}
+/* ---- What the skeleton calls for each role */
 
 static void put_call(const sw_emitter *e)
 {
@@ -146,24 +171,77 @@ static void put_call(const sw_emitter *e)
     sw_text_format(e->out, "    sw_thread_p%d(in);\n", e->thread);
 }
 
+static void describe_tensor(const sw_emitter *e, uint32_t map)
+{
+    const sw_cell *cell = &e->layout->cells[map];
+    int array = sw_layout_cell(e->layout, e->test, (int)cell->initial, cell->keeper);
+    bool is_shared = cell->space == SW_CELL_SHARED;
+    sw_text_format(e->out, "    sw_tensor_map_make_%s(SW_%s_CELL(in, %u), SW_OPEN_CELL(in, %d), %u);\n",
+                   is_shared ? "shared" : "global", is_shared ? "SHARED" : "OPEN", map, array,
+                   e->layout->cells[array].length);
+}
+
+static void set_up_mbarriers(const sw_emitter *e, uint32_t c)
+{
+    const sw_cell *cell = &e->layout->cells[c];
+    if (cell->initial)
+        sw_text_format(e->out,
+                       "    for (sw_u32 i = 0; i < %u; i++)\n"
+                       "        sw_mbarrier_init((sw_mbarrier *)SW_SHARED_CELL(in, %u) + i, %u);\n",
+                       cell->length, c, (unsigned)cell->initial);
+    if (cell->has_ledger)
+        sw_text_format(e->out, "    sw_ledger_open(SW_SHARED_CELL(in, %u), %u, %u);\n", c, cell->length,
+                       (unsigned)cell->initial);
+}
+
 static void put_set_up(const sw_emitter *e)
 {
     for (uint32_t c = 0; c < e->layout->cell_count; c++) {
         const sw_cell *cell = &e->layout->cells[c];
-        if (keeps(e, c, SW_CELL_SHARED) && cell->is_mbarrier)
-            sw_text_format(e->out, "    sw_mbarrier_init((sw_mbarrier *)SW_SHARED_CELL(in, %u), 1);\n", c);
-        else if (keeps(e, c, SW_CELL_SHARED))
-            sw_text_format(e->out,
-                           "    sw_value_write(SW_SHARED_CELL(in, %u), %u, in->launch->cell_initial[%u]);\n",
-                           c, cell->bytes, c);
+        if (cell->space != SW_CELL_SHARED || cell->keeper != e->thread)
+            continue;
+        if (cell->object == SW_OBJECT_MBARRIER)
+            set_up_mbarriers(e, c);
+        else if (cell->object == SW_OBJECT_TENSORMAP)
+            describe_tensor(e, c);
+        else
+            sw_text_format(
+                e->out,
+                "    sw_values_write(SW_SHARED_CELL(in, %u), %u, %u, in->launch->cell_initial[%u]);\n", c,
+                cell->bytes, cell->length, c);
     }
     if (e->layout->bulk_copies) /* initial values precede everything, in every proxy */
         sw_text_put(e->out, "    sw_fence_proxy_async();\n");
 }
 
+static void put_drain(const sw_emitter *e)
+{
+    for (uint32_t c = 0; c < e->layout->cell_count; c++)
+        if (e->layout->cells[c].has_ledger && e->layout->cells[c].keeper == e->thread)
+            sw_text_format(e->out,
+                           "    sw_drain_mbarriers(in, (sw_u64 *)SW_SHARED_CELL(in, %u), %u, start);\n", c,
+                           e->layout->cells[c].length);
+}
+
 static void put_collect(const sw_emitter *e)
 {
-    report_cells(e, SW_CELL_SHARED);
+    sw_emit_cell_reports(e, SW_CELL_SHARED);
+}
+
+static void put_cluster_gate(const sw_emitter *e)
+{
+    sw_text_put(e->out, "    *gate = sw_gate");
+    sw_emit_gate(e, sw_layout_gate(e->layout, sw_cluster_barrier_key(e->test, e->thread)));
+    sw_text_put(e->out, ";\n");
+}
+
+static void put_tensors(const sw_emitter *e)
+{
+    sw_text_put(e->out, "\nSW_FUNCTION void sw_describe_tensors(const sw_instance *in)\n{\n");
+    for (uint32_t c = 0; c < e->layout->cell_count; c++)
+        if (e->layout->cells[c].object == SW_OBJECT_TENSORMAP && e->layout->cells[c].space != SW_CELL_SHARED)
+            describe_tensor(e, c);
+    sw_text_put(e->out, "}\n");
 }
 
 static void put_switch(sw_emitter e, sw_emit_side side, const char *signature,
@@ -180,18 +258,34 @@ static void put_switch(sw_emitter e, sw_emit_side side, const char *signature,
     sw_text_put(e.out, "    }\n}\n");
 }
 
-void sw_emit(const sw_test *test, const sw_layout *layout, sw_emit_side side, sw_text *out)
+static void put_kernel_parts(sw_emitter e)
 {
-    sw_emitter e = { test, layout, 0, out };
-    put_preamble(test, layout, side, out);
-    for (e.thread = 0; e.thread < test->thread_count; e.thread++)
-        if (is_on(layout, e.thread, side))
-            put_body(&e);
-    put_switch(e, side, "sw_play(sw_u32 role, sw_instance *in, sw_u32 ticks)", put_call);
-    if (side == SW_SIDE_OF_KERNEL && layout->shared_bytes) {
+    const sw_emit_side side = SW_SIDE_OF_KERNEL;
+    if (e.layout->shared_bytes) {
         put_switch(e, side, "sw_set_up(sw_u32 role, sw_instance *in)", put_set_up);
         put_switch(e, side, "sw_collect(sw_u32 role, sw_instance *in)", put_collect);
     }
+    if (e.layout->has_ledgers)
+        put_switch(e, side, "sw_drain(sw_u32 role, sw_instance *in, sw_u32 start)", put_drain);
+    if (e.layout->is_gated)
+        put_switch(e, side, "sw_find_cluster_gate(sw_u32 role, sw_instance *in, sw_gate *gate)",
+                   put_cluster_gate);
+    if (needs_warming(e))
+        put_switch(e, side, "sw_warm_paths(sw_u32 role, sw_instance *in, sw_u32 *sum)", put_warming);
+    if (e.layout->tensor_maps)
+        put_tensors(&e);
+}
+
+void sw_emit(const sw_test *test, const sw_layout *layout, sw_emit_side side, sw_text *out)
+{
+    sw_emitter e = { test, layout, 0, out };
+    sw_emit_preamble(test, layout, side, out);
+    for (e.thread = 0; e.thread < test->thread_count; e.thread++)
+        if (is_on(layout, e.thread, side))
+            sw_emit_body(&e);
+    put_switch(e, side, "sw_play(sw_u32 role, sw_instance *in, sw_u32 ticks)", put_call);
+    if (side == SW_SIDE_OF_KERNEL)
+        put_kernel_parts(e);
     sw_text_format(out, "\n#include \"codegen/kernel/%s_skeleton.h\"\n",
                    side == SW_SIDE_OF_HOST ? "host" : "gpu");
 }

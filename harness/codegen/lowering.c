@@ -1,5 +1,7 @@
 #include "codegen/lowering.h"
 
+#include "codegen/target.h"
+
 #include <string.h>
 
 static const struct {
@@ -9,6 +11,7 @@ static const struct {
     [SW_THROUGH_LIBCU] = { "libcu++", "cxx", "\"codegen/kernel/via_libcu.h\"" },
     [SW_THROUGH_HIP] = { "hip", "cxx", "\"codegen/kernel/via_hip.h\"" },
     [SW_THROUGH_LEGACY] = { "legacy", "ptx", "\"codegen/kernel/via_legacy.h\"" },
+    [SW_THROUGH_PTX] = { "ptx", "ptx", NULL },
 };
 
 const char *sw_lowering_header(sw_lowering via, bool has_semaphores)
@@ -47,27 +50,53 @@ static const char *target_lacks(sw_lowering via, sw_backend backend, const char 
 {
     if (backend == SW_CPU)
         return "is for GPUs, and this is the cpu back end";
-    if (via == SW_THROUGH_LIBCU && backend != SW_CUDA)
+    if ((via == SW_THROUGH_LIBCU || via == SW_THROUGH_PTX) && backend != SW_CUDA)
         return "needs the cuda back end";
     if (via == SW_THROUGH_HIP && (backend != SW_HIP || sw_arch_sm(arch)))
         return "needs the hip back end and an AMD target: NVIDIA's compilers lack HIP's scoped builtins";
     return NULL;
 }
 
+static bool is_local_atomic(const sw_test *test, const sw_instruction *at)
+{
+    return at->order != SW_ORDER_WEAK && at->address.base != SW_NONE &&
+           test->locations[sw_location_root(test, at->address.base)].place == SW_PLACE_LOCAL;
+}
+
+static const char *library_lacks(const sw_instruction *at, sw_lowering via)
+{
+    const unsigned addressing = SW_FLAG_GENERIC | SW_FLAG_MMIO | SW_FLAG_NON_COHERENT;
+    if (at->proxy == SW_PROXY_ASYNC || sw_op_is(at->op, SW_IS_BULK))
+        return "has no async proxy";
+    if (at->proxy != SW_PROXY_GENERIC)
+        return "has no proxies";
+    if (sw_op_is(at->op,
+                 SW_IS_MBARRIER | SW_IS_ASYNC | SW_IS_RESTRICTED_FENCE | SW_COMMITS | SW_AWAITS_GROUPS))
+        return "has no mbarriers or asynchronous copies";
+    if (sw_op_is(at->op, SW_IS_ACCESS) && (at->vector || at->flags & addressing))
+        return "has no vectors, .mmio, .nc or generic addresses";
+    if (at->type == SW_TYPE_F16 || at->type == SW_TYPE_BF16)
+        return "has no atomics on 16-bit floats";
+    if (at->op == SW_OP_CAS && at->width == 16 && via == SW_THROUGH_LEGACY)
+        return "has no 16-bit compare-and-swap at every scope";
+    return at->width == 128 && (via != SW_THROUGH_LIBCU || at->is_volatile) ? "has no 128-bit accesses"
+                                                                            : NULL;
+}
+
 static const char *instruction_lacks(const sw_test *test, const sw_instruction *at, sw_lowering via, bool amd)
 {
     bool updates = sw_op_takes(at->op, SW_TAKES_ALU);
     bool plain = at->order == SW_ORDER_WEAK || at->is_volatile;
-    if (sw_op_is(at->op, SW_IS_PROXY_FENCE | SW_IS_BULK))
-        return "has no async proxy";
+    if (is_local_atomic(test, at) && via != SW_THROUGH_LIBCU && (!plain || via == SW_THROUGH_PTX))
+        return "has no atomics on local memory";
+    if (via == SW_THROUGH_PTX)
+        return NULL;
+    if (library_lacks(at, via))
+        return library_lacks(at, via);
     if (!sw_op_is(at->op, SW_IS_MEMORY_FENCE) && at->address.base == SW_NONE)
         return NULL;
-    if (at->width == 128)
-        return "has no 128-bit accesses";
     if (!plain && at->scope == SW_SCOPE_CLUSTER)
         return "has no cluster scope";
-    if (!plain && at->address.base != SW_NONE && test->locations[at->address.base].place == SW_PLACE_LOCAL)
-        return "has no atomics on local memory";
     if (updates && at->alu != SW_ALU_SUB && !sw_lowering_update(via, at->alu))
         return "has no wrapping increment or decrement";
     bool is_function = sw_op_is_atomic(at->op) || sw_op_is(at->op, SW_IS_PRIMITIVE);
@@ -108,6 +137,25 @@ static const char *test_lacks(const sw_test *test, const sw_layout *layout, sw_l
     return lack;
 }
 
+static sw_status note_releases(const sw_test *test, const char *arch, sw_layout *layout, sw_diag *diag)
+{
+    for (int t = 0; t < test->thread_count; t++) {
+        const sw_thread *thread = &test->threads[t];
+        for (int i = 0; !sw_thread_is_host(thread) && i < thread->code_count; i++) {
+            const sw_instruction *at = &thread->code[i];
+            bool is_libcu = layout->via == SW_THROUGH_LIBCU && at->order != SW_ORDER_WEAK && !at->is_volatile;
+            if (layout->via == SW_THROUGH_PTX)
+                SW_TRY(sw_target_check_ptx(test, t, at, arch, &layout->least_release, diag));
+            layout->local_libcu_atomics |= is_libcu && is_local_atomic(test, at);
+            if (is_libcu && at->width == 128)
+                layout->least_libcu_release = SW_LIBCU_WIDE;
+        }
+    }
+    if (layout->local_libcu_atomics && !layout->least_libcu_release)
+        layout->least_libcu_release = SW_LIBCU_LOCAL;
+    return SW_OK;
+}
+
 sw_status sw_lowering_apply(const sw_test *test, sw_lowering via, const char *arch, sw_layout *layout,
                             sw_diag *diag)
 {
@@ -120,7 +168,7 @@ sw_status sw_lowering_apply(const sw_test *test, sw_lowering via, const char *ar
     for (uint32_t c = 0; c < layout->cell_count; c++) /* also where only one side is weakened */
         if (sw_lowering_has_semaphore(via) && is_binary(test, layout, (int)c))
             layout->cells[c].count_kind = SW_COUNT_BINARY;
-    return SW_OK;
+    return note_releases(test, arch, layout, diag);
 }
 
 /* volatile is system scope, and goes past the cache that a block-scope load may hit, so it would hide the

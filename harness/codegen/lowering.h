@@ -1,13 +1,13 @@
 #ifndef SW_LOWERING_H
 #define SW_LOWERING_H
 
-/* What a test's own accesses, fences, semaphores and locks are written with on a GPU. Barriers, host threads
- * and the skeleton always use primitives/. */
+/* What a test's own instructions are written with on a GPU. Host threads and the skeleton always use
+ * primitives/, and so do barriers, except under --via ptx. */
 
 #include "codegen/layout.h"
 
 /* As --via spells them. */
-#define SW_VIA_CHOICES "primitives|libcu++|hip|legacy"
+#define SW_VIA_CHOICES "primitives|libcu++|hip|legacy|ptx"
 const char *sw_lowering_name(sw_lowering via);
 sw_lowering sw_lowering_named(const char *name); /* primitives, for any other name */
 

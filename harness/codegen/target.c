@@ -1,15 +1,28 @@
 /* Which features of the test language each target can run. */
 #include "codegen/target.h"
 
-#include "ir/barriers.h"
+#include "codegen/layout.h"
+#include "codegen/ptx_form.h"
+#include "ir/streams.h"
+#include "syntax/print.h"
 
 typedef enum {
     DEVICE_THREADS,
     CLUSTERS,
+    TENSOR_MAPS,
     ASYNC_PROXY,
-    OTHER_PROXIES,
+    MBARRIERS,
+    SMALL_COPIES,
+    ALIASES,
+    READ_ONLY_PROXIES,
+    ODD_PROXY_LOADS,
+    SURFACES,
+    ODD_PROXY_FENCES,
     WIDE_ACCESSES,
     ODD_ATOMICS,
+    ODD_FORMS,
+    HALVES,
+    PTX_ADDRESSING,
     ARRIVALS,
     SPLIT_WARPS,
     FEATURE_COUNT,
@@ -17,46 +30,70 @@ typedef enum {
 
 enum { NEVER = 0xffff };
 
+/* clang-format off */
 static const struct {
     const char *name;
     unsigned sm; /* the first NVIDIA architecture that has it */
     bool cpu, amd;
 } features[FEATURE_COUNT] = {
-    [DEVICE_THREADS] = { "the PTX memory model", 70, true, true },
-    [CLUSTERS] = { "clusters", 90, true, false },
-    [ASYNC_PROXY] = { "the async proxy", 90, false, false },
-    [OTHER_PROXIES] = { "the alias, constant, surface or texture proxy", NEVER, false, false },
-    [WIDE_ACCESSES] = { "128-bit accesses", 90, false, false },
-    [ODD_ATOMICS] = { "an atomic operation that PTX has no instruction for at that width", NEVER, false,
-                      false },
-    [ARRIVALS] = { "arrival at a barrier without waiting", 70, true, false },
-    [SPLIT_WARPS] = { "lanes of one warp that make progress on their own", 70, true, false },
+    [DEVICE_THREADS] =    { "the PTX memory model", 70, true, true },
+    [CLUSTERS] =          { "clusters", 90, true, false },
+    [TENSOR_MAPS] =       { "tensor maps", 90, false, false },
+    [ASYNC_PROXY] =       { "the async proxy", 90, true, false },
+    [MBARRIERS] =         { "mbarriers", 80, true, false },
+    [SMALL_COPIES] =      { "cp.async", 80, true, false },
+    [ALIASES] =           { "two addresses of one location", 70, true, false },
+    [READ_ONLY_PROXIES] = { "the constant or texture proxy", 70, false, false },
+    [ODD_PROXY_LOADS] =   { "a constant or texture load other than a weak one of 32 bits", NEVER, false, false },
+    [SURFACES] =          { "a surface, whose memory the driver gives no address", NEVER, false, false },
+    [ODD_PROXY_FENCES] =  { "a constant, surface or texture fence, for which PTX has only the kernel boundary",
+                            NEVER, false, false },
+    [WIDE_ACCESSES] =     { "128-bit accesses", 90, false, false },
+    [ODD_ATOMICS] =       { "an atomic operation that PTX has no instruction for at that width", NEVER, false, false },
+    [ODD_FORMS] =         { "a type, order or scope that PTX has no instruction for", NEVER, false, false },
+    [HALVES] =            { "atomics on 16-bit floats", 70, true, false },
+    [PTX_ADDRESSING] =    { ".mmio, .nc or a generic address", 70, true, false },
+    [ARRIVALS] =          { "arrival at a barrier without waiting", 70, true, false },
+    [SPLIT_WARPS] =       { "lanes of one warp that make progress on their own", 70, true, false },
 };
+/* clang-format on */
 
-static bool has_atomic(const sw_instruction *instruction)
+static unsigned set_if(bool used, feature which)
 {
-    bool swaps = instruction->alu == SW_ALU_MOV;
-    if (instruction->width != 32 && instruction->width != 64)
-        return swaps && instruction->width == 128;
-    if (instruction->alu == SW_ALU_INC || instruction->alu == SW_ALU_DEC)
-        return instruction->width == 32;
-    return swaps || (instruction->alu != SW_ALU_MUL && instruction->alu != SW_ALU_DIV);
+    return (unsigned)used << which;
 }
 
-static unsigned features_of(const sw_instruction *instruction)
+static unsigned proxy_features(const sw_test *test, const sw_instruction *at)
 {
-    sw_op op = instruction->op;
-    bool atomic = sw_op_is_atomic(op);
-    bool primitive = sw_op_is(op, SW_IS_PRIMITIVE);
-    bool async = instruction->proxy == SW_PROXY_ASYNC || sw_op_is(op, SW_IS_BULK);
-    bool cluster_scope = instruction->order != SW_ORDER_WEAK && instruction->scope == SW_SCOPE_CLUSTER;
-    return (unsigned)(sw_ops[op].barrier == SW_BARRIER_CLUSTER || cluster_scope) << CLUSTERS |
-           (unsigned)async << ASYNC_PROXY |
-           (unsigned)(!async && instruction->proxy != SW_PROXY_GENERIC) << OTHER_PROXIES |
-           (unsigned)(instruction->width == 128 && instruction->address.base != SW_NONE) << WIDE_ACCESSES |
-           (unsigned)((atomic && !has_atomic(instruction)) || (primitive && instruction->width != 32))
-               << ODD_ATOMICS |
-           (unsigned)(sw_op_is_barrier(op) && !sw_op_is(op, SW_WAITS)) << ARRIVALS;
+    bool is_fence = sw_op_is(at->op, SW_IS_PROXY_FENCE), aliases = at->proxy == SW_PROXY_ALIAS;
+    bool reads_only = at->proxy == SW_PROXY_CONSTANT || at->proxy == SW_PROXY_TEXTURE;
+    bool is_plain_word = at->order == SW_ORDER_WEAK && at->width == 32 && !at->vector;
+    const int bases[] = { at->address.base, at->source.base };
+    for (size_t i = 0; i < SW_COUNT(bases); i++)
+        aliases |= bases[i] != SW_NONE && sw_location_mapping(test, bases[i]);
+    return set_if(at->proxy == SW_PROXY_ASYNC || sw_op_is(at->op, SW_IS_BULK), ASYNC_PROXY) |
+           set_if(sw_op_is(at->op, SW_USES_TENSORMAP), TENSOR_MAPS) | set_if(aliases, ALIASES) |
+           set_if(reads_only && !is_fence, READ_ONLY_PROXIES) |
+           set_if(reads_only && !is_fence && !is_plain_word, ODD_PROXY_LOADS) |
+           set_if(at->proxy == SW_PROXY_SURFACE && !is_fence, SURFACES) |
+           set_if(is_fence && at->proxy != SW_PROXY_ASYNC && at->proxy != SW_PROXY_ALIAS, ODD_PROXY_FENCES);
+}
+
+static unsigned features_of(const sw_test *test, const sw_instruction *at)
+{
+    sw_op op = at->op;
+    bool cluster_scope = at->order != SW_ORDER_WEAK && at->scope == SW_SCOPE_CLUSTER;
+    bool is_bulk = sw_op_is(op, SW_IS_BULK), is_access = sw_op_is(op, SW_IS_ACCESS);
+    return proxy_features(test, at) |
+           set_if(sw_ops[op].barrier == SW_BARRIER_CLUSTER || cluster_scope, CLUSTERS) |
+           set_if(sw_op_is(op, SW_IS_MBARRIER) || (!is_bulk && at->mbarrier.base != SW_NONE), MBARRIERS) |
+           set_if(!is_bulk && (op == SW_OP_ASYNC_COPY || sw_op_is(op, SW_COMMITS | SW_AWAITS_GROUPS)),
+                  SMALL_COPIES) |
+           set_if(is_access && at->width == 128, WIDE_ACCESSES) |
+           set_if(!sw_ptx_has(at), is_access || sw_op_is(op, SW_IS_PRIMITIVE) ? ODD_ATOMICS : ODD_FORMS) |
+           set_if(at->type == SW_TYPE_F16 || at->type == SW_TYPE_BF16, HALVES) |
+           set_if(at->flags & (SW_FLAG_GENERIC | SW_FLAG_MMIO | SW_FLAG_NON_COHERENT), PTX_ADDRESSING) |
+           set_if(sw_op_is_barrier(op) && !sw_op_is(op, SW_WAITS), ARRIVALS);
 }
 
 static unsigned thread_features(const sw_test *test, int t)
@@ -64,11 +101,11 @@ static unsigned thread_features(const sw_test *test, int t)
     const sw_thread *thread = &test->threads[t];
     unsigned used = 0;
     for (int i = 0; i < thread->code_count; i++)
-        used |= features_of(&thread->code[i]);
+        used |= features_of(test, &thread->code[i]);
     for (int u = 0; u < t && !sw_thread_is_host(thread); u++) {
         const sw_thread *other = &test->threads[u];
-        used |= (unsigned)(other->cluster == thread->cluster && other->cta != thread->cta) << CLUSTERS;
-        used |= (unsigned)(other->warp == thread->warp) << SPLIT_WARPS;
+        used |= set_if(other->cluster == thread->cluster && other->cta != thread->cta, CLUSTERS);
+        used |= set_if(other->warp == thread->warp, SPLIT_WARPS);
     }
     return used | 1U << DEVICE_THREADS;
 }
@@ -89,33 +126,35 @@ static sw_status check_feature(feature which, sw_backend backend, const char *ar
     return SW_OK;
 }
 
-static bool only_the_model_has(const sw_test *test, int t, const sw_instruction *at)
+sw_status sw_target_check_ptx(const sw_test *test, int t, const sw_instruction *at, const char *arch,
+                              unsigned *release, sw_diag *diag)
 {
-    bool is_new = at->op > SW_OP_BRANCH || at->alu > SW_ALU_DEC || at->vector || at->type ||
-                  at->flags & ~(unsigned)SW_FLAG_UNALIGNED;
-    return is_new || (sw_op_is_barrier(at->op) && sw_barrier_count_matters(test, t, at)) ||
-           (at->address.base != SW_NONE && at->width != test->locations[at->address.base].width) ||
-           (at->source.base != SW_NONE && sw_place_is_shared(test->locations[at->source.base].place) &&
-            at->mbarrier.base != SW_NONE);
+    sw_ptx_version since = sw_ptx_since(at);
+    *release = since.release > *release ? since.release : *release;
+    if (sw_arch_sm(arch) >= since.sm)
+        return SW_OK;
+    sw_text text = { 0 };
+    sw_instruction_print(test, t, at, &text);
+    sw_diag_set(diag, "`%.200s` needs sm_%u or later; this is %s", sw_text_string(&text), since.sm, arch);
+    sw_text_close(&text);
+    return SW_ERR_UNSUPPORTED;
 }
 
-sw_status sw_target_check(const sw_test *test, sw_backend backend, const char *arch, sw_diag *diag)
+sw_status sw_target_check(const sw_test *test, sw_backend backend, const char *arch, unsigned *release,
+                          sw_diag *diag)
 {
-    bool is_new = false;
-    for (int i = 0; i < test->location_count; i++)
-        is_new |= test->locations[i].length || test->locations[i].object;
-    for (int t = 0; t < test->thread_count; t++)
-        for (int i = 0; i < test->threads[t].code_count; i++)
-            is_new |= only_the_model_has(test, t, &test->threads[t].code[i]);
-    if (is_new)
-        return sw_fail(diag, SW_ERR_UNSUPPORTED,
-                       "the test uses an instruction or operand that only check can handle");
+    if (sw_test_submitter(test) != SW_NONE)
+        return sw_fail(diag, SW_ERR_UNSUPPORTED, "the test calls the driver, which only check can handle");
     for (int t = 0; t < test->thread_count; t++) {
+        const sw_thread *thread = &test->threads[t];
+        sw_backend own = sw_thread_is_host(thread) ? SW_CPU : backend;
         unsigned used = thread_features(test, t);
         for (feature which = 0; which < FEATURE_COUNT; which++)
             if (used >> which & 1)
-                SW_TRY(check_feature(which, sw_thread_is_host(&test->threads[t]) ? SW_CPU : backend, arch,
-                                     diag));
+                SW_TRY(check_feature(which, own, arch, diag));
+        for (int i = 0; own == SW_CUDA && i < thread->code_count; i++)
+            if (!sw_op_is(thread->code[i].op, SW_IS_MEMORY_FENCE)) /* primitives/ has a stand-in for each */
+                SW_TRY(sw_target_check_ptx(test, t, &thread->code[i], arch, release, diag));
     }
     return SW_OK;
 }

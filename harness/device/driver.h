@@ -13,6 +13,11 @@ typedef struct sw_gpu_driver {
     unsigned (*resident_blocks)(sw_gpu *gpu, void *kernel, sw_grid grid, unsigned *out);
     unsigned (*launch)(sw_gpu *gpu, void *kernel, sw_grid grid, void **arguments);
 
+    /* Only CUDA has these: see gpu.h. */
+    unsigned (*allocate_aliased)(sw_gpu *gpu, sw_buffer *buffer, unsigned mappings);
+    unsigned (*create_texture)(uint64_t address, size_t size, uint64_t *texture);
+    unsigned (*find_variable)(uint64_t *address, size_t *size, void *module, const char *name);
+
     /* HIP's module API copies CUDA's driver API, so `open` takes these straight from either library. */
     unsigned (*upload)(uint64_t to, const void *from, size_t size, void *stream);
     unsigned (*download)(void *to, uint64_t from, size_t size, void *stream);

@@ -25,10 +25,12 @@ static void fit_roles(sw_stress *stress, const sw_layout *layout)
 {
     uint32_t open = sw_layout_open_cells(layout);
     for (uint32_t r = 0; r < layout->role_count; r++) {
-        uint32_t reachable = 0, written = 0;
+        uint32_t reachable = 0, written = 0, constant = 0;
         for (uint32_t c = 0; c < layout->cell_count; c++) {
-            bool device_only = layout->backend != SW_CPU && layout->cells[c].space == SW_CELL_GLOBAL;
+            bool device_only = layout->backend != SW_CPU && (layout->cells[c].space == SW_CELL_GLOBAL ||
+                                                             layout->cells[c].space == SW_CELL_CONSTANT);
             reachable |= (uint32_t) !(device_only && layout->roles[r].is_host) << c;
+            constant |= (uint32_t)(layout->cells[c].space == SW_CELL_CONSTANT) << c;
         }
         for (uint32_t other = 0; other < layout->role_count; other++)
             written |= other == r ? 0 : layout->roles[other].writes;
@@ -39,8 +41,22 @@ static void fit_roles(sw_stress *stress, const sw_layout *layout)
         role->warm_near &= reachable & used;
         role->warm_far &= reachable & used & ~role->warm_near;
         role->watch = lowest_bit(role->watch & reachable & written);
-        role->pre_stress_beside = lowest_bit(role->pre_stress_beside & reachable);
+        role->pre_stress_beside = lowest_bit(role->pre_stress_beside & reachable & ~constant);
+        role->pause = layout->roles[r].can_pause ? role->pause : 0;
     }
+}
+
+/* Returns the shared memory that an instance then takes. */
+static uint32_t fit_banks(sw_stress *stress, const sw_layout *layout)
+{
+    uint32_t bytes = 0;
+    for (uint32_t c = 0; c < layout->cell_count; c++) {
+        if (layout->cells[c].space == SW_CELL_SHARED && layout->cells[c].leader == c)
+            bytes += sw_plan_shared_stride(layout, stress, c);
+        else
+            stress->cells[c].bank_conflicts = 0;
+    }
+    return bytes;
 }
 
 /* A warp that plays several roles would wait for itself, and cannot be in two places of a warp or cluster. */
@@ -50,7 +66,8 @@ static bool can_chain(const sw_layout *layout)
            !layout->bulk_copies && layout->members == 1 && layout->cluster_size == 1;
 }
 
-static void fit_gpu_shape(sw_stress *stress, const sw_layout *layout, const sw_device_info *info)
+static void fit_gpu_shape(sw_stress *stress, const sw_layout *layout, const sw_device_info *info,
+                          uint32_t shared_bytes)
 {
     enum {
         BLOCK_THREADS = 1024,
@@ -63,15 +80,22 @@ static void fit_gpu_shape(sw_stress *stress, const sw_layout *layout, const sw_d
     stress->chain &= can_chain(layout);
     if (layout->barrier_ids)
         slots = clamp(slots, 1, BLOCK_BARRIERS / layout->barrier_ids);
-    if (layout->shared_bytes)
-        slots =
-            clamp(SW_PLAN_SHARED_BYTES / (layout->shared_bytes * info->lanes * layout->role_warps), 1, slots);
+    if (shared_bytes) /* in a chain every warp has instances of its own */
+        slots = clamp(SW_PLAN_SHARED_BYTES / (shared_bytes * (info->lanes / layout->members) *
+                                              (can_chain(layout) ? layout->role_warps : 1)),
+                      1, slots);
+    if (layout->is_gated)
+        slots = 1;
     if (layout->host_roles || layout->uses_managed)
         slots = clamp(slots, 1, 4);
     stress->warps = clamp(stress->warps / layout->role_warps, 1, slots) * layout->role_warps;
     stress->noise_warps = clamp(stress->noise_warps, 0, block_warps - stress->warps);
     if (layout->cluster_barriers)
         stress->noise_warps = stress->noise_blocks = 0;
+    if (layout->is_gated) { /* the further warp is that of gated_skeleton.h */
+        stress->noise_warps = stress->rounds = 1;
+        stress->noise_blocks = 0;
+    }
 
     uint32_t per_sm = info->threads_per_sm / info->lanes / (stress->warps + stress->noise_warps);
     uint32_t resident = info->sms * clamp(per_sm, 1, BLOCKS_PER_SM);
@@ -101,10 +125,11 @@ void sw_stress_fit(sw_stress *stress, const sw_layout *layout, const sw_device_i
 {
     fit_ranges(stress, layout);
     fit_roles(stress, layout);
+    uint32_t shared_bytes = fit_banks(stress, layout);
     if (layout->backend == SW_CPU)
         fit_cpu_shape(stress);
     else
-        fit_gpu_shape(stress, layout, info);
+        fit_gpu_shape(stress, layout, info, shared_bytes);
     uint32_t spare = layout->backend == SW_CPU ? info->processors : info->processors - 1;
     stress->host_threads =
         layout->host_roles ? clamp(stress->host_threads, 1, spare / layout->host_roles) : 1;

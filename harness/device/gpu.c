@@ -62,6 +62,24 @@ sw_status sw_gpu_allocate(sw_gpu *gpu, sw_memory_kind kind, size_t size, sw_buff
     return SW_OK;
 }
 
+sw_status sw_gpu_allocate_aliased(sw_gpu *gpu, size_t size, unsigned mappings, sw_buffer *out, sw_diag *diag)
+{
+    sw_buffer buffer = { .size = size, .kind = SW_MEMORY_DEVICE };
+    SW_TRY(CALL("map device memory twice", allocate_aliased, gpu, &buffer, mappings));
+    *out = buffer;
+    return SW_OK;
+}
+
+sw_status sw_gpu_create_texture(sw_gpu *gpu, uint64_t address, size_t size, uint64_t *texture, sw_diag *diag)
+{
+    return CALL("make a texture", create_texture, address, size, texture);
+}
+
+sw_status sw_gpu_find_variable(sw_gpu *gpu, void *module, const char *name, uint64_t *address, sw_diag *diag)
+{
+    return CALL("find the kernel's constants", find_variable, address, NULL, module, name);
+}
+
 sw_status sw_gpu_upload(sw_gpu *gpu, uint64_t to, const void *from, size_t size, sw_diag *diag)
 {
     return CALL("copy to the device", upload, to, from, size, gpu->stream);

@@ -2,15 +2,16 @@
 #include "device/histogram.h"
 #include "device/host_threads.h"
 #include "device/self_check.h"
-#include "toolchain/compiler.h"
+#include "toolchain/filter.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { POOLS = SW_MEMORY_MANAGED + 1, TABLE_BYTES = 32 << 20, COUNT_THREADS = 512 };
+enum { POOLS = SW_MEMORY_MANAGED + 1, TABLE_BYTES = 32 << 20, COUNT_THREADS = 512, PREPARE_THREADS = 256 };
 
 typedef struct {
-    void *module, *kernel;
+    void *module, *kernel, *prepare;
+    uint64_t constants;
     sw_host_code host;
 } loaded;
 
@@ -18,6 +19,8 @@ typedef struct {
     sw_device device;
     sw_gpu *gpu;
     sw_buffer pools[POOLS]; /* each is allocated when a test first needs it */
+    sw_buffer aliased;      /* likewise: device memory for tests with aliases */
+    uint64_t textures[2];   /* of device memory, and of that */
     sw_buffer tables, staging, sighted;
     void *count_kernel;
     uint32_t serial;
@@ -42,6 +45,7 @@ static sw_status load_counter(gpu_device *self, sw_diag *diag)
     void *module = NULL;
     sw_status status =
         sw_compiler_open(&compiler, self->device.info.backend, self->device.info.arch, false, diag);
+    sw_filter_drop(&compiler.toolkit); /* a fault in the count would be no fault of a test */
     if (status == SW_OK)
         status = sw_compile(&compiler, "#include \"codegen/kernel/count.h\"\n", &image, diag);
     if (status == SW_OK)
@@ -62,27 +66,53 @@ static sw_status start_up(gpu_device *self, sw_diag *diag)
     return load_counter(self, diag);
 }
 
+static sw_buffer *pool_for(gpu_device *self, const sw_layout *layout, sw_memory_kind kind)
+{
+    return kind == SW_MEMORY_DEVICE && layout->mappings > 1 ? &self->aliased : &self->pools[kind];
+}
+
+static sw_status allocate_pools(gpu_device *self, const sw_layout *layout, sw_diag *diag)
+{
+    for (sw_memory_kind kind = 0; kind <= SW_MEMORY_MANAGED; kind++) {
+        sw_buffer *pool = pool_for(self, layout, kind);
+        size_t size = sw_pool_size(layout->backend, kind);
+        if (!pool->size && sw_plan_needs(layout, kind))
+            SW_TRY(pool == &self->aliased
+                       ? sw_gpu_allocate_aliased(self->gpu, size, SW_MOST_MAPPINGS, pool, diag)
+                       : sw_gpu_allocate(self->gpu, kind, size, pool, diag));
+    }
+    uint64_t *texture = &self->textures[layout->mappings > 1];
+    if (layout->uses_texture && !*texture)
+        SW_TRY(sw_gpu_create_texture(self->gpu, pool_for(self, layout, SW_MEMORY_DEVICE)->address,
+                                     SW_TEXTURE_BYTES, texture, diag));
+    return SW_OK;
+}
+
 static sw_status load(gpu_device *self, const sw_compiled_test *program, sw_diag *diag)
 {
     loaded *code = &self->programs[program->id];
-    for (sw_memory_kind kind = 0; kind <= SW_MEMORY_MANAGED; kind++)
-        if (!self->pools[kind].size && sw_plan_needs(&program->layout, kind))
-            SW_TRY(sw_gpu_allocate(self->gpu, kind, sw_pool_size(program->layout.backend, kind),
-                                   &self->pools[kind], diag));
+    SW_TRY(allocate_pools(self, &program->layout, diag));
     if (program->kernel.size && !code->module) {
         SW_TRY(sw_gpu_load(self->gpu, program->kernel.data, &code->module, diag));
         SW_TRY(sw_gpu_find(self->gpu, code->module, "sw_run", &code->kernel, diag));
+        if (program->layout.tensor_maps)
+            SW_TRY(sw_gpu_find(self->gpu, code->module, "sw_prepare", &code->prepare, diag));
+        if (program->layout.constant_bytes)
+            SW_TRY(sw_gpu_find_variable(self->gpu, code->module, "sw_constants", &code->constants, diag));
     }
     if (program->host_code.size && !code->host.library)
         SW_TRY(sw_host_code_open(&program->host_code, &code->host, diag));
     return SW_OK;
 }
 
-static void plan_over(const queued_trial *f, const sw_stress *stress, const sw_pools *pools, sw_plan *plan)
+static void plan_over(const queued_trial *f, const sw_stress *stress, const sw_pools *pools,
+                      uint64_t constants, sw_plan *plan)
 {
     sw_plan_make(&f->trial->program->layout, stress, &f->device->device.info, pools, f->trial->self_check,
                  plan);
     plan->launch.spin_limit = f->trial->spin_limit;
+    plan->launch.texture = f->device->textures[plan->launch.mappings > 1];
+    sw_launch_bind(&plan->launch, constants);
 }
 
 /* A role that waits for a block which is not resident would only time out, so the grid shrinks to what is. */
@@ -91,12 +121,12 @@ static sw_status plan_trial(queued_trial *f, sw_stress *stress, sw_diag *diag)
     gpu_device *self = f->device;
     const sw_layout *layout = &f->trial->program->layout;
     sw_pools on_device, on_host;
-    for (size_t i = 0; i < POOLS; i++) {
-        on_device.base[i] = self->pools[i].address;
+    for (sw_memory_kind i = 0; i <= SW_MEMORY_MANAGED; i++) {
+        on_device.base[i] = pool_for(self, layout, i)->address;
         on_host.base[i] = (uintptr_t)self->pools[i].host;
     }
     *stress = f->trial->stress;
-    plan_over(f, stress, &on_device, &f->plan);
+    plan_over(f, stress, &on_device, f->code->constants, &f->plan);
     unsigned resident = f->plan.grid.blocks;
     if (f->code->kernel)
         SW_TRY(sw_gpu_resident_blocks(self->gpu, f->code->kernel, f->plan.grid, &resident, diag));
@@ -105,10 +135,10 @@ static sw_status plan_trial(queued_trial *f, sw_stress *stress, sw_diag *diag)
         uint32_t teams = (uint32_t)((uint64_t)stress->blocks * resident / f->plan.grid.blocks / team);
         stress->noise_blocks = stress->noise_blocks * resident / f->plan.grid.blocks / team * team;
         stress->blocks = (teams ? teams : 1) * team;
-        plan_over(f, stress, &on_device, &f->plan);
+        plan_over(f, stress, &on_device, f->code->constants, &f->plan);
     }
     if (layout->host_roles)
-        plan_over(f, stress, &on_host, &f->host_plan);
+        plan_over(f, stress, &on_host, 0, &f->host_plan);
     return SW_OK;
 }
 
@@ -132,6 +162,10 @@ static sw_status queue_kernel(void *context, sw_diag *diag)
     void *arguments[] = { &f->plan.launch };
     if (f->plan.copy_bytes)
         SW_TRY(sw_gpu_copy_concurrently(gpu, f->plan.copy_to, f->plan.copy_from, f->plan.copy_bytes, diag));
+    const sw_grid each_instance = { (f->plan.launch.instances + PREPARE_THREADS - 1) / PREPARE_THREADS,
+                                    PREPARE_THREADS, 0, 0 };
+    if (f->plan.launch.prepares)
+        SW_TRY(sw_gpu_launch(gpu, f->code->prepare, each_instance, arguments, diag));
     return f->code->kernel ? sw_gpu_launch(gpu, f->code->kernel, f->plan.grid, arguments, diag) : SW_OK;
 }
 
@@ -146,12 +180,16 @@ static sw_status queue_test(queued_trial *f, sw_diag *diag)
     return sw_host_threads_run(&f->code->host, layout, &f->host_plan, queue_kernel, f, diag);
 }
 
-/* Bring the device's pool to the host, where `copy` addresses it. */
+/* Bring the device's pool to the host, where `copy` addresses it, and the constants to just after it. */
 static sw_status snapshot(const queued_trial *f, const sw_pools *copy, sw_diag *diag)
 {
     sw_gpu *gpu = f->device->gpu;
-    SW_TRY(sw_gpu_download(gpu, sw_host_pointer(copy->base[SW_MEMORY_DEVICE]),
-                           f->device->pools[SW_MEMORY_DEVICE].address, f->plan.used[SW_MEMORY_DEVICE], diag));
+    char *to = sw_host_pointer(copy->base[SW_MEMORY_DEVICE]);
+    size_t used = f->plan.used[SW_MEMORY_DEVICE];
+    SW_TRY(sw_gpu_download(
+        gpu, to, pool_for(f->device, &f->trial->program->layout, SW_MEMORY_DEVICE)->address, used, diag));
+    if (f->plan.constant_bytes)
+        SW_TRY(sw_gpu_download(gpu, to + used, f->code->constants, f->plan.constant_bytes, diag));
     return sw_gpu_wait(gpu, diag);
 }
 
@@ -187,12 +225,12 @@ static sw_status check_launch(queued_trial *f, const sw_plan *seen, const sw_poo
 static sw_status self_check(queued_trial *f, const sw_stress *stress, sw_diag *diag)
 {
     const sw_buffer *pools = f->device->pools;
-    void *memory = aligned_alloc(4096, f->plan.used[SW_MEMORY_DEVICE]);
+    void *memory = aligned_alloc(4096, f->plan.used[SW_MEMORY_DEVICE] + SW_CONSTANT_BYTES);
     uint64_t *table = calloc(sw_histogram_words(f->trial), sizeof *table);
     const sw_pools copy = { { (uintptr_t)memory, (uintptr_t)pools[SW_MEMORY_MAPPED].host,
                               (uintptr_t)pools[SW_MEMORY_MANAGED].host } };
     sw_plan seen;
-    plan_over(f, stress, &copy, &seen);
+    plan_over(f, stress, &copy, (uintptr_t)memory + f->plan.used[SW_MEMORY_DEVICE], &seen);
     sw_status status = memory && table ? check_launch(f, &seen, &copy, table, diag) : sw_fail_nomem(diag);
     free(memory);
     free(table);

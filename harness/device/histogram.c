@@ -25,8 +25,8 @@ void sw_launch_reset(const sw_launch *launch)
 {
     for (uint32_t cell = 0; cell < launch->cell_count; cell++)
         for (uint32_t i = 0; launch->cell_bytes[cell] && i < launch->instances; i++)
-            sw_value_write(sw_host_pointer(sw_strided_address(&launch->cells[cell], i)),
-                           launch->cell_bytes[cell], launch->cell_initial[cell]);
+            sw_values_write(sw_host_pointer(sw_strided_address(&launch->cells[cell], i)),
+                            launch->cell_bytes[cell], launch->cell_length[cell], launch->cell_initial[cell]);
     if (launch->timeouts)
         memset(sw_host_pointer(launch->timeouts), 0, launch->instances);
 }

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { MIB = 1 << 20, PAGE = 4096, NOISE_TICKS = 400000, POOLS = SW_MEMORY_MANAGED + 1 };
+enum { MIB = 1 << 20, PAGE = 4096, BANK_ROW = 128, NOISE_TICKS = 400000, POOLS = SW_MEMORY_MANAGED + 1 };
 
 /* Each pool ends in an area for noise, which no array reaches. */
 static size_t noise_size(sw_backend backend, sw_memory_kind kind)
@@ -11,15 +11,15 @@ static size_t noise_size(sw_backend backend, sw_memory_kind kind)
     return MIB * (backend == SW_CPU ? 16 : mib[kind]);
 }
 
-static size_t array_room(sw_backend backend, sw_memory_kind kind)
-{
-    static const size_t mib[POOLS] = { 640, 60, 2 };
-    return MIB * (backend == SW_CPU ? 48 : mib[kind]);
-}
-
 size_t sw_pool_size(sw_backend backend, sw_memory_kind kind)
 {
-    return array_room(backend, kind) + noise_size(backend, kind);
+    static const size_t bytes[POOLS] = { SW_GPU_MAPPING_BYTES, 64 << 20, 2 << 20 };
+    return backend == SW_CPU ? SW_CPU_MAPPING_BYTES : bytes[kind];
+}
+
+static size_t array_room(sw_backend backend, sw_memory_kind kind)
+{
+    return sw_pool_size(backend, kind) - noise_size(backend, kind);
 }
 
 static sw_memory_kind pool_of(const sw_cell *cell)
@@ -131,7 +131,7 @@ static uint32_t footprint(const sw_layout *layout, const sw_stress *stress, uint
 static bool is_leader_in(const sw_layout *layout, uint32_t c, sw_memory_kind pool)
 {
     const sw_cell *cell = &layout->cells[c];
-    return cell->leader == c && cell->space < SW_CELL_SHARED && pool_of(cell) == pool;
+    return cell->leader == c && cell->space < SW_CELL_CONSTANT && pool_of(cell) == pool;
 }
 
 static void plan_pool(const sw_layout *layout, const sw_stress *stress, const sw_pools *pools,
@@ -166,22 +166,62 @@ static void plan_pool(const sw_layout *layout, const sw_stress *stress, const sw
     }
 }
 
+/* Shared memory has 32 banks of four bytes, so lanes that are a row of them apart all conflict. */
+uint32_t sw_plan_shared_stride(const sw_layout *layout, const sw_stress *stress, uint32_t leader)
+{
+    uint32_t span = layout->cells[leader].span, apart = span << stress->cells[leader].bank_conflicts;
+    return apart <= BANK_ROW ? apart : span > BANK_ROW ? span : BANK_ROW;
+}
+
+/* The next array of a space that has no pool, aligned as a tensor copy needs. */
+static sw_strided_array take_dense(size_t *used, uint32_t stride, uint32_t instances)
+{
+    sw_strided_array array = { *used, stride, UINT32_MAX };
+    *used += ((size_t)stride * instances + BANK_ROW - 1) / BANK_ROW * BANK_ROW;
+    return array;
+}
+
 static void plan_cells(const sw_layout *layout, const sw_stress *stress, const sw_pools *pools, sw_plan *plan)
 {
     sw_launch *launch = &plan->launch;
     for (sw_memory_kind pool = 0; pool <= SW_MEMORY_MANAGED; pool++)
         plan_pool(layout, stress, pools, pool, plan);
-    uint32_t local_instances = ((launch->slots * launch->rounds << launch->lane_bits) + 15) / 16 * 16;
+    size_t shared_bytes = 0;
     for (uint32_t c = 0; c < layout->cell_count; c++) {
         const sw_cell *cell = &layout->cells[c];
-        if (cell->space == SW_CELL_SHARED && cell->leader == c) {
-            launch->cells[c] = (sw_strided_array){ plan->grid.shared_bytes, cell->span, UINT32_MAX };
-            plan->grid.shared_bytes += cell->span * local_instances;
-        }
+        if (cell->space == SW_CELL_SHARED && cell->leader == c)
+            launch->cells[c] = take_dense(&shared_bytes, sw_plan_shared_stride(layout, stress, c),
+                                          launch->slots * launch->rounds << launch->lane_bits);
+        if (cell->space == SW_CELL_CONSTANT && cell->leader == c)
+            launch->cells[c] = take_dense(&plan->constant_bytes, cell->span, launch->instances);
         launch->cells[c] = launch->cells[cell->leader];
         launch->cells[c].base += cell->offset;
-        launch->cell_bytes[c] = cell->space < SW_CELL_SHARED ? cell->bytes : 0;
+        launch->cell_bytes[c] =
+            cell->space < SW_CELL_SHARED && cell->object != SW_OBJECT_TENSORMAP ? cell->bytes : 0;
+        launch->cell_length[c] = cell->length;
         launch->cell_initial[c] = (sw_u64)cell->initial;
+        launch->array_cells |= (uint32_t)(launch->cell_bytes[c] && cell->length > 1) << c;
+        launch->constant_cells |= (uint32_t)(cell->space == SW_CELL_CONSTANT) << c;
+    }
+    plan->grid.shared_bytes = shared_bytes < UINT32_MAX ? (unsigned)shared_bytes : UINT32_MAX;
+    launch->mappings = layout->mappings;
+    launch->prepares = layout->tensor_maps;
+    launch->texture_base = layout->uses_texture ? pools->base[SW_MEMORY_DEVICE] : 0;
+}
+
+static void plan_columns(const sw_layout *layout, sw_launch *launch)
+{
+    memcpy(launch->column_bytes, layout->column_bytes, sizeof launch->column_bytes);
+    for (uint32_t i = 0; i < layout->column_count; i++) {
+        uint32_t cell = layout->column_cell[i];
+        if (cell == SW_NO_CELL) {
+            launch->columns[i] =
+                (sw_strided_array){ sw_report_address(launch, i, 0, 0), layout->column_bytes[i], UINT32_MAX };
+        } else {
+            launch->columns[i] = launch->cells[cell];
+            launch->columns[i].base += layout->column_offset[i];
+            launch->constant_columns |= (launch->constant_cells >> cell & 1) << i;
+        }
     }
 }
 
@@ -192,8 +232,7 @@ static void plan_bookkeeping(const sw_layout *layout, const sw_pools *pools, boo
     uint32_t widest = 4;
     for (uint32_t i = 0; i < layout->column_count; i++)
         widest = layout->column_cell[i] == SW_NO_CELL && layout->column_bytes[i] > 4 ? 8 : widest;
-    memcpy(launch->column_cell, layout->column_cell, sizeof launch->column_cell);
-    memcpy(launch->column_bytes, layout->column_bytes, sizeof launch->column_bytes);
+
     launch->report_pitch = (launch->instances * widest + PAGE - 1) / PAGE * PAGE;
     launch->reports = take(plan, pools, pool, (uint64_t)launch->report_pitch * layout->column_count);
     launch->rendezvous =
@@ -239,6 +278,7 @@ static void plan_stress(const sw_layout *layout, const sw_stress *stress, const 
         planned->watch = role->watch ? (sw_u32)__builtin_ctz(role->watch) : SW_NO_CELL;
         planned->delay = role->delay;
         planned->jitter = role->jitter;
+        planned->pause = role->pause;
         planned->pre_stress = role->pre_stress;
         planned->pre_stress_kind = role->pre_stress_kind;
         planned->pre_stress_at = layout->roles[r].is_host ? plan->host_noise_at : launch->noise_at;
@@ -261,6 +301,7 @@ void sw_plan_make(const sw_layout *layout, const sw_stress *stress, const sw_dev
     plan_mapping(layout, stress, &out->launch);
     plan_cells(layout, stress, pools, out);
     plan_bookkeeping(layout, pools, traced, out);
+    plan_columns(layout, &out->launch);
     plan_stress(layout, stress, pools, out);
 }
 
@@ -273,11 +314,23 @@ static bool fits(const sw_layout *layout, const sw_stress *stress, const sw_devi
     for (sw_memory_kind pool = 0; pool <= SW_MEMORY_MANAGED; pool++)
         if (plan.used[pool] > array_room(layout->backend, pool))
             return false;
+    if (plan.constant_bytes > SW_CONSTANT_BYTES ||
+        (layout->uses_texture && plan.used[SW_MEMORY_DEVICE] > SW_TEXTURE_BYTES))
+        return false;
     uint32_t most =
         sw_plan_needs(layout, SW_MEMORY_MAPPED) || layout->host_roles ? HOST_INSTANCES : GPU_INSTANCES;
     return plan.launch.instances <= (layout->uses_managed ? MANAGED_INSTANCES : most) &&
            plan.launch.teams * plan.launch.slots <= SW_PLAN_WARPS &&
            plan.grid.shared_bytes <= SW_PLAN_SHARED_BYTES;
+}
+
+/* False if they lay side by side already. */
+static bool pack_instances(sw_stress *stress)
+{
+    const sw_stress before = *stress;
+    stress->interleave = 0;
+    memset(stress->cells, 0, sizeof stress->cells);
+    return memcmp(&before, stress, sizeof before) != 0;
 }
 
 void sw_plan_fit_memory(sw_stress *stress, const sw_layout *layout, const sw_device_info *info)
@@ -290,7 +343,9 @@ void sw_plan_fit_memory(sw_stress *stress, const sw_layout *layout, const sw_dev
             stress->blocks = stress->blocks / team / 2 * team;
         else if (stress->warps > layout->role_warps)
             stress->warps -= layout->role_warps;
-        else
-            return; /* one unit: at most 64 instances of 32 cells of 1 KiB, which every pool holds */
+        else if (stress->chain)
+            stress->chain = 0;
+        else if (!pack_instances(stress))
+            return; /* one unit, packed: the layout's limits make that fit */
     }
 }

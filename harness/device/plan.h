@@ -21,10 +21,14 @@ typedef struct {
     sw_strided_array host_noise_at;
     uint64_t copy_from, copy_to;
     size_t copy_bytes;
+    size_t constant_bytes;
     size_t used[SW_MEMORY_MANAGED + 1]; /* the launch's arrays lie in this much of the start of each pool */
 } sw_plan;
 
 size_t sw_pool_size(sw_backend backend, sw_memory_kind kind);
+
+/* How far apart the instances of a leader in shared memory are. */
+uint32_t sw_plan_shared_stride(const sw_layout *layout, const sw_stress *stress, uint32_t leader);
 
 /* Whether the test uses that pool. */
 bool sw_plan_needs(const sw_layout *layout, sw_memory_kind kind);
@@ -37,7 +41,7 @@ void sw_stress_fit(sw_stress *stress, const sw_layout *layout, const sw_device_i
 void sw_plan_fit_memory(sw_stress *stress, const sw_layout *layout, const sw_device_info *info);
 
 /* `stress` must have been fitted. `traced` makes room for the trace of a self-check. The caller sets the
- * launch's serial and spin limit. */
+ * launch's serial, spin limit and texture, and binds its constants. */
 void sw_plan_make(const sw_layout *layout, const sw_stress *stress, const sw_device_info *info,
                   const sw_pools *pools, bool traced, sw_plan *out);
 

@@ -31,7 +31,7 @@ static bool claim_array(byte_map *map, const sw_launch *launch, const sw_strided
 {
     for (uint32_t i = 0; bytes && contains(map, array->base) && i < launch->instances; i++) {
         uint64_t address = sw_strided_address(array, i);
-        if (address % bytes || !claim(map, address, bytes, keep))
+        if (address % (1U << __builtin_ctz(bytes | 16)) || !claim(map, address, bytes, keep))
             return false;
     }
     return true;
@@ -49,11 +49,9 @@ static bool claim_launch(byte_map *map, const sw_layout *layout, const sw_launch
     bool apart = true;
     for (size_t i = 0; i < SW_COUNT(areas); i++)
         apart = apart && (!contains(map, areas[i][0]) || claim(map, areas[i][0], areas[i][1], true));
-    for (uint32_t c = 0; c < launch->cell_count; c++) {
-        bool whole_span = layout->cells[c].span == 16 && layout->bulk_copies && launch->cell_bytes[c];
-        apart = apart &&
-                claim_array(map, launch, &launch->cells[c], whole_span ? 16 : launch->cell_bytes[c], true);
-    }
+    for (uint32_t c = 0; c < launch->cell_count; c++)
+        apart = apart && (layout->cells[c].space >= SW_CELL_CONSTANT ||
+                          claim_array(map, launch, &launch->cells[c], layout->cells[c].extent, true));
     for (uint32_t r = 0; r < launch->role_count; r++)
         apart = apart && claim_array(map, launch, &launch->roles[r].pre_stress_at,
                                      launch->roles[r].pre_stress ? 4 : 0, false);
@@ -80,10 +78,11 @@ sw_status sw_self_check_reset(const sw_launch *launch, sw_diag *diag)
     const uint8_t *timed_out = sw_host_pointer(launch->timeouts);
     for (uint32_t i = 0; i < launch->instances; i++) {
         for (uint32_t c = 0; c < launch->cell_count; c++) {
-            const void *at = sw_host_pointer(sw_strided_address(&launch->cells[c], i));
-            if (launch->cell_bytes[c] &&
-                (sw_u64)sw_value_read(at, launch->cell_bytes[c]) != launch->cell_initial[c])
-                return broken(diag, "cell %u of instance %u was not reset", c, i);
+            const char *at = sw_host_pointer(sw_strided_address(&launch->cells[c], i));
+            uint32_t bytes = launch->cell_bytes[c];
+            for (uint32_t offset = 0; offset < bytes * launch->cell_length[c]; offset += bytes)
+                if ((sw_u64)sw_value_read(at + offset, bytes) != launch->cell_initial[c])
+                    return broken(diag, "cell %u of instance %u was not reset", c, i);
         }
         if (timed_out && timed_out[i])
             return broken(diag, "the timeout mark of instance %u was not reset", i);

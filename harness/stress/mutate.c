@@ -77,8 +77,8 @@ static void leap(sw_random *random, const sw_layout *layout, const sw_device_inf
         stress->interleave = 0;
         for (uint32_t c = 0; c < SW_RUN_CELLS; c++)
             stress->cells[c] = (sw_cell_stress){ 0 };
-        stress->cells[slow] =
-            (sw_cell_stress){ draw_scale(random, 2, 6), chance(random, 50) ? 0 : draw_scale(random, 1, 64) };
+        stress->cells[slow] = (sw_cell_stress){ draw_scale(random, 2, 6),
+                                                chance(random, 50) ? 0 : draw_scale(random, 1, 64), 5 };
     }
 }
 
@@ -110,10 +110,13 @@ static bool is_live(const sw_knob *knob, const sw_layout *layout, const sw_stres
     size_t at = knob->offset;
     if (knob->level == SW_KNOB_ROLE && at == offsetof(sw_role_stress, turn))
         return stress->chain;
+    if (knob->level == SW_KNOB_ROLE && at == offsetof(sw_role_stress, pause))
+        return layout->roles[index].can_pause;
     if (knob->level == SW_KNOB_ROLE)
         return at <= offsetof(sw_role_stress, pre_stress) || stress->roles[index].pre_stress;
     if (knob->level == SW_KNOB_CELL)
-        return layout->cells[index].space < SW_CELL_SHARED;
+        return at == offsetof(sw_cell_stress, bank_conflicts) ? layout->cells[index].space == SW_CELL_SHARED
+                                                              : layout->cells[index].space < SW_CELL_SHARED;
     if (at == offsetof(sw_stress, host_threads) || at == offsetof(sw_stress, noise_mapped))
         return layout->host_roles;
     return true;
@@ -181,7 +184,7 @@ static void reads_in_target(const sw_tuning *tuning, int t, uint32_t *stale, uin
     *stale = *fresh = 0;
     for (const sw_instruction *at = thread->code; at < thread->code + thread->code_count; at++) {
         for (int i = 0; i < test->state_width && at->address.base != SW_NONE; i++) {
-            if (test->columns[i].thread != t || test->columns[i].index != at->result)
+            if (test->columns[i].thread != t || !(sw_registers_written(at) >> test->columns[i].index & 1))
                 continue;
             bool unchanged = tuning->target_state[i] == test->locations[at->address.base].initial;
             *(unchanged ? stale : fresh) |= 1U << sw_layout_cell(tuning->layout, test, at->address.base, t);
@@ -192,6 +195,7 @@ static void reads_in_target(const sw_tuning *tuning, int t, uint32_t *stale, uin
 void sw_mutate_toward_target(sw_random *random, const sw_tuning *tuning, sw_stress *stress)
 {
     bool watches = chance(random, 50);
+    uint32_t all_stale = 0;
     for (int t = 0; tuning->target_state && t < tuning->test->thread_count; t++) {
         sw_role_stress *role = &stress->roles[t];
         uint32_t stale, fresh;
@@ -202,5 +206,13 @@ void sw_mutate_toward_target(sw_random *random, const sw_tuning *tuning, sw_stre
         if (fresh && !role->watch)
             role->delay = draw_scale(random, 128, 4096);
         role->turn = fresh ? 8 + sw_random_below(random, 8) : sw_random_below(random, 8);
+        role->pause =
+            fresh && tuning->layout->roles[t].can_pause ? draw_scale(random, 2048, 16384) : role->pause;
+        all_stale |= stale;
     }
+    /* Shared memory has no cache to go stale, so there a read is early only if its writer is late. */
+    all_stale &= ~sw_layout_open_cells(tuning->layout);
+    for (int t = 0; t < tuning->test->thread_count; t++)
+        if (tuning->layout->roles[t].writes & all_stale && chance(random, 40))
+            stress->roles[t].delay = draw_scale(random, 128, 4096);
 }

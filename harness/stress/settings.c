@@ -39,6 +39,8 @@ const sw_knob sw_knobs[] = {
     { "crowd_beside", ROLE(pre_stress_beside), SW_KNOB_ONE_CELL, 0, UINT32_MAX, 40, 1 },
     { "stride", CELL(stride), SW_KNOB_LINEAR, 0, 10, 30, 4 },
     { "scatter", CELL(scatter), SW_KNOB_SCALE, 0, 1 << 20, 50, 4 },
+    { "pause", ROLE(pause), SW_KNOB_SCALE, 0, 16384, 50, 2 },
+    { "bank_conflicts", CELL(bank_conflicts), SW_KNOB_LINEAR, 0, 5, 50, 2 },
     { NULL, SW_KNOB_WHOLE, 0, SW_KNOB_CHOICE, 0, 0, 0, 0 },
 };
 

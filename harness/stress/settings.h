@@ -11,6 +11,7 @@
 typedef struct {
     uint32_t turn;                /* in a chain, roles go in the order of this */
     uint32_t delay, jitter;       /* clock ticks before the body: fixed, and at random up to this */
+    uint32_t pause;               /* clock ticks after each arrival in the body */
     uint32_t warm_near, warm_far; /* sets of cells */
     uint32_t watch;               /* a set of at most one cell */
     uint32_t pre_stress, pre_stress_kind;
@@ -18,8 +19,9 @@ typedef struct {
 } sw_role_stress;
 
 typedef struct {
-    uint32_t stride;  /* log2 of the bytes between instances */
-    uint32_t scatter; /* instance i uses place i * (2 * scatter + 1) */
+    uint32_t stride;         /* log2 of the bytes between instances */
+    uint32_t scatter;        /* instance i uses place i * (2 * scatter + 1) */
+    uint32_t bank_conflicts; /* in shared memory: log2 of how many times further apart instances are */
 } sw_cell_stress;
 
 typedef struct {

@@ -2,9 +2,12 @@
 
 #include "base/cache.h"
 #include "base/flatten.h"
+#include "toolchain/filter.h"
 #include "toolchain/program.h"
 #include "toolchain/rtc.h"
 
+#include <ctype.h>
+#include <string.h>
 #include <sys/utsname.h>
 
 sw_status sw_compiler_open(sw_compiler *compiler, sw_backend backend, const char *arch, bool to_ptx,
@@ -47,9 +50,9 @@ sw_status sw_compile_uncached(const sw_compiler *compiler, const char *source, s
 static sw_status compile_flat(const sw_compiler *compiler, const char *source, sw_text *image, sw_diag *diag)
 {
     /* Part of the key: change one when that compiler's fixed options change. */
-    static const char *const options[] = {
-        [SW_CPU] = "-std=gnu11 -O2 -shared -fPIC", [SW_CUDA] = "-minimal -no-cache", [SW_HIP] = "-O3"
-    };
+    static const char *const options[] = { [SW_CPU] = "-std=gnu11 -O2 -fno-strict-aliasing -shared -fPIC",
+                                           [SW_CUDA] = "-minimal -no-cache",
+                                           [SW_HIP] = "-O3" };
     const sw_toolkit *toolkit = &compiler->toolkit;
     if (*toolkit->program && toolkit->backend != SW_CPU) /* one under audit may change and keep its version */
         return sw_compile_uncached(compiler, source, image, diag);
@@ -73,8 +76,23 @@ static sw_status compile_flat(const sw_compiler *compiler, const char *source, s
     return SW_OK;
 }
 
+/* Only a target such as sm_90a has tensormap.replace (PTX ISA, "Target ISA Notes" of that instruction). */
+static bool needs_specific_arch(const sw_compiler *compiler, const char *source)
+{
+    return sw_arch_sm(compiler->arch) >= 90 && isdigit((unsigned char)strchr(compiler->arch, '\0')[-1]) &&
+           (strstr(source, "tensormap.replace") || strstr(source, "kernel/tensor_map.h"));
+}
+
 sw_status sw_compile(const sw_compiler *compiler, const char *source, sw_text *image, sw_diag *diag)
 {
+    sw_compiler specific;
+    if (needs_specific_arch(compiler, source)) {
+        specific = *compiler;
+        snprintf(specific.arch, sizeof specific.arch, "%.60sa", compiler->arch);
+        compiler = &specific;
+    }
+    if (*compiler->toolkit.filter)
+        return sw_filter_compile(compiler, source, image, diag);
     sw_text flat = { 0 };
     sw_source_flatten(source, &flat);
     sw_status status = sw_text_status(&flat, diag);

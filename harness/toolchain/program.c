@@ -46,7 +46,8 @@ sw_status sw_program_compile(const sw_compiler *compiler, const char *source, sw
     char arch[96];
     snprintf(arch, sizeof arch, "%s=%s", backend == SW_CUDA ? "-arch" : "--offload-arch", compiler->arch);
     const char *argv[][MOST_WORDS] = {
-        [SW_CPU] = { program, "-std=gnu11", "-O2", "-pipe", "-shared", "-fPIC", "-o", out, in },
+        [SW_CPU] = { program, "-std=gnu11", "-O2", "-fno-strict-aliasing", "-pipe", "-shared", "-fPIC", "-o",
+                     out, in },
         [SW_CUDA] = { program, arch, "-w", "-ptx", "-o", out, in },
         [SW_HIP] = { program, "-x", "hip", "--cuda-device-only", "-nogpuinc", "-nogpulib", arch, "-O3", "-w",
                      "-S", "-o", out, in, *compiler->flags[0] ? compiler->flags[0] : NULL,
@@ -60,6 +61,23 @@ sw_status sw_program_compile(const sw_compiler *compiler, const char *source, sw
     sw_text_append(image, "", 1);
     return run_on((const char *[]){ program, arch, "-w", "-cubin", "-o", cubin, out, NULL }, out, image->data,
                   size, cubin, image, diag);
+}
+
+sw_status sw_run_filter(const char *filter, const char *text, sw_text *out, sw_diag *diag)
+{
+    const char *from = "kernel.ptx", *to = "filtered.ptx";
+    const char *argv[] = { "sh", "-c", "exec \"$0\" <\"$1\" >\"$2\"", filter, from, to, NULL };
+    sw_status status = run_on(argv, from, text, strlen(text), to, out, diag);
+    if (status != SW_OK)
+        sw_diag_set(diag, "SCOPEWISE_PTX_FILTER: %.900s", diag->message);
+    return status;
+}
+
+sw_status sw_assemble(const sw_compiler *compiler, const sw_text *ptx, sw_text *code, sw_diag *diag)
+{
+    const char *from = "kernel.ptx", *to = "kernel.cubin";
+    const char *argv[] = { compiler->toolkit.assembler, "-w", "-arch", compiler->arch, "-o", to, from, NULL };
+    return run_on(argv, from, sw_text_string(ptx), strlen(sw_text_string(ptx)), to, code, diag);
 }
 
 sw_status sw_disassemble(const sw_toolkit *toolkit, const char *code, size_t size, sw_text *listing,

@@ -1,5 +1,6 @@
 #include "toolchain/rtc.h"
 
+#include "toolchain/filter.h"
 #include "toolchain/library.h"
 
 #include <stdlib.h>
@@ -43,7 +44,8 @@ sw_status sw_rtc_compile(const sw_compiler *compiler, const char *source, sw_tex
     bool cuda = toolkit->backend == SW_CUDA, to_ptx = compiler->to_ptx || (toolkit->has_ptx && !cuda);
     char arch[96], include[sizeof toolkit->headers + 2];
     if (to_ptx)
-        snprintf(arch, sizeof arch, "-arch=compute_%u", sw_arch_sm(compiler->arch));
+        snprintf(arch, sizeof arch, "-arch=compute_%s",
+                 compiler->arch + (*compiler->arch ? strlen("sm_") : 0));
     else
         snprintf(arch, sizeof arch, "%s=%s", cuda ? "-arch" : "--offload-arch", compiler->arch);
     snprintf(include, sizeof include, "-I%s", toolkit->headers);
@@ -123,8 +125,10 @@ sw_status sw_rtc_open(sw_toolkit *toolkit, sw_diag *diag)
     bool over_nvrtc = toolkit->backend == SW_HIP && toolkit->has_ptx;
     snprintf(toolkit->version, sizeof toolkit->version,
              over_nvrtc ? "%s over NVRTC %d.%d, then the driver's JIT" : "%s %d.%d", name, major, minor);
-    if (toolkit->backend == SW_CUDA)
-        return describe_nvrtc(toolkit, api, diag);
+    if (toolkit->backend == SW_CUDA) {
+        SW_TRY(describe_nvrtc(toolkit, api, diag));
+        return sw_filter_open(toolkit, diag);
+    }
     char release[64]; /* hiprtcVersion gives only the interface's version */
     sw_library_release(&api->version, "libhiprtc.so.", release, sizeof release);
     if (*release)

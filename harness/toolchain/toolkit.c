@@ -1,6 +1,8 @@
 #include "toolchain/toolkit.h"
 
+#include "base/file.h"
 #include "base/process.h"
+#include "toolchain/filter.h"
 #include "toolchain/rtc.h"
 
 #include <fts.h>
@@ -109,7 +111,17 @@ sw_status sw_toolkit_open_program(sw_toolkit *toolkit, sw_backend backend, const
         toolkit->release += *end ? (unsigned)strtoul(end + 1, NULL, 10) : 0;
         toolkit->oldest_sm = toolkit->release >= 1300 ? 75 : 0;
     }
-    return SW_OK;
+    return backend == SW_CUDA ? sw_filter_open(toolkit, diag) : SW_OK;
+}
+
+sw_status sw_toolkit_find_assembler(sw_toolkit *toolkit, sw_diag *diag)
+{
+    static const char *const names[] = { "ptxas", NULL };
+    const char *root = *sw_toolkit_chosen() ? sw_toolkit_chosen() : toolkit->place.root;
+    if (program_in(root, names, toolkit->assembler) || find_program(SW_CUDA, names, toolkit->assembler))
+        return SW_OK;
+    return sw_fail(diag, SW_ERR_UNSUPPORTED,
+                   "SCOPEWISE_PTX_FILTER needs ptxas, which is not on PATH or in the CUDA Toolkit");
 }
 
 sw_status sw_toolkit_find_disassembler(sw_toolkit *toolkit, sw_diag *diag)
@@ -134,6 +146,21 @@ sw_status sw_toolkit_find_disassembler(sw_toolkit *toolkit, sw_diag *diag)
 
 /* ---- Headers */
 
+/* `folder` is their cuda/. CCCL_VERSION is 3001002 for 3.1.2. */
+static unsigned libcu_release_in(const char *folder)
+{
+    static const char macro[] = "#define CCCL_VERSION ";
+    char path[SW_PATH_BYTES + 32];
+    sw_text header = { 0 };
+    sw_diag ignored;
+    snprintf(path, sizeof path, "%s/std/__cccl/version.h", folder);
+    sw_file_read(path, 1 << 16, &header, &ignored);
+    const char *line = strstr(sw_text_string(&header), macro);
+    unsigned version = line ? (unsigned)strtoul(line + strlen(macro), NULL, 10) : 0;
+    sw_text_close(&header);
+    return version / 1000000 * 100 + version / 1000 % 1000;
+}
+
 sw_status sw_toolkit_find_libcu(sw_toolkit *toolkit, sw_diag *diag)
 {
     /* CUDA 13 moved them from include/ to include/cccl/. */
@@ -151,6 +178,7 @@ sw_status sw_toolkit_find_libcu(sw_toolkit *toolkit, sw_diag *diag)
             "cuda-cccl), or set SCOPEWISE_CCCL",
             toolkit->place.root, toolkit->version);
     *strrchr(path, '/') = '\0';
+    toolkit->libcu_release = libcu_release_in(path);
     FTS *tree = fts_open((char *[]){ path, NULL }, FTS_LOGICAL, NULL);
     if (!tree)
         return sw_fail(diag, SW_ERR_SYSTEM, "cannot list %.900s", path);
@@ -194,7 +222,18 @@ sw_status sw_toolkit_check_width(const sw_toolkit *toolkit, unsigned bytes, sw_d
 
 sw_status sw_toolkit_check_layout(const sw_toolkit *toolkit, const sw_layout *layout, sw_diag *diag)
 {
+    unsigned cuda = layout->least_release, libcu = layout->least_libcu_release;
     for (uint32_t c = 0; c < layout->cell_count; c++)
         SW_TRY(sw_toolkit_check_width(toolkit, layout->cells[c].bytes, diag));
+    if (toolkit->has_ptx && toolkit->release && toolkit->release < cuda)
+        return sw_fail(diag, SW_ERR_UNSUPPORTED,
+                       "an instruction of the test needs CUDA %u.%u or later, and the compiler is %s",
+                       cuda / 100, cuda % 100, toolkit->version);
+    if (toolkit->libcu_release < libcu)
+        return sw_fail(
+            diag, SW_ERR_UNSUPPORTED,
+            "--via libcu++ has %s only from CCCL %u.%u on. Install a later one (from conda-forge, cccl), "
+            "and set SCOPEWISE_CCCL",
+            libcu == SW_LIBCU_WIDE ? "128-bit atomics" : "atomics on local memory", libcu / 100, libcu % 100);
     return SW_OK;
 }

@@ -16,12 +16,14 @@ typedef struct {
     unsigned release;              /* 1300; 0 if it is not known */
     unsigned oldest_sm, newest_sm; /* of its targets; likewise */
     bool has_ptx;
-    char headers[SW_PATH_BYTES];      /* libcu++'s folder, or empty */
-    char disassembler[SW_PATH_BYTES]; /* or empty */
-    sw_hash stamp;                    /* of its files: one that was patched is as new as a new release */
+    char headers[SW_PATH_BYTES];                          /* libcu++'s folder, or empty */
+    char disassembler[SW_PATH_BYTES];                     /* or empty */
+    unsigned libcu_release;                               /* of those headers, as 301; 0 if it is not known */
+    char filter[SW_PATH_BYTES], assembler[SW_PATH_BYTES]; /* see filter.h; or empty */
+    sw_hash stamp; /* of its files: one that was patched is as new as a new release */
 } sw_toolkit;
 
-/* These four give SW_ERR_UNSUPPORTED, with the cause, if what they look for is not installed. If it is the
+/* These five give SW_ERR_UNSUPPORTED, with the cause, if what they look for is not installed. If it is the
  * folder of sw_toolkit_choose that lacks it, they give SW_ERR_INPUT and name the folder. One thread at a
  * time. */
 
@@ -38,10 +40,13 @@ sw_status sw_toolkit_find_libcu(sw_toolkit *toolkit, sw_diag *diag);
 /* The compiler's own if it has one, and otherwise any. */
 sw_status sw_toolkit_find_disassembler(sw_toolkit *toolkit, sw_diag *diag);
 
+/* ptxas, likewise. */
+sw_status sw_toolkit_find_assembler(sw_toolkit *toolkit, sw_diag *diag);
+
 /* SW_ERR_SYSTEM, with the remedy, if the compiler is too old or too new for the architecture. */
 sw_status sw_toolkit_check_arch(const sw_toolkit *toolkit, const char *arch, sw_diag *diag);
 
-/* SW_ERR_UNSUPPORTED, with the reason, if it cannot express an access of that many bytes, or those of a test.
+/* SW_ERR_UNSUPPORTED, with the reason, if it cannot express an access of that many bytes, or a test.
  */
 sw_status sw_toolkit_check_width(const sw_toolkit *toolkit, unsigned bytes, sw_diag *diag);
 sw_status sw_toolkit_check_layout(const sw_toolkit *toolkit, const sw_layout *layout, sw_diag *diag);

@@ -15,12 +15,29 @@ typedef struct {
     sw_u32 number, local; /* among all instances, and among those in this block's shared memory */
     sw_u32 slot, lane;
     sw_i32 spin_limit; /* below 0 once a wait has run out */
+    sw_u32 polled_at;  /* the clock at the last turn of a loop, or 0 */
+    sw_u32 warps_met;  /* at the last gate */
 } sw_instance;
+
+#if SW_TEST_TENSOR_MAPS
+extern __shared__ __align__(128) char sw_aligned_shared[];
+#define SW_SHARED_START sw_aligned_shared
+#else
+#define SW_SHARED_START ((char *)sw_dynamic_shared())
+#endif
+
+#define SW_MAPPING_BYTES (SW_BACKEND_HOST ? (sw_u64)SW_CPU_MAPPING_BYTES : (sw_u64)SW_GPU_MAPPING_BYTES)
 
 #define SW_OPEN_CELL(in, cell) sw_global(sw_strided_address(&(in)->launch->cells[cell], (in)->number))
 #define SW_SHARED_CELL(in, cell)            \
-    ((void *)((char *)sw_dynamic_shared() + \
+    ((void *)(SW_SHARED_START + \
               (sw_u32)sw_strided_address(&(in)->launch->cells[cell], (in)->local)))
+
+/* An offset from a register, kept aligned and at most `last`: a wrong value must not reach another instance. */
+SW_FUNCTION sw_u32 sw_clamp_offset(sw_u64 offset, sw_u32 last, sw_u32 alignment)
+{
+    return (offset < last ? (sw_u32)offset : last) & ~(alignment - 1);
+}
 
 /* Hand a column's value to the count, after the body. */
 SW_FUNCTION void sw_report(const sw_instance *in, sw_u32 column, sw_u32 bytes, sw_i64 value)
@@ -28,11 +45,15 @@ SW_FUNCTION void sw_report(const sw_instance *in, sw_u32 column, sw_u32 bytes, s
     sw_value_write(sw_global(sw_report_address(in->launch, column, bytes, in->number)), bytes, (sw_u64)value);
 }
 
-/* Call before each further turn of a loop. Once it is false the body falls out of every loop and runs to its
- * end, barriers included, and the instance counts as timed out. */
+/* Call before each further turn of a loop. Once it is false the body falls out of every loop, and the instance counts as timed out. */
 SW_FUNCTION bool sw_may_go_on(sw_instance *in)
 {
     sw_between_polls((sw_u32)in->spin_limit);
+    #if SW_TEST_SUSPENDS /* a try_wait may sleep for long, so a slow turn counts as several */
+    sw_u32 now = sw_ticks() | 1;
+    in->spin_limit -= in->polled_at ? (sw_i32)((now - in->polled_at) / 2048) : 0;
+    in->polled_at = now;
+#endif
     return --in->spin_limit >= 0;
 }
 
@@ -58,6 +79,17 @@ SW_FUNCTION sw_i64 sw_wide_value(sw_u128 wide)
     return sw_halves_value(wide.lo, wide.hi);
 }
 
+#define SW_DEFINE_BIT_CAST(name, To, From, Bits) \
+    SW_FUNCTION To name(From from) \
+    { \
+        union { From from; Bits to; } both = { from }; \
+        return both.to; \
+    }
+SW_DEFINE_BIT_CAST(sw_f32_of, float, sw_i32, float)
+SW_DEFINE_BIT_CAST(sw_f64_of, double, sw_i64, double)
+SW_DEFINE_BIT_CAST(sw_bits_of_f32, sw_i64, float, sw_i32)
+SW_DEFINE_BIT_CAST(sw_bits_of_f64, sw_i64, double, sw_i64)
+
 #define SW_ALU_DIVIDE(a, b) ((b) == 0 ? 0 : (a) / (b))
 #define SW_ALU_DIVIDE_SIGNED(a, b) ((b) == -1 ? 0 - (sw_u64)(a) : (sw_u64)SW_ALU_DIVIDE(a, b))
 #define SW_ALU_LEAST(a, b) ((a) < (b) ? (a) : (b))
@@ -76,23 +108,40 @@ SW_FUNCTION bool sw_unordered_lock(sw_u32 *taken, sw_scope scope)
     return sw_atomic_compare_exchange_u32(taken, 0, 1, SW_RELAXED, scope) == 0;
 }
 
-#if SW_BACKEND_HOST
+/* ---- Loads that can leave a stale copy in a cache */
 
-/* ---- Barriers between host threads: a counter an instance, which only grows */
-
-SW_FUNCTION void sw_counted_arrive(sw_u32 *counter)
+SW_FUNCTION sw_u32 sw_cached_load(const sw_instance *in, const void *at)
 {
-    sw_reduce_add_u32(counter, 1, SW_RELEASE, SW_SYSTEM);
+    (void)in;
+    return sw_atomic_load_u32((const sw_u32 *)at, SW_RELAXED, SW_BLOCK);
 }
 
-SW_FUNCTION void sw_counted_sync(sw_instance *in, sw_u32 *counter, sw_u32 arrivals)
+#if SW_BACKEND_CUDA
+SW_FUNCTION sw_u32 sw_texture_load(const sw_instance *in, const void *at)
 {
-    sw_counted_arrive(counter);
-    while (sw_atomic_load_u32(counter, SW_ACQUIRE, SW_SYSTEM) < arrivals && sw_may_go_on(in))
-        continue;
+    sw_u32 value, word = (sw_u32)(((sw_u64)at - in->launch->texture_base) % SW_MAPPING_BYTES / 4);
+    asm volatile("{ .reg .b32 g, b, a;\n\ttex.1d.v4.u32.s32 {%0, g, b, a}, [%1, {%2}]; }"
+                 : "=r"(value) : "l"(in->launch->texture), "r"(word) : "memory");
+    return value;
+}
+#endif
+
+#if SW_TEST_CONSTANTS
+extern "C" {
+__constant__ __align__(128) sw_u32 sw_constants[SW_CONSTANT_BYTES / 4];
 }
 
-#else
+SW_FUNCTION sw_u32 sw_constant_load(const sw_instance *in, const void *at)
+{
+    sw_u32 value;
+    sw_u64 address = __cvta_generic_to_constant(sw_constants) + ((sw_u64)at - in->launch->constants);
+    asm volatile("ld.const.u32 %0, [%1];" : "=r"(value) : "l"(address) : "memory");
+    return value;
+}
+#endif
+
+#if !SW_BACKEND_HOST
+
 
 /* Each slot of a block has barriers of its own. Barrier 0 is the skeleton's. */
 #define SW_BARRIER_ID(in, ordinal) (1 + (in)->slot * SW_TEST_BARRIER_IDS + (ordinal))

@@ -127,6 +127,11 @@ SW_FUNCTION sw_u32 sw_count_instance(const sw_launch *launch, const sw_counting 
     for (sw_u32 cell = 0; cell < launch->cell_count; cell++)
         sw_value_write(sw_global(sw_strided_address(&launch->cells[cell], instance)),
                        launch->cell_bytes[cell], launch->cell_initial[cell]);
+    SW_ROLLED
+    for (sw_u32 cell = 0, left = launch->array_cells; left; cell++, left >>= 1)
+        if (left & 1)
+            sw_values_write(sw_global(sw_strided_address(&launch->cells[cell], instance)),
+                            launch->cell_bytes[cell], launch->cell_length[cell], launch->cell_initial[cell]);
     return is_target;
 }
 

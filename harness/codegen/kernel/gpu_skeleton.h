@@ -1,8 +1,7 @@
 #ifndef SW_KERNEL_GPU_SKELETON_H
 #define SW_KERNEL_GPU_SKELETON_H
 
-/* The kernel around a test's roles. The emitted source defines SW_TEST_* and sw_play, and with SW_TEST_SHARED
- * also sw_set_up and sw_collect, then includes this. */
+/* The kernel around a test's roles. The emitted source defines SW_TEST_* and sw_play, and the functions that those macros promise, then includes this. */
 
 #include "codegen/kernel/prologue.h"
 
@@ -24,6 +23,11 @@ SW_FUNCTION void sw_warm_and_rendezvous(const sw_launch *launch, sw_thread_mappi
     for (sw_u32 step = 0; step < sw_mapping_steps(launch); step++) {
         sw_thread_mapping mapping = sw_mapping_at(launch, home, step);
         sw_u32 warmed = sw_warm(launch, mapping.role, sw_mapping_instance(launch, mapping, round));
+        #if SW_TEST_WARMS
+        sw_instance in = sw_instance_at(launch, mapping, round, 0);
+        sw_warm_paths(mapping.role, &in, &warmed);
+        warmed &= launch->zero;
+#endif
         sw_rendezvous_arrive(launch, mapping.role, sw_mapping_unit(launch, mapping, round) + warmed);
         if (warmed) /* never; but the loads must be back to know that */
             sw_delay(warmed);
@@ -76,7 +80,6 @@ SW_FUNCTION void sw_noise(const sw_launch *launch, sw_u32 beside)
     }
 }
 
-#if SW_TEST_SHARED
 SW_FUNCTION void sw_everyone_barrier(void)
 {
 #if SW_TEST_CLUSTERS
@@ -86,21 +89,72 @@ SW_FUNCTION void sw_everyone_barrier(void)
 #endif
 }
 
-/* Shared memory is set up before one barrier and read after another, by each cell's first role. */
-SW_FUNCTION void sw_visit_shared(const sw_launch *launch, sw_thread_mapping home, sw_u32 collect)
+#if SW_TEST_SHARED
+typedef enum { SW_SET_UP, SW_DRAIN, SW_COLLECT } sw_visit;
+
+/* Each cell's first role sets it up before the test, and afterwards drains its copies and reads it. A barrier
+ * stands between each two of those. */
+SW_FUNCTION void sw_visit_shared(const sw_launch *launch, sw_thread_mapping home, sw_visit visit)
 {
+#if SW_TEST_LEDGERS
+    sw_u32 start = sw_ticks();
+#endif
     SW_ROLLED
     for (sw_u32 round = 0; home.role != SW_NO_ROLE && round < launch->rounds; round++) {
         SW_ROLLED
         for (sw_u32 step = 0; step < sw_mapping_steps(launch); step++) {
             sw_thread_mapping mapping = sw_mapping_at(launch, home, step);
             sw_instance in = sw_instance_at(launch, mapping, round, 0);
-            if (collect)
-                sw_collect(mapping.role, &in);
-            else
+            if (visit == SW_SET_UP)
                 sw_set_up(mapping.role, &in);
+            if (visit == SW_COLLECT)
+                sw_collect(mapping.role, &in);
+#if SW_TEST_LEDGERS
+            if (visit == SW_DRAIN) {
+                sw_drain(mapping.role, &in, start);
+                sw_instance_end(&in);
+            }
+#endif
         }
     }
+}
+#endif
+
+#if SW_TEST_GATED
+#include "codegen/kernel/gated_skeleton.h"
+#else
+SW_FUNCTION void sw_play_block(const sw_launch *launch, sw_thread_mapping home, sw_u32 testing)
+{
+    if (home.role != SW_NO_ROLE)
+        sw_play_rounds(launch, home);
+    else if (!testing)
+        sw_noise(launch, sw_own_block() % launch->blocks);
+#if SW_TEST_CLUSTER_BARRIERS
+    /* The hardware barrier waits for every thread of the cluster, with a role or not. */
+    for (sw_u32 i = 0; home.role == SW_NO_ROLE && i < launch->rounds * SW_TEST_CLUSTER_BARRIERS; i++)
+        sw_cluster_sync();
+#endif
+    if (testing && sw_own_thread() == 0)
+        sw_atomic_store_u32((sw_u32 *)sw_global(launch->finished) + sw_own_block(), launch->serial, SW_RELAXED,
+                            SW_DEVICE);
+#if SW_TEST_LEDGERS
+    sw_everyone_barrier();
+    sw_visit_shared(launch, home, SW_DRAIN);
+#endif
+#if SW_TEST_SHARED
+    sw_everyone_barrier();
+    sw_visit_shared(launch, home, SW_COLLECT);
+#endif
+}
+#endif
+
+#if SW_TEST_TENSOR_MAPS
+/* A tensor map in global memory is for any block, so a kernel of its own writes it. */
+SW_KERNEL void sw_prepare(SW_ARGUMENT sw_launch launch)
+{
+    sw_instance in = { &launch, sw_own_block() * sw_own_block_threads() + sw_own_thread() };
+    if (in.number < launch.instances)
+        sw_describe_tensors(&in);
 }
 #endif
 
@@ -112,25 +166,10 @@ SW_KERNEL void sw_run(SW_ARGUMENT sw_launch launch)
     if (!testing)
         home.role = SW_NO_ROLE;
 #if SW_TEST_SHARED
-    sw_visit_shared(&launch, home, 0);
+    sw_visit_shared(&launch, home, SW_SET_UP);
     sw_everyone_barrier();
 #endif
-    if (home.role != SW_NO_ROLE)
-        sw_play_rounds(&launch, home);
-    else if (!testing)
-        sw_noise(&launch, block % launch.blocks);
-#if SW_TEST_CLUSTER_BARRIERS
-    /* The hardware barrier waits for every thread of the cluster, with a role or not. */
-    for (sw_u32 i = 0; home.role == SW_NO_ROLE && i < launch.rounds * SW_TEST_CLUSTER_BARRIERS; i++)
-        sw_cluster_sync();
-#endif
-    if (testing && sw_own_thread() == 0)
-        sw_atomic_store_u32((sw_u32 *)sw_global(launch.finished) + block, launch.serial, SW_RELAXED,
-                            SW_DEVICE);
-#if SW_TEST_SHARED
-    sw_everyone_barrier();
-    sw_visit_shared(&launch, home, 1);
-#endif
+    sw_play_block(&launch, home, testing);
 }
 
 #endif

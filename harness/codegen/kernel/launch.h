@@ -25,7 +25,25 @@ enum {
     SW_NO_CELL = 0xff,
     SW_RENDEZVOUS_BYTES = 64, /* a unit's rendezvous word has a line to itself */
     SW_SHORT_SPIN_LIMIT = 64,
+    SW_CONSTANT_BYTES = 64 << 10, /* a module's constant bank */
+    SW_TEXTURE_BYTES = 512 << 20, /* 2^27 words, the least that a linear texture may have */
 };
+
+/* For aliases, device memory is mapped again at these distances. Each is its pool's size. */
+enum { SW_GPU_MAPPING_BYTES = 768 << 20, SW_CPU_MAPPING_BYTES = 64 << 20 };
+
+/* What was done to an mbarrier: see drain.h. */
+typedef struct {
+    sw_u32 arrivals;
+    sw_u32 bytes;   /* expected, less those completed or still being copied */
+    sw_u32 copies;  /* that complete on it */
+    sw_u32 count;   /* of its init */
+    sw_u32 changes; /* to that count: 1 for an init, and 2 for any other */
+} sw_ledger;
+
+/* A host thread's mbarrier, from the lowest bit: the pending and expected arrivals, the parity, the bytes. */
+enum { SW_MBARRIER_EXPECTED = 20, SW_MBARRIER_PARITY = 40, SW_MBARRIER_BYTES = 41 };
+#define SW_HOST_MBARRIER(count) ((sw_u32)(count) * (1 + (1ULL << SW_MBARRIER_EXPECTED)))
 
 enum { SW_NOISE_LOAD, SW_NOISE_STORE, SW_NOISE_ATOMIC, SW_NOISE_CACHED_LOAD, SW_NOISE_FENCE, SW_NOISE_KINDS };
 
@@ -41,7 +59,7 @@ typedef struct {
     sw_u32 team_shift, slot_shift;
     sw_u32 warm_near, warm_far;         /* cells to read beforehand, into the nearest cache or past it */
     sw_u32 watch;                       /* a cell whose change it waits for, or SW_NO_CELL */
-    sw_u32 delay, jitter;               /* clock ticks */
+    sw_u32 delay, jitter, pause;               /* clock ticks */
     sw_u32 pre_stress, pre_stress_kind; /* accesses to issue just before the body, without waiting for them */
 } sw_role_plan;
 
@@ -72,11 +90,19 @@ typedef struct {
     sw_u64 reports;              /* what roles report: an array a column */
     sw_u32 report_pitch;
 
-    sw_u8 column_cell[SW_RUN_COLUMNS]; /* SW_NO_CELL if a role reports the column */
+    sw_u32 mappings;    /* of device memory, one after another */
+    sw_u32 prepares;    /* the kernel sw_prepare must run first, with a thread for each instance */
+    sw_u64 texture_base; /* the start of device memory if the test needs a texture of it, else 0 */
+    sw_u64 texture;      /* that texture, of 32-bit words */
+    sw_u64 constants;    /* where the module's sw_constants is, once sw_launch_bind has been called */
+    sw_u32 constant_cells, constant_columns; /* sets of what lies there */
+    sw_u32 array_cells;  /* the set of those that the count resets and that have several elements */
+
     sw_u8 column_bytes[SW_RUN_COLUMNS];
     sw_u8 cell_bytes[SW_RUN_CELLS]; /* 0 if the roles set the cell up themselves: shared memory */
+    sw_u16 cell_length[SW_RUN_CELLS];
     sw_u64 cell_initial[SW_RUN_CELLS];
-    sw_strided_array cells[SW_RUN_CELLS];
+    sw_strided_array cells[SW_RUN_CELLS], columns[SW_RUN_COLUMNS];
     sw_role_plan roles[SW_RUN_ROLES];
 } sw_launch;
 
@@ -115,6 +141,15 @@ SW_FUNCTION sw_thread_mapping sw_mapping_home(const sw_launch *launch, sw_u32 bl
         if (launch->roles[role].position == key)
             mapping.role = role;
     return mapping;
+}
+
+/* The mapping of the thread that plays `role` in the cluster of `block`, for a launch with one slot. Its role
+ * is another, or SW_NO_ROLE, if that cluster has no such thread. */
+SW_FUNCTION sw_thread_mapping sw_mapping_of_role(const sw_launch *launch, sw_u32 block, sw_u32 role)
+{
+    sw_u32 position = launch->roles[role].position, rank = (position >> 16 & 0xff) % launch->cluster_size;
+    return sw_mapping_home(launch, block - block % launch->cluster_size + rank, position >> 8 & 0xff,
+                           (position & 0xff) << launch->lane_bits);
 }
 
 SW_FUNCTION sw_u32 sw_mapping_steps(const sw_launch *launch)
@@ -165,9 +200,17 @@ SW_FUNCTION sw_u64 sw_report_address(const sw_launch *launch, sw_u32 column, sw_
 
 SW_FUNCTION sw_u64 sw_column_address(const sw_launch *launch, sw_u32 column, sw_u32 instance)
 {
-    sw_u32 cell = launch->column_cell[column];
-    return cell == SW_NO_CELL ? sw_report_address(launch, column, launch->column_bytes[column], instance)
-                              : sw_strided_address(&launch->cells[cell], instance);
+    return sw_strided_address(&launch->columns[column], instance);
+}
+
+/* Cells that are read as constants are planned from address 0, since each module has a bank of its own. */
+SW_FUNCTION void sw_launch_bind(sw_launch *launch, sw_u64 constants)
+{
+    launch->constants = constants;
+    for (sw_u32 i = 0; i < SW_RUN_CELLS; i++) {
+        launch->cells[i].base += launch->constant_cells >> i & 1 ? constants : 0;
+        launch->columns[i].base += launch->constant_columns >> i & 1 ? constants : 0;
+    }
 }
 
 /* A word of the trace: a count in the low byte, then where the role ran, from its lane up. */
@@ -207,6 +250,13 @@ SW_FUNCTION void sw_value_write(void *at, sw_u32 bytes, sw_u64 value)
         *(sw_u16 *)at = (sw_u16)value;
     else if (bytes)
         ((sw_u64 *)at)[0] = ((sw_u64 *)at)[bytes / 8 - 1] = value;
+}
+
+SW_FUNCTION void sw_values_write(void *at, sw_u32 bytes, sw_u32 length, sw_u64 value)
+{
+    SW_ROLLED
+    for (sw_u32 i = 0; i < length; i++)
+        sw_value_write((char *)at + (sw_u64)i * bytes, bytes, value);
 }
 
 #endif

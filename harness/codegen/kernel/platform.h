@@ -90,4 +90,13 @@ SW_FUNCTION sw_u64 sw_hardware_position(void)
 #define sw_ticks() ((sw_u32)sw_clock_cycles())
 #define sw_common_time() ((sw_u32)sw_clock_ns())
 
+SW_FUNCTION void sw_delay(sw_u32 ticks)
+{
+    if (!ticks)
+        return;
+    SW_ROLLED
+    for (sw_u32 start = sw_ticks(); sw_ticks() - start < ticks;)
+        continue;
+}
+
 #endif

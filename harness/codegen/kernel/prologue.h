@@ -83,15 +83,6 @@ SW_FUNCTION sw_u32 sw_delay_ticks(const sw_launch *launch, sw_u32 role, sw_u32 u
     return launch->roles[role].delay + (sw_u32)((sw_u64)bits * launch->roles[role].jitter >> 32);
 }
 
-SW_FUNCTION void sw_delay(sw_u32 ticks)
-{
-    if (!ticks)
-        return;
-    SW_ROLLED
-    for (sw_u32 start = sw_ticks(); sw_ticks() - start < ticks;)
-        continue;
-}
-
 /* `at` is never a test's location, though it may share a line with one. */
 SW_FUNCTION void sw_make_noise(sw_u32 kind, sw_u64 address)
 {

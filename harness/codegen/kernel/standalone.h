@@ -10,7 +10,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <time.h>
+#include <unistd.h>
 
 enum { ROWS = 4096, ROW_WORDS = SW_ROW_VALUES + CASE_COLUMNS, POOLS = 3 };
 
@@ -23,6 +25,14 @@ static void place(sw_launch *launch, const sw_u64 *pools)
     for (size_t i = 0; i < sizeof words / sizeof *words; i++)
         words[i] = case_launch[i][0] + (case_launch[i][1] ? pools[case_launch[i][1] - 1] : 0);
     memcpy(launch, words, sizeof *launch);
+}
+
+static sw_u32 mappings(void)
+{
+    const sw_u64 nowhere[POOLS] = { 0 };
+    sw_launch launch;
+    place(&launch, nowhere);
+    return launch.mappings;
 }
 
 #if CASE_GPU
@@ -43,7 +53,7 @@ typedef CUfunction gpu_kernel;
 
 static sw_launch on_device;
 static sw_counting counting;
-static gpu_kernel test_kernel, count_kernel;
+static gpu_kernel test_kernel, count_kernel, prepare_kernel;
 
 static void check(int result, const char *what)
 {
@@ -77,6 +87,8 @@ static void launch(gpu_kernel kernel, unsigned blocks, unsigned threads, unsigne
     (void)cluster;
     CALL(ModuleLaunchKernel, kernel, blocks, 1, 1, threads, 1, 1, shared, NULL, arguments, NULL);
 }
+
+#define open_proxies(module) ((void)0)
 #else
 static void connect_gpu(void)
 {
@@ -88,11 +100,43 @@ static void connect_gpu(void)
     CALL(CtxSetCurrent, context);
 }
 
+static CUdeviceptr map_repeatedly(size_t bytes, sw_u32 times)
+{
+    const CUmemLocation device = { CU_MEM_LOCATION_TYPE_DEVICE, 0 };
+    const CUmemAllocationProp kind = { .type = CU_MEM_ALLOCATION_TYPE_PINNED, .location = device };
+    const CUmemAccessDesc access = { device, CU_MEM_ACCESS_FLAGS_PROT_READWRITE };
+    CUmemGenericAllocationHandle memory;
+    CUdeviceptr address;
+    CALL(MemCreate, &memory, bytes, &kind, 0);
+    CALL(MemAddressReserve, &address, times * bytes, 0, 0, 0);
+    for (sw_u32 i = 0; i < times; i++)
+        CALL(MemMap, address + i * bytes, bytes, 0, memory, 0);
+    CALL(MemSetAccess, address, times * bytes, &access, 1);
+    return address;
+}
+
+static void open_proxies(CUmodule module)
+{
+    const CUDA_RESOURCE_DESC words = {
+        .resType = CU_RESOURCE_TYPE_LINEAR,
+        .res.linear = { on_device.texture_base, CU_AD_FORMAT_UNSIGNED_INT32, 1, SW_TEXTURE_BYTES }
+    };
+    const CUDA_TEXTURE_DESC as_they_are = { .flags = CU_TRSF_READ_AS_INTEGER };
+    CUdeviceptr constants = 0;
+    if (on_device.texture_base)
+        CALL(TexObjectCreate, &on_device.texture, &words, &as_they_are, NULL);
+    if (on_device.constant_cells)
+        CALL(ModuleGetGlobal, &constants, NULL, module, "sw_constants");
+    sw_launch_bind(&on_device, constants);
+}
+
 static sw_u64 allocate(int pool, size_t bytes)
 {
     CUdeviceptr address;
     void *host = NULL;
-    if (pool == 0)
+    if (pool == 0 && bytes == SW_GPU_MAPPING_BYTES && mappings() > 1)
+        address = map_repeatedly(bytes, mappings());
+    else if (pool == 0)
         CALL(MemAlloc, &address, bytes);
     else if (pool == 1)
         CALL(MemHostAlloc, &host, bytes, CU_MEMHOSTALLOC_DEVICEMAP);
@@ -146,12 +190,17 @@ static void set_up(const char *test_image)
     CALL(ModuleLoad, &chosen, test_image ? test_image : CASE_IMAGE);
     CALL(ModuleGetFunction, &count_kernel, built, "sw_count");
     CALL(ModuleGetFunction, &test_kernel, chosen, "sw_run");
+    if (on_device.prepares)
+        CALL(ModuleGetFunction, &prepare_kernel, chosen, "sw_prepare");
+    open_proxies(chosen);
 }
 
 static void start_kernel(void)
 {
     void *arguments[] = { &on_device };
     on_device.serial = on_host.serial;
+    if (on_device.prepares)
+        launch(prepare_kernel, (on_device.instances + 255) / 256, 256, 1, 0, arguments);
     launch(test_kernel, CASE_BLOCKS, CASE_THREADS, CASE_CLUSTER, CASE_SHARED_BYTES, arguments);
 }
 
@@ -186,17 +235,23 @@ static void count_and_reset(int only_reset)
         if (timed_out)
             timed_out[i] = 0;
         for (sw_u32 c = 0; c < on_host.cell_count; c++)
-            sw_value_write((void *)sw_strided_address(&on_host.cells[c], i), on_host.cell_bytes[c],
+            sw_values_write((void *)sw_strided_address(&on_host.cells[c], i), on_host.cell_bytes[c], on_host.cell_length[c],
                            on_host.cell_initial[c]);
     }
 }
 
 static void set_up(const char *test_image)
 {
-    const sw_u64 pools[POOLS] = { (sw_u64)aligned_alloc(4096, case_pools[0]) };
-    (void)test_image;
-    if (!pools[0])
+    size_t bytes = case_pools[0];
+    int file = memfd_create("pool", 0);
+    char *start = mmap(NULL, mappings() * bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED || ftruncate(file, (off_t)bytes) != 0)
         exit(3);
+    for (sw_u32 i = 0; i < mappings(); i++)
+        if (mmap(start + i * bytes, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file, 0) == MAP_FAILED)
+            exit(3);
+    const sw_u64 pools[POOLS] = { (sw_u64)start };
+    (void)test_image;
     place(&on_host, pools);
 }
 

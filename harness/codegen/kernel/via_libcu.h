@@ -3,6 +3,11 @@
 
 /* What bodies use under --via libcu++. */
 
+/* With CUDA 13.0 the library checks for local memory only if asked, and otherwise faults on it. */
+#if SW_TEST_LOCAL_ATOMICS
+#define _LIBCUDACXX_FORCE_PTX_AUTOMATIC_STORAGE_PATH /* NOLINT: the library's name */
+#endif
+
 #include <cuda/atomic>
 #include <scopewise/base.h>
 

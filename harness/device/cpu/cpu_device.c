@@ -5,16 +5,41 @@
 #include "device/host_threads.h"
 #include "device/self_check.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 typedef struct {
     sw_device device;
-    void *memory;
+    void *memory, *aliased; /* the second is mapped when a test first needs it */
     uint32_t serial;
     sw_host_code code[SW_DEVICE_PROGRAMS];
 } cpu_device;
+
+enum { ALIASED_BYTES = SW_MOST_MAPPINGS * SW_CPU_MAPPING_BYTES };
+
+/* A pool that is mapped SW_MOST_MAPPINGS times in a row. */
+static sw_status map_aliased(cpu_device *cpu, sw_diag *diag)
+{
+    const size_t size = SW_CPU_MAPPING_BYTES;
+    int file = memfd_create("scopewise-pool", MFD_CLOEXEC);
+    char *start = mmap(NULL, ALIASED_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    bool mapped = file >= 0 && start != MAP_FAILED && ftruncate(file, (off_t)size) == 0;
+    for (size_t i = 0; mapped && i < SW_MOST_MAPPINGS; i++)
+        mapped = mmap(start + i * size, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file, 0) !=
+                 MAP_FAILED;
+    sw_status status =
+        mapped ? SW_OK : sw_fail(diag, SW_ERR_SYSTEM, "cannot map memory twice: %s", strerror(errno));
+    if (!mapped && start != MAP_FAILED)
+        munmap(start, ALIASED_BYTES);
+    if (file >= 0)
+        close(file);
+    cpu->aliased = mapped ? start : NULL;
+    return status;
+}
 
 static sw_status launch_once(cpu_device *cpu, const sw_trial *trial, sw_plan *plan, uint64_t *table,
                              sw_diag *diag)
@@ -36,7 +61,9 @@ static sw_status run_trial(cpu_device *cpu, const sw_trial *trial, sw_text *outc
     const sw_compiled_test *program = trial->program;
     if (!cpu->code[program->id].library)
         SW_TRY(sw_host_code_open(&program->host_code, &cpu->code[program->id], diag));
-    const sw_pools pools = { { (uintptr_t)cpu->memory } };
+    if (program->layout.mappings > 1 && !cpu->aliased)
+        SW_TRY(map_aliased(cpu, diag));
+    const sw_pools pools = { { (uintptr_t)(program->layout.mappings > 1 ? cpu->aliased : cpu->memory) } };
     sw_plan plan;
     sw_plan_make(&program->layout, &trial->stress, &cpu->device.info, &pools, trial->self_check, &plan);
     plan.launch.spin_limit = trial->spin_limit;
@@ -72,6 +99,8 @@ static void cpu_close(sw_device *device)
 {
     cpu_forget(device);
     free(((cpu_device *)device)->memory);
+    if (((cpu_device *)device)->aliased)
+        munmap(((cpu_device *)device)->aliased, ALIASED_BYTES);
     free(device);
 }
 

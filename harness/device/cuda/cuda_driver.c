@@ -14,12 +14,13 @@
     X(cuInit) X(cuGetErrorName) X(cuGetErrorString) X(cuDeviceGetCount) X(cuDeviceGet) X(cuDeviceGetName) \
     X(cuDriverGetVersion) X(cuDeviceGetAttribute) X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxRelease) \
     X(cuCtxSetCurrent) X(cuMemAlloc) X(cuMemHostAlloc) X(cuMemHostGetDevicePointer) X(cuMemAllocManaged) \
-    X(cuLaunchKernelEx) X(cuOccupancyMaxActiveBlocksPerMultiprocessor) X(cuOccupancyMaxActiveClusters)
+    X(cuLaunchKernelEx) X(cuOccupancyMaxActiveBlocksPerMultiprocessor) X(cuOccupancyMaxActiveClusters) \
+    X(cuMemCreate) X(cuMemAddressReserve) X(cuMemMap) X(cuMemSetAccess) X(cuMemRelease) X(cuTexObjectCreate)
 #define COMMON(X) \
     X(upload, cuMemcpyHtoDAsync) X(download, cuMemcpyDtoHAsync) X(copy, cuMemcpyAsync) X(load, cuModuleLoadData) \
     X(find, cuModuleGetFunction) X(unload, cuModuleUnload) X(create_stream, cuStreamCreate) \
     X(synchronize, cuStreamSynchronize) X(create_event, cuEventCreate) X(record, cuEventRecord) \
-    X(elapsed, cuEventElapsedTime)
+    X(elapsed, cuEventElapsedTime) X(find_variable, cuModuleGetGlobal)
 /* clang-format on */
 #define AS_SYMBOL(function) SW_SYMBOL(api.function, function)
 #define AS_COMMON(slot, function) SW_SYMBOL(sw_cuda_driver.slot, function)
@@ -128,6 +129,38 @@ static unsigned cuda_allocate(sw_buffer *buffer)
     return result;
 }
 
+/* The mappings keep the memory alive, and last as long as the process. */
+static unsigned cuda_allocate_aliased(sw_gpu *gpu, sw_buffer *buffer, unsigned mappings)
+{
+    const CUmemLocation device = { CU_MEM_LOCATION_TYPE_DEVICE, (int)gpu->info.index };
+    const CUmemAllocationProp kind = { .type = CU_MEM_ALLOCATION_TYPE_PINNED, .location = device };
+    const CUmemAccessDesc access = { device, CU_MEM_ACCESS_FLAGS_PROT_READWRITE };
+    CUmemGenericAllocationHandle memory;
+    CUdeviceptr address = 0;
+    CUresult result = api.cuMemCreate(&memory, buffer->size, &kind, 0);
+    if (result)
+        return result;
+    result = api.cuMemAddressReserve(&address, mappings * buffer->size, 0, 0, 0);
+    for (unsigned i = 0; !result && i < mappings; i++)
+        result = api.cuMemMap(address + i * buffer->size, buffer->size, 0, memory, 0);
+    if (!result)
+        result = api.cuMemSetAccess(address, mappings * buffer->size, &access, 1);
+    api.cuMemRelease(memory);
+    buffer->address = address;
+    return result;
+}
+
+static unsigned cuda_create_texture(uint64_t address, size_t size, uint64_t *texture)
+{
+    const CUDA_RESOURCE_DESC words = { .resType = CU_RESOURCE_TYPE_LINEAR,
+                                       .res.linear = { address, CU_AD_FORMAT_UNSIGNED_INT32, 1, size } };
+    const CUDA_TEXTURE_DESC as_they_are = { .flags = CU_TRSF_READ_AS_INTEGER };
+    CUtexObject object = 0;
+    CUresult result = api.cuTexObjectCreate(&object, &words, &as_they_are, NULL);
+    *texture = object;
+    return result;
+}
+
 static CUlaunchConfig configure(sw_gpu *gpu, sw_grid grid, CUlaunchAttribute *cluster)
 {
     *cluster = (CUlaunchAttribute){ .id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
@@ -167,5 +200,7 @@ sw_gpu_driver sw_cuda_driver = { .open = cuda_open,
                                  .close = cuda_close,
                                  .check = check,
                                  .allocate = cuda_allocate,
+                                 .allocate_aliased = cuda_allocate_aliased,
+                                 .create_texture = cuda_create_texture,
                                  .resident_blocks = cuda_resident_blocks,
                                  .launch = cuda_launch };

@@ -12,6 +12,9 @@ SUCCEEDS(cuStreamCreate) SUCCEEDS(cuStreamSynchronize) SUCCEEDS(cuMemcpyHtoDAsyn
 SUCCEEDS(cuMemcpyAsync) SUCCEEDS(cuModuleUnload) SUCCEEDS(cuEventCreate) SUCCEEDS(cuEventRecord)
 SUCCEEDS(cuEventElapsedTime) SUCCEEDS(cuOccupancyMaxActiveClusters) SUCCEEDS(cuOccupancyMaxActiveBlocksPerMultiprocessor)
 
+SUCCEEDS(cuMemCreate) SUCCEEDS(cuMemAddressReserve) SUCCEEDS(cuMemMap) SUCCEEDS(cuMemSetAccess) SUCCEEDS(cuMemRelease)
+SUCCEEDS(cuTexObjectCreate) SUCCEEDS(cuModuleGetGlobal_v2)
+
 static int setting(const char *name, int otherwise) { return getenv(name) ? atoi(getenv(name)) : otherwise; }
 
 int cuDriverGetVersion(int *version) { *version = setting("FAKE_CUDA", 13000); return 0; }

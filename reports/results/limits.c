@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static sw_status check(const sw_scanner *s, bool of_entry, sw_diag *diag)
+static sw_status check(const sw_limit_scanner *s, bool of_entry, sw_diag *diag)
 {
     const char *what = of_entry ? "this test" : "what stands outside \"tests\"";
     if (s->bytes > SW_RESULTS_MAX_BYTES)
@@ -27,7 +27,7 @@ static sw_status check(const sw_scanner *s, bool of_entry, sw_diag *diag)
 }
 
 /* Up to the string's end, or to `end`. An escape counts as one byte. */
-static const char *take_string(sw_scanner *s, const char *at, const char *end)
+static const char *take_string(sw_limit_scanner *s, const char *at, const char *end)
 {
     const char *start = at;
     size_t before = s->string_bytes, escapes = 0;
@@ -49,7 +49,7 @@ static const char *take_string(sw_scanner *s, const char *at, const char *end)
     return s->in_string ? end : at + 1;
 }
 
-static void open_bracket(sw_scanner *s, char bracket)
+static void open_bracket(sw_limit_scanner *s, char bracket)
 {
     s->objects++;
     s->extents[s->in_entry].objects++;
@@ -62,7 +62,7 @@ static void open_bracket(sw_scanner *s, char bracket)
     }
 }
 
-sw_status sw_scanner_take(sw_scanner *s, const char *bytes, size_t size, size_t *taken, sw_diag *diag)
+sw_status sw_limits_take(sw_limit_scanner *s, const char *bytes, size_t size, size_t *taken, sw_diag *diag)
 {
     const char *at = bytes, *end = bytes + size;
     bool was_in_entry = s->in_entry;
@@ -94,14 +94,14 @@ sw_status sw_scanner_take(sw_scanner *s, const char *bytes, size_t size, size_t 
     return status;
 }
 
-sw_status sw_scanner_take_all(sw_scanner *scanner, const char *bytes, size_t size, sw_diag *diag)
+sw_status sw_limits_take_all(sw_limit_scanner *scanner, const char *bytes, size_t size, sw_diag *diag)
 {
     for (size_t done = 0, taken; done < size; done += taken)
-        SW_TRY(sw_scanner_take(scanner, bytes + done, size - done, &taken, diag));
+        SW_TRY(sw_limits_take(scanner, bytes + done, size - done, &taken, diag));
     return SW_OK;
 }
 
 sw_status sw_limits_check(const char *text, sw_diag *diag)
 {
-    return sw_scanner_take_all(&(sw_scanner){ 0 }, text, strlen(text), diag);
+    return sw_limits_take_all(&(sw_limit_scanner){ 0 }, text, strlen(text), diag);
 }

@@ -29,14 +29,15 @@ typedef struct {
     struct {
         size_t objects, values;
     } extents[2]; /* by `in_entry` */
-} sw_scanner;
+} sw_limit_scanner;
 
 /* Take bytes until `in_entry` changes, or all `size`. *taken says how many. The brace that starts an entry,
  * and the one that ends it, are each the last byte of a call. `diag` gets a line, but no file. */
-sw_status sw_scanner_take(sw_scanner *scanner, const char *bytes, size_t size, size_t *taken, sw_diag *diag);
+sw_status sw_limits_take(sw_limit_scanner *scanner, const char *bytes, size_t size, size_t *taken,
+                         sw_diag *diag);
 
 /* The same for all of them. */
-sw_status sw_scanner_take_all(sw_scanner *scanner, const char *bytes, size_t size, sw_diag *diag);
+sw_status sw_limits_take_all(sw_limit_scanner *scanner, const char *bytes, size_t size, sw_diag *diag);
 
 /* Check a whole text. */
 sw_status sw_limits_check(const char *text, sw_diag *diag);

@@ -9,14 +9,14 @@
 enum { CHUNK = 1 << 16 };
 
 typedef struct {
-    sw_scanner scanner;
+    sw_limit_scanner scanner;
     sw_spool *spool;
     sw_text rest, *spans;
     sw_span entry; /* in hand */
     bool has_begun;
-} cutter;
+} outline_maker;
 
-static sw_status check_start(cutter *c, const char *bytes, size_t size, sw_diag *diag)
+static sw_status check_start(outline_maker *c, const char *bytes, size_t size, sw_diag *diag)
 {
     for (size_t i = 0; i < size && !c->has_begun; i++) {
         c->has_begun = bytes[i] == '{';
@@ -28,7 +28,7 @@ static sw_status check_start(cutter *c, const char *bytes, size_t size, sw_diag 
     return SW_OK;
 }
 
-static void end_entry(cutter *c)
+static void end_entry(outline_maker *c)
 {
     c->entry.size = sw_spool_size(c->spool) - c->entry.offset;
     sw_text_append(c->spans, &c->entry, sizeof c->entry);
@@ -40,12 +40,12 @@ static void end_entry(cutter *c)
     }
 }
 
-static sw_status cut(cutter *c, const char *bytes, size_t size, sw_diag *diag)
+static sw_status cut(outline_maker *c, const char *bytes, size_t size, sw_diag *diag)
 {
     SW_TRY(check_start(c, bytes, size, diag));
     for (size_t taken; size; bytes += taken, size -= taken) {
         bool was_in_entry = c->scanner.in_entry;
-        SW_TRY(sw_scanner_take(&c->scanner, bytes, size, &taken, diag));
+        SW_TRY(sw_limits_take(&c->scanner, bytes, size, &taken, diag));
         if (was_in_entry)
             sw_spool_append(c->spool, bytes, taken);
         else
@@ -61,7 +61,8 @@ static sw_status cut(cutter *c, const char *bytes, size_t size, sw_diag *diag)
 }
 
 /* UTF-16 and UTF-32 are rare, and are decoded whole. `start` is what has been read already. */
-static sw_status cut_wide(cutter *c, FILE *stream, char start[static CHUNK], size_t size, sw_diag *diag)
+static sw_status cut_wide(outline_maker *c, FILE *stream, char start[static CHUNK], size_t size,
+                          sw_diag *diag)
 {
     sw_text bytes = { 0 }, text = { 0 };
     for (; size && bytes.size <= SW_RESULTS_MAX_BYTES && !bytes.failed; size = fread(start, 1, CHUNK, stream))
@@ -79,7 +80,7 @@ static sw_status cut_wide(cutter *c, FILE *stream, char start[static CHUNK], siz
     return status;
 }
 
-static sw_status cut_stream(cutter *c, FILE *stream, sw_diag *diag)
+static sw_status cut_stream(outline_maker *c, FILE *stream, sw_diag *diag)
 {
     char chunk[CHUNK];
     size_t got = fread(chunk, 1, CHUNK, stream),
@@ -102,7 +103,7 @@ static sw_status cut_stream(cutter *c, FILE *stream, sw_diag *diag)
 
 sw_status sw_outline_read(FILE *stream, sw_spool *spool, sw_outline *out, sw_diag *diag)
 {
-    cutter c = { .spool = spool, .spans = &out->spans };
+    outline_maker c = { .spool = spool, .spans = &out->spans };
     sw_status status = cut_stream(&c, stream, diag);
     if (status == SW_OK)
         status = c.rest.failed || out->spans.failed ? sw_fail_nomem(diag)

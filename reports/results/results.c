@@ -208,14 +208,14 @@ sw_status sw_results_write(const json_t *results, const sw_briefing *briefing, c
                            sw_diag *diag)
 {
     sw_spool file = { 0 };
-    sw_scanner limits = { 0 };
+    sw_limit_scanner limits = { 0 };
     sw_text part = { 0 };
     sw_status status = SW_OK;
     const json_t *list = json_object_get(results, put_header(results, &part));
     for (size_t i = 0; i <= json_array_size(list) && status == SW_OK; i++) {
         put_entry(list, i, briefing, &part);
         status = sw_text_status(&part, diag);
-        if (status == SW_OK && sw_scanner_take_all(&limits, part.data, part.size, diag) != SW_OK)
+        if (status == SW_OK && sw_limits_take_all(&limits, part.data, part.size, diag) != SW_OK)
             status = sw_fail(diag, SW_ERR_LIMIT,
                              "the results could not be read back, so take fewer tests at a time: %.900s",
                              diag->message);

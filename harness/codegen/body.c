@@ -1,7 +1,7 @@
 #include "codegen/body.h"
 
 #include "codegen/barrier.h"
-#include "codegen/statement.h"
+#include "codegen/submitter.h"
 
 #include <inttypes.h>
 
@@ -26,7 +26,8 @@ static bool keeps(const sw_emitter *e, uint32_t cell, sw_cell_space space)
 static uint32_t cells_at(const sw_emitter *e, const sw_instruction *at, const sw_address *address)
 {
     uint32_t cells = 0;
-    for (uint32_t left = sw_receivers(e->test, e->thread, at); left && address->base != SW_NONE; left &= left - 1)
+    for (uint32_t left = sw_receivers(e->test, e->thread, at); left && address->base != SW_NONE;
+         left &= left - 1)
         cells |= 1U << sw_layout_cell(e->layout, e->test, address->base, __builtin_ctz(left));
     return cells;
 }
@@ -38,7 +39,7 @@ static uint32_t cells_used(const sw_emitter *e)
     for (const sw_instruction *at = thread->code; at < thread->code + thread->code_count; at++) {
         const sw_address *addresses[] = { &at->address, &at->source, &at->mbarrier };
         for (size_t i = 0; i < SW_COUNT(addresses); i++)
-            if (addresses[i]->base != SW_NONE)
+            if (addresses[i]->base != SW_NONE && !sw_op_is(at->op, SW_IS_API))
                 cells |= cells_at(e, at, addresses[i]) |
                          1U << sw_layout_cell(e->layout, e->test, addresses[i]->base, e->thread);
     }
@@ -50,8 +51,8 @@ static void declare_local(const sw_emitter *e, int index)
     const sw_cell *cell = &e->layout->cells[index];
     const char *type = sw_emit_cell_type(cell);
     if (cell->length > 1)
-        sw_text_format(e->out, "    SW_IMPL_ALIGNED(16) %s own%d[%u];\n    sw_values_write(own%d, %u, %u, ", type,
-                       index, cell->length, index, cell->bytes, cell->length);
+        sw_text_format(e->out, "    SW_IMPL_ALIGNED(16) %s own%d[%u];\n    sw_values_write(own%d, %u, %u, ",
+                       type, index, cell->length, index, cell->bytes, cell->length);
     else
         sw_text_format(e->out, "    %s own%d = %s(", type, index, cell->bytes == 16 ? "sw_both_halves" : "");
     sw_emit_constant(cell->initial, e->out);
@@ -91,11 +92,12 @@ void sw_emit_cell_reports(const sw_emitter *e, sw_cell_space space)
     for (int i = 0; i < e->test->column_count; i++) {
         const sw_column *column = &e->test->columns[i];
         for (uint32_t c = 0; column->thread == SW_NONE && c < e->layout->cell_count; c++) {
-            if (e->layout->cells[c].location != sw_location_root(e->test, column->index) || !keeps(e, c, space))
+            if (e->layout->cells[c].location != sw_location_root(e->test, column->index) ||
+                !keeps(e, c, space))
                 continue;
             uint32_t offset = e->layout->column_offset[i];
-            sw_text_format(e->out, "    sw_report(in, %d, %u, sw_value_read(%s", i, e->layout->column_bytes[i],
-                           offset ? "(char *)" : "");
+            sw_text_format(e->out, "    sw_report(in, %d, %u, sw_value_read(%s", i,
+                           e->layout->column_bytes[i], offset ? "(char *)" : "");
             if (space == SW_CELL_SHARED)
                 sw_text_format(e->out, "SW_SHARED_CELL(in, %u)", c);
             else
@@ -222,15 +224,16 @@ static int next_stop(const sw_emitter *e, int at)
     return at;
 }
 
-/* The instruction takes one pair of addresses from a whole warp, so the warp does each lane's in turn. Where it
- * cannot, the lane does the copy and the fence that PTX ISA, "tensormap.cp_fenceproxy", defines it as. */
+/* The instruction takes one pair of addresses from a whole warp, so the warp does each lane's in turn. Where
+ * it cannot, the lane does the copy and the fence that PTX ISA, "tensormap.cp_fenceproxy", defines it as. */
 static void put_publication(const sw_emitter *e, int at)
 {
     const sw_instruction *publish = &thread_of(e)->code[at];
     const int cells[] = { sw_layout_cell(e->layout, e->test, publish->address.base, e->thread),
                           sw_layout_cell(e->layout, e->test, publish->source.base, e->thread) };
     if (!publishes_as_warp(e, at)) {
-        sw_text_format(e->out, "    SW_TENSOR_MAP_PUBLISH(\"%s\", SW_OPEN_CELL(in, %d), SW_SHARED_CELL(in, %d));\n",
+        sw_text_format(e->out,
+                       "    SW_TENSOR_MAP_PUBLISH(\"%s\", SW_OPEN_CELL(in, %d), SW_SHARED_CELL(in, %d));\n",
                        sw_test_scope_name(publish->scope), cells[0], cells[1]);
         sw_text_put(e->out, at + 1 == thread_of(e)->code_count ? "end:;\n" : "");
         return;
@@ -272,8 +275,9 @@ static void drain_copies(const sw_emitter *e)
     for (const sw_instruction *at = thread->code; at < thread->code + thread->code_count; at++) {
         if (!sw_op_is(at->op, SW_IS_ASYNC) || !sw_op_is(at->op, SW_WRITES))
             continue;
-        int cell = at->mbarrier.base == SW_NONE ? SW_NONE
-                                                : sw_layout_cell(e->layout, e->test, at->mbarrier.base, e->thread);
+        int cell = at->mbarrier.base == SW_NONE
+                       ? SW_NONE
+                       : sw_layout_cell(e->layout, e->test, at->mbarrier.base, e->thread);
         small |= cell == SW_NONE && !sw_op_is(at->op, SW_IS_BULK);
         bulk |= cell == SW_NONE && sw_op_is(at->op, SW_IS_BULK);
         if (cell == SW_NONE || e->layout->cells[cell].has_ledger)
@@ -287,7 +291,8 @@ static void drain_copies(const sw_emitter *e)
     for (uint32_t left = ledgers_among(e, cells_used(e)); left; left &= left - 1) {
         sw_text_put(e->out, "    sw_ledger_add(");
         sw_emit_cell_name(e, __builtin_ctz(left));
-        sw_text_format(e->out, ", noted%d, %u);\n", __builtin_ctz(left), e->layout->cells[__builtin_ctz(left)].length);
+        sw_text_format(e->out, ", noted%d, %u);\n", __builtin_ctz(left),
+                       e->layout->cells[__builtin_ctz(left)].length);
     }
 }
 
@@ -326,9 +331,10 @@ void sw_emit_body(const sw_emitter *e)
         sw_emit_constant(thread->registers[r].initial, e->out);
         sw_text_put(e->out, ";\n");
     }
+    sw_emit_resumption(e);
     sw_text_put(e->out, "\n");
     for (int i = 0; i < thread->code_count; i++)
-        put_statement(e, i);
+        (sw_op_is(thread->code[i].op, SW_IS_API) ? sw_emit_call : put_statement)(e, i);
     sw_text_put(e->out, "\n");
     put_ending(e);
     sw_text_put(e->out, "}\n");

@@ -25,6 +25,9 @@ typedef struct {
     uint32_t processors; /* of the host, that this process may use */
     bool clusters;
     bool native_host_atomics, concurrent_managed;
+    bool has_peer,
+        peer_atomics; /* a second GPU that runs the same kernels, and shares memory with this one */
+    unsigned peer;    /* its index */
 } sw_device_info;
 
 /* Whether host and device can both update managed memory atomically. On AMD, concurrent access says only that

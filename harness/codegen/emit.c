@@ -13,7 +13,8 @@ static bool is_on(const sw_layout *layout, int role, sw_emit_side side)
 
 bool sw_emit_has(const sw_layout *layout, sw_emit_side side)
 {
-    return side == SW_SIDE_OF_HOST ? layout->host_roles > 0 : layout->host_roles < layout->role_count;
+    return side == SW_SIDE_OF_HOST ? layout->host_roles > 0
+                                   : layout->host_roles + layout->submission.only_calls < layout->role_count;
 }
 
 static bool some_instruction(const sw_test *test, bool (*is)(const sw_instruction *))
@@ -153,6 +154,7 @@ void sw_emit_preamble(const sw_test *test, const sw_layout *layout, sw_emit_side
         kernel && layout->bulk_copies ? "\"codegen/kernel/drain.h\"" : NULL,
         kernel && layout->tensor_maps ? "\"codegen/kernel/tensor_map.h\"" : NULL,
         layout->is_gated && (kernel || layout->backend == SW_CPU) ? "\"codegen/kernel/gate.h\"" : NULL,
+        !kernel && sw_submitter_has_code(&layout->submission) ? "\"codegen/kernel/submitter.h\"" : NULL,
         !kernel && is_async ? "\"codegen/kernel/host_mbarrier.h\"" : NULL,
         !kernel && some_instruction(test, is_float) ? "\"codegen/kernel/host_float.h\"" : NULL,
     };

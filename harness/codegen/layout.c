@@ -2,6 +2,7 @@
 
 #include "codegen/barrier.h"
 #include "codegen/cells.h"
+#include "codegen/submission_layout.h"
 #include "codegen/target.h"
 
 #include <string.h>
@@ -55,22 +56,18 @@ static void seat_role(const sw_test *test, int t, sw_layout *layout)
     layout->members = larger(layout->members, power_of_two_from(role->member + 1U));
 }
 
-static sw_status seat_roles(const sw_test *test, sw_layout *layout, sw_diag *diag)
+static void seat_roles(const sw_test *test, sw_layout *layout)
 {
     layout->role_count = (uint32_t)test->thread_count;
     layout->clusters = layout->cluster_size = layout->role_warps = layout->members = 1;
     for (int t = 0; t < test->thread_count; t++) {
-        if (test->threads[t].gpu > 0)
-            return refuse(
-                diag,
-                "the test needs a second GPU, and run uses one at a time; check gives the model's answer");
+
         layout->roles[t].is_host = sw_thread_is_host(&test->threads[t]) || layout->backend == SW_CPU;
         if (layout->roles[t].is_host)
             layout->host_roles++;
         else
             seat_role(test, t, layout);
     }
-    return SW_OK;
 }
 
 /* ---- Barriers */
@@ -81,7 +78,8 @@ static uint32_t threads_beside(const sw_test *test, uint32_t threads, sw_barrier
     for (int t = 0; t < test->thread_count; t++) {
         for (uint32_t left = threads; left; left &= left - 1) {
             const sw_thread *a = &test->threads[t], *b = &test->threads[__builtin_ctz(left)];
-            beside |= (uint32_t)(level == SW_BARRIER_CLUSTER ? a->cluster == b->cluster : a->warp == b->warp) << t;
+            beside |= (uint32_t)(level == SW_BARRIER_CLUSTER ? a->cluster == b->cluster : a->warp == b->warp)
+                      << t;
         }
     }
     return beside;
@@ -95,10 +93,12 @@ static sw_status place_gate(const sw_test *test, int t, const sw_instruction *ba
     sw_barrier_level level = sw_ops[barrier->op].barrier;
     if (layout->backend != SW_CPU && level != SW_BARRIER_WARP)
         meeting.threads = threads_beside(test, meeting.threads, level);
-    bool is_shared_out = __builtin_popcount(meeting.threads) > meeting.warps || meeting.quorum < meeting.warps;
+    bool is_shared_out =
+        __builtin_popcount(meeting.threads) > meeting.warps || meeting.quorum < meeting.warps;
     if (layout->backend != SW_CPU && barrier->op == SW_OP_BAR_ARRIVE && is_shared_out)
-        return refuse(diag, "bar.arrive can deadlock where a warp is split among threads, or a count leaves out "
-                            "some of the warps that name the barrier");
+        return refuse(diag,
+                      "bar.arrive can deadlock where a warp is split among threads, or a count leaves out "
+                      "some of the warps that name the barrier");
     return sw_cells_add_gate(layout, meeting.key, meeting.threads, meeting.quorum, diag);
 }
 
@@ -128,7 +128,8 @@ static sw_status count_barrier(const sw_test *test, int t, const sw_instruction 
         return refuse(diag, "P%d's barrier number is not a constant", t);
     sw_meeting meeting = sw_barrier_meeting(test, t, barrier);
     if (level == SW_BARRIER_BLOCK) {
-        layout->barrier_ids = larger(layout->barrier_ids, (uint32_t)sw_barrier_ordinal(test, meeting.key) + 1);
+        layout->barrier_ids =
+            larger(layout->barrier_ids, (uint32_t)sw_barrier_ordinal(test, meeting.key) + 1);
         layout->arrives |= !sw_op_is(barrier->op, SW_WAITS);
     } else if (level == SW_BARRIER_CLUSTER) {
         layout->cluster_barriers =
@@ -155,7 +156,8 @@ static const char *need_for_gates(const sw_test *test, const sw_layout *layout)
         return "block and cluster barriers count whole warps, and this test takes a part of one";
     if (layout->barrier_ids > BLOCK_BARRIERS)
         return "the harness needs one of a block's barriers";
-    return has_mbarriers(test) && sw_timeouts_pass_barriers(test) ? "a timeout could upset an mbarrier" : NULL;
+    return has_mbarriers(test) && sw_timeouts_pass_barriers(test) ? "a timeout could upset an mbarrier"
+                                                                  : NULL;
 }
 
 static sw_status choose_gates(const sw_test *test, sw_layout *layout, sw_diag *diag)
@@ -185,7 +187,8 @@ static sw_status place_instruction(const sw_test *test, int t, int at, sw_layout
     sw_op op = instruction->op;
     int source = instruction->source.base;
     bool is_async_access = sw_op_is(op, SW_IS_ASYNC) && sw_op_takes(op, SW_TAKES_ORDER);
-    if (layout->backend != SW_CPU && source != SW_NONE && test->locations[source].place == SW_PLACE_SHARED_OF &&
+    if (layout->backend != SW_CPU && source != SW_NONE &&
+        test->locations[source].place == SW_PLACE_SHARED_OF &&
         test->locations[source].owner != test->threads[t].cta)
         return refuse(diag, "a bulk copy reads only its own block's shared memory");
     if (layout->backend != SW_CPU && (is_async_access || instruction->flags & SW_FLAG_MULTICAST))
@@ -199,7 +202,8 @@ static sw_status place_instruction(const sw_test *test, int t, int at, sw_layout
 bool sw_instruction_pauses(const sw_instruction *instruction)
 {
     sw_op op = instruction->op;
-    return op == SW_OP_CLUSTER_ARRIVE || (sw_op_is(op, SW_IS_MBARRIER) && sw_op_takes_order(op, SW_ORDER_RELEASE));
+    return op == SW_OP_CLUSTER_ARRIVE || op == SW_OP_GRID_TRIGGER ||
+           (sw_op_is(op, SW_IS_MBARRIER) && sw_op_takes_order(op, SW_ORDER_RELEASE));
 }
 
 static sw_status place_all(const sw_test *test, sw_layout *layout, sw_diag *diag)
@@ -267,7 +271,7 @@ sw_status sw_layout_make(const sw_test *test, sw_backend backend, const char *ar
     memset(out, 0, sizeof *out);
     out->backend = backend;
     out->mappings = 1;
-    SW_TRY(seat_roles(test, out, diag));
+    seat_roles(test, out);
     SW_TRY(sw_target_check(test, backend, arch, &out->least_release, diag));
     if (out->cluster_size > PORTABLE_CLUSTER)
         return refuse(diag, "a cluster has at most %d blocks", PORTABLE_CLUSTER);
@@ -281,6 +285,7 @@ sw_status sw_layout_make(const sw_test *test, sw_backend backend, const char *ar
         *out = seated;
         SW_TRY(place_all(test, out, diag));
     }
-    
+
+    SW_TRY(sw_submission_lay_out(test, out, diag));
     return backend == SW_HIP ? fit_to_hip(test, arch, out, diag) : SW_OK;
 }

@@ -7,6 +7,7 @@
 #include "codegen/device_info.h"
 #include "codegen/kernel/histogram.h"
 #include "codegen/lowering_table.h"
+#include "codegen/submission.h"
 
 /* The first releases of CCCL in which these atomics work. The 128-bit ones of 3.0 do not assemble. */
 enum { SW_LIBCU_LOCAL = 300, SW_LIBCU_WIDE = 301 };
@@ -70,11 +71,11 @@ typedef struct {
     /* The most that the test has at each level. `members`, the lanes of a warp that one instance takes, is a
      * power of two. */
     uint32_t clusters, cluster_size, role_warps, members;
-    uint32_t host_roles;
-    uint32_t barrier_ids;                        /* the block barriers that one instance needs in a block */
-    uint32_t cluster_barriers;                   /* how many times each thread passes the cluster barrier */
-    uint32_t shared_bytes, constant_bytes;       /* an instance */
-    uint32_t mappings;                           /* how many addresses each byte of device memory needs */
+    uint32_t host_roles;                   /* that have code: a thread that only calls the driver has none */
+    uint32_t barrier_ids;                  /* the block barriers that one instance needs in a block */
+    uint32_t cluster_barriers;             /* how many times each thread passes the cluster barrier */
+    uint32_t shared_bytes, constant_bytes; /* an instance */
+    uint32_t mappings;                     /* how many addresses each byte of device memory needs */
     unsigned least_release, least_libcu_release; /* of CUDA, as 1208, and of CCCL; or 0 */
     bool loops;                                  /* some instance may time out */
     bool arrives;                                /* a role goes past a barrier without waiting */
@@ -84,6 +85,7 @@ typedef struct {
     bool tensor_maps; /* the kernel needs an architecture-specific target, such as sm_90a */
     bool uses_managed, uses_texture;
     bool local_libcu_atomics;
+    sw_submission submission;
 } sw_layout;
 
 /* Lay the test out for a back end and architecture. What they cannot run gives SW_ERR_UNSUPPORTED, and the
@@ -104,7 +106,8 @@ unsigned sw_location_mapping(const sw_test *test, int location);
  */
 uint32_t sw_receivers(const sw_test *test, int thread, const sw_instruction *instruction);
 
-/* Whether the stress setting `pause` acts after it: an arrival, at an mbarrier or a cluster's barrier. */
+/* Whether the stress setting `pause` acts after it: an arrival, at an mbarrier or a cluster's barrier, or a
+ * trigger. */
 bool sw_instruction_pauses(const sw_instruction *instruction);
 
 /* The cells that any thread can address: those in global, mapped and managed memory. */

@@ -3,7 +3,6 @@
 
 #include "codegen/layout.h"
 #include "codegen/ptx_form.h"
-#include "ir/streams.h"
 #include "syntax/print.h"
 
 typedef enum {
@@ -143,8 +142,6 @@ sw_status sw_target_check_ptx(const sw_test *test, int t, const sw_instruction *
 sw_status sw_target_check(const sw_test *test, sw_backend backend, const char *arch, unsigned *release,
                           sw_diag *diag)
 {
-    if (sw_test_submitter(test) != SW_NONE)
-        return sw_fail(diag, SW_ERR_UNSUPPORTED, "the test calls the driver, which only check can handle");
     for (int t = 0; t < test->thread_count; t++) {
         const sw_thread *thread = &test->threads[t];
         sw_backend own = sw_thread_is_host(thread) ? SW_CPU : backend;

@@ -31,7 +31,8 @@ typedef struct {
     double seconds;       /* launching and counting */
     double setup_seconds; /* besides */
     uint64_t sightings, timeouts;
-    uint64_t lost; /* instances left out because the rows ran out */
+    uint64_t lost;    /* instances left out because the rows ran out */
+    uint64_t variant; /* 1 + the sw_stream_variant, for a test of streams; else 0 */
     uint64_t row_count, row_words;
     sw_value rows[]; /* a count, then a value a column */
 } sw_outcome;

@@ -1,4 +1,5 @@
 #include "device/plan.h"
+#include "device/streams/streams.h"
 
 static uint32_t clamp(uint32_t value, uint32_t min, uint32_t max)
 {
@@ -124,6 +125,7 @@ static void fit_cpu_shape(sw_stress *stress)
 void sw_stress_fit(sw_stress *stress, const sw_layout *layout, const sw_device_info *info)
 {
     fit_ranges(stress, layout);
+    sw_streams_fit(stress, layout);
     fit_roles(stress, layout);
     uint32_t shared_bytes = fit_banks(stress, layout);
     if (layout->backend == SW_CPU)

@@ -1,7 +1,7 @@
 /* The cuda and hip back ends: a batch of trials is queued, counted on the device, and read back once. */
 #include "device/histogram.h"
-#include "device/host_threads.h"
 #include "device/self_check.h"
+#include "device/streams/streams.h"
 #include "toolchain/filter.h"
 
 #include <stdlib.h>
@@ -24,6 +24,8 @@ typedef struct {
     sw_buffer tables, staging, sighted;
     void *count_kernel;
     uint32_t serial;
+    sw_streams *streams;
+    uint8_t variants[SW_DEVICE_BATCH]; /* by trial, as in sw_outcome */
     loaded programs[SW_DEVICE_PROGRAMS];
 } gpu_device;
 
@@ -155,6 +157,16 @@ static sw_status queue_count(queued_trial *f, bool only_reset, sw_diag *diag)
     return sw_gpu_launch(f->device->gpu, f->device->count_kernel, grid, arguments, diag);
 }
 
+static sw_status queue_preparation(queued_trial *f, sw_diag *diag)
+{
+    void *arguments[] = { &f->plan.launch };
+    const sw_grid each_instance = { (f->plan.launch.instances + PREPARE_THREADS - 1) / PREPARE_THREADS,
+                                    PREPARE_THREADS, 0, 0 };
+    return f->plan.launch.prepares
+               ? sw_gpu_launch(f->device->gpu, f->code->prepare, each_instance, arguments, diag)
+               : SW_OK;
+}
+
 static sw_status queue_kernel(void *context, sw_diag *diag)
 {
     queued_trial *f = context;
@@ -162,21 +174,21 @@ static sw_status queue_kernel(void *context, sw_diag *diag)
     void *arguments[] = { &f->plan.launch };
     if (f->plan.copy_bytes)
         SW_TRY(sw_gpu_copy_concurrently(gpu, f->plan.copy_to, f->plan.copy_from, f->plan.copy_bytes, diag));
-    const sw_grid each_instance = { (f->plan.launch.instances + PREPARE_THREADS - 1) / PREPARE_THREADS,
-                                    PREPARE_THREADS, 0, 0 };
-    if (f->plan.launch.prepares)
-        SW_TRY(sw_gpu_launch(gpu, f->code->prepare, each_instance, arguments, diag));
     return f->code->kernel ? sw_gpu_launch(gpu, f->code->kernel, f->plan.grid, arguments, diag) : SW_OK;
 }
 
-/* Host threads start only once the reset is done, and have been joined before the count is queued. */
+/* Host threads and a test's own streams start only once the reset is done, and have been joined before the
+ * count is queued. */
 static sw_status queue_test(queued_trial *f, sw_diag *diag)
 {
     const sw_layout *layout = &f->trial->program->layout;
     f->plan.launch.serial = f->host_plan.launch.serial = ++f->device->serial;
-    if (!layout->host_roles)
+    SW_TRY(queue_preparation(f, diag));
+    if (!layout->host_roles && !layout->submission.is_used)
         return queue_kernel(f, diag);
     SW_TRY(sw_gpu_wait(f->device->gpu, diag));
+    if (layout->submission.is_used)
+        return sw_streams_launch(f->device->streams, diag);
     return sw_host_threads_run(&f->code->host, layout, &f->host_plan, queue_kernel, f, diag);
 }
 
@@ -237,6 +249,20 @@ static sw_status self_check(queued_trial *f, const sw_stress *stress, sw_diag *d
     return status;
 }
 
+static sw_status prepare_streams(queued_trial *f, const sw_stress *stress, sw_diag *diag)
+{
+    gpu_device *self = f->device;
+    const sw_stream_trial planned = { f->trial,
+                                      stress,
+                                      f->code->kernel,
+                                      &f->code->host,
+                                      &f->plan,
+                                      &f->host_plan,
+                                      self->pools[SW_MEMORY_DEVICE].address };
+    SW_TRY(sw_gpu_wait(self->gpu, diag)); /* the trial before may still be using the pools */
+    return sw_streams_prepare(&self->streams, &self->device.info, &planned, diag);
+}
+
 /* Marks 2n + 1 and 2n + 2 enclose the launches of trial n; its reset comes after mark 2n. */
 static sw_status queue_trial(gpu_device *self, const sw_trial *trial, unsigned number, size_t offset,
                              sw_diag *diag)
@@ -249,11 +275,16 @@ static sw_status queue_trial(gpu_device *self, const sw_trial *trial, unsigned n
                                 self->sighted.address, trial->capacity };
     sw_stress stress;
     SW_TRY(plan_trial(&f, &stress, diag));
+    bool has_streams = trial->program->layout.submission.is_used;
+    if (has_streams)
+        SW_TRY(prepare_streams(&f, &stress, diag));
+    uint32_t launches = has_streams ? sw_streams_launches(self->streams) : trial->launches;
+    self->variants[number] = (uint8_t)(has_streams ? 1 + sw_streams_variant(self->streams) : 0);
     SW_TRY(queue_count(&f, true, diag));
     SW_TRY(sw_gpu_mark(self->gpu, 2 * number + 1, diag));
     if (trial->self_check)
         SW_TRY(self_check(&f, &stress, diag));
-    for (uint32_t i = 0; !trial->self_check && i < trial->launches; i++) {
+    for (uint32_t i = 0; !trial->self_check && i < launches; i++) {
         SW_TRY(queue_test(&f, diag));
         SW_TRY(queue_count(&f, false, diag));
     }
@@ -287,11 +318,11 @@ static sw_status run_staged(gpu_device *self, const sw_trial *trials, unsigned c
     SW_TRY(sw_gpu_download(self->gpu, self->staging.host, self->tables.address, offsets[count], diag));
     SW_TRY(sw_gpu_wait(self->gpu, diag));
     for (unsigned i = 0; i < count; i++) {
-        double setup, seconds;
-        SW_TRY(sw_gpu_elapsed(self->gpu, 2 * i, 2 * i + 1, &setup, diag));
-        SW_TRY(sw_gpu_elapsed(self->gpu, 2 * i + 1, 2 * i + 2, &seconds, diag));
+        sw_outcome timing = { .variant = self->variants[i] };
+        SW_TRY(sw_gpu_elapsed(self->gpu, 2 * i, 2 * i + 1, &timing.setup_seconds, diag));
+        SW_TRY(sw_gpu_elapsed(self->gpu, 2 * i + 1, 2 * i + 2, &timing.seconds, diag));
         sw_histogram_export(&trials[i], (const uint64_t *)self->staging.host + offsets[i] / sizeof(uint64_t),
-                            seconds, setup, outcomes);
+                            &timing, outcomes);
     }
     return sw_text_status(outcomes, diag);
 }
@@ -318,6 +349,7 @@ static sw_status gpu_run(sw_device *device, const sw_trial *trials, size_t count
 static void gpu_forget(sw_device *device)
 {
     gpu_device *self = (gpu_device *)device;
+    sw_streams_forget(self->streams);
     for (loaded *code = self->programs; code < self->programs + SW_DEVICE_PROGRAMS; code++) {
         if (code->module)
             sw_gpu_unload(self->gpu, code->module);
@@ -329,6 +361,7 @@ static void gpu_forget(sw_device *device)
 static void gpu_close(sw_device *device)
 {
     gpu_forget(device);
+    sw_streams_close(((gpu_device *)device)->streams);
     sw_gpu_close(((gpu_device *)device)->gpu);
     free(device);
 }
@@ -343,6 +376,7 @@ sw_status sw_gpu_device_open(sw_backend backend, unsigned index, sw_device **out
     }
     self->device = (sw_device){ self->gpu->info, gpu_run, gpu_forget, gpu_close };
     self->device.info.processors = sw_host_processors();
+    sw_streams_find_peer(&self->device.info);
     *out = &self->device;
     return SW_OK;
 }

@@ -89,11 +89,12 @@ bool sw_histogram_equal(const sw_trial *trial, const uint64_t *a, const uint64_t
     return memcmp(a, b, SW_TABLE_HEADER * sizeof *a) == 0 && is_within(trial, a, b) && is_within(trial, b, a);
 }
 
-void sw_histogram_export(const sw_trial *trial, const uint64_t *table, double seconds, double setup_seconds,
+void sw_histogram_export(const sw_trial *trial, const uint64_t *table, const sw_outcome *timing,
                          sw_text *outcomes)
 {
-    sw_outcome outcome = { .seconds = seconds,
-                           .setup_seconds = setup_seconds,
+    sw_outcome outcome = { .seconds = timing->seconds,
+                           .setup_seconds = timing->setup_seconds,
+                           .variant = timing->variant,
                            .sightings = table[SW_TABLE_SIGHTINGS],
                            .timeouts = table[SW_TABLE_TIMEOUTS],
                            .lost = table[SW_TABLE_LOST],

@@ -16,8 +16,8 @@ void sw_histogram_count(const sw_trial *trial, const sw_launch *launch, uint64_t
 /* Whether two tables hold the same states and counts, wherever their rows are. */
 bool sw_histogram_equal(const sw_trial *trial, const uint64_t *a, const uint64_t *b);
 
-/* Append the table as an sw_outcome. */
-void sw_histogram_export(const sw_trial *trial, const uint64_t *table, double seconds, double setup_seconds,
+/* Append the table as an sw_outcome, with the times and the variant of `timing`. */
+void sw_histogram_export(const sw_trial *trial, const uint64_t *table, const sw_outcome *timing,
                          sw_text *outcomes);
 
 #endif

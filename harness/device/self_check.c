@@ -113,10 +113,12 @@ sw_status sw_self_check_trace(const sw_layout *layout, const sw_launch *launch, 
     const uint64_t *trace = sw_host_pointer(launch->trace);
     for (uint32_t i = 0; i < launch->instances; i++, trace += launch->role_count) {
         for (uint32_t r = 0; r < launch->role_count; r++) {
-            if ((uint8_t)trace[r] != 1)
+            if ((uint8_t)trace[r] !=
+                !(layout->submission.only_calls && (int)r == layout->submission.submitter))
                 return broken(diag, "P%u ran %u times in instance %u", r, (uint8_t)trace[r], i);
             for (uint32_t other = 0; other < r; other++)
-                if (!sit_as_named(&layout->roles[r], &layout->roles[other], trace[r], trace[other]))
+                if (sw_submission_joins(&layout->submission, r, other) &&
+                    !sit_as_named(&layout->roles[r], &layout->roles[other], trace[r], trace[other]))
                     return broken(diag, "P%u and P%u of instance %u did not sit where the test puts them",
                                   other, r, i);
         }

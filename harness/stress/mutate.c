@@ -117,6 +117,8 @@ static bool is_live(const sw_knob *knob, const sw_layout *layout, const sw_stres
     if (knob->level == SW_KNOB_CELL)
         return at == offsetof(sw_cell_stress, bank_conflicts) ? layout->cells[index].space == SW_CELL_SHARED
                                                               : layout->cells[index].space < SW_CELL_SHARED;
+    if (at == offsetof(sw_stress, stall) || at == offsetof(sw_stress, preload))
+        return layout->submission.call_count;
     if (at == offsetof(sw_stress, host_threads) || at == offsetof(sw_stress, noise_mapped))
         return layout->host_roles;
     return true;

@@ -35,6 +35,9 @@ typedef struct {
     uint32_t noise_mapped;
     uint32_t copy_engine;  /* KiB copied beside each launch */
     uint32_t host_threads; /* a host role */
+    uint32_t stall;        /* microseconds that the stream of the first work is held up for */
+    uint32_t preload;      /* a kernel first brings the test's memory into every cache */
+    uint32_t variant;      /* 1 + an sw_stream_variant; 0 takes them in turn */
     sw_role_stress roles[SW_RUN_ROLES];
     sw_cell_stress cells[SW_RUN_CELLS];
 } sw_stress;

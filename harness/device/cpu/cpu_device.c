@@ -2,8 +2,8 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "device/histogram.h"
-#include "device/host_threads.h"
 #include "device/self_check.h"
+#include "device/streams/streams.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -16,6 +16,7 @@ typedef struct {
     sw_device device;
     void *memory, *aliased; /* the second is mapped when a test first needs it */
     uint32_t serial;
+    sw_streams *streams;
     sw_host_code code[SW_DEVICE_PROGRAMS];
 } cpu_device;
 
@@ -51,7 +52,9 @@ static sw_status launch_once(cpu_device *cpu, const sw_trial *trial, sw_plan *pl
         memset(sw_host_pointer(plan->launch.trace), 0, sw_trace_bytes(&plan->launch));
         SW_TRY(sw_self_check_reset(&plan->launch, diag));
     }
-    SW_TRY(sw_host_threads_run(&cpu->code[trial->program->id], layout, plan, NULL, NULL, diag));
+    SW_TRY(layout->submission.is_used
+               ? sw_streams_launch(cpu->streams, diag)
+               : sw_host_threads_run(&cpu->code[trial->program->id], layout, plan, NULL, NULL, diag));
     sw_histogram_count(trial, &plan->launch, table);
     return trial->self_check ? sw_self_check_trace(layout, &plan->launch, diag) : SW_OK;
 }
@@ -59,7 +62,7 @@ static sw_status launch_once(cpu_device *cpu, const sw_trial *trial, sw_plan *pl
 static sw_status run_trial(cpu_device *cpu, const sw_trial *trial, sw_text *outcomes, sw_diag *diag)
 {
     const sw_compiled_test *program = trial->program;
-    if (!cpu->code[program->id].library)
+    if (program->host_code.size && !cpu->code[program->id].library)
         SW_TRY(sw_host_code_open(&program->host_code, &cpu->code[program->id], diag));
     if (program->layout.mappings > 1 && !cpu->aliased)
         SW_TRY(map_aliased(cpu, diag));
@@ -70,13 +73,21 @@ static sw_status run_trial(cpu_device *cpu, const sw_trial *trial, sw_text *outc
     if (trial->self_check)
         SW_TRY(sw_self_check_overlap(&program->layout, &plan, &pools, diag));
 
+    sw_outcome timing = { 0 };
+    if (program->layout.submission.is_used) {
+        const sw_stream_trial planned = { trial, &trial->stress, NULL, &cpu->code[program->id],
+                                          &plan, &plan,          0 };
+        SW_TRY(sw_streams_prepare(&cpu->streams, &cpu->device.info, &planned, diag));
+        timing.variant = 1U + sw_streams_variant(cpu->streams);
+    }
     uint64_t *table = calloc(sw_histogram_words(trial), sizeof *table);
     sw_status status = table ? SW_OK : sw_fail_nomem(diag);
     double start = sw_clock_seconds();
     for (uint32_t i = 0; status == SW_OK && i < trial->launches; i++)
         status = launch_once(cpu, trial, &plan, table, diag);
+    timing.seconds = sw_clock_seconds() - start;
     if (status == SW_OK)
-        sw_histogram_export(trial, table, sw_clock_seconds() - start, 0, outcomes);
+        sw_histogram_export(trial, table, &timing, outcomes);
     free(table);
     return status;
 }
@@ -91,6 +102,7 @@ static sw_status cpu_run(sw_device *device, const sw_trial *trials, size_t count
 
 static void cpu_forget(sw_device *device)
 {
+    sw_streams_forget(((cpu_device *)device)->streams);
     for (size_t i = 0; i < SW_DEVICE_PROGRAMS; i++)
         sw_host_code_close(&((cpu_device *)device)->code[i]);
 }
@@ -98,6 +110,7 @@ static void cpu_forget(sw_device *device)
 static void cpu_close(sw_device *device)
 {
     cpu_forget(device);
+    sw_streams_close(((cpu_device *)device)->streams);
     free(((cpu_device *)device)->memory);
     if (((cpu_device *)device)->aliased)
         munmap(((cpu_device *)device)->aliased, ALIASED_BYTES);

@@ -76,6 +76,9 @@ static sw_status start_driver(unsigned index, unsigned *count, sw_diag *diag)
 {
     /* PTX is only ever loaded to test the driver's compiler, which a cached result would bypass. */
     setenv("CUDA_CACHE_DISABLE", "1", 1);
+    /* Streams that share a connection run in order, which would hide a missing edge and could block a wait.
+     */
+    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 1);
     /* The first form of cuDeviceGetUuid, which CUDA 12's headers choose, gives each MIG slice its card's
      * UUID. */
     const sw_symbol symbols[] = { SW_SYMBOL(api.uuid, cuDeviceGetUuid_v2) FUNCTIONS(AS_SYMBOL)

@@ -13,6 +13,7 @@ typedef enum {
     SW_MESSAGE_FORGET,  /* no reply */
     SW_MESSAGE_COMPILE, /* sw_compiler, then the source; the reply carries the image */
     SW_MESSAGE_TOOLKIT, /* sw_toolkit; the reply carries it, filled in */
+    SW_MESSAGE_STREAMS, /* see device/streams/second_process.c; the reply is empty */
     SW_MESSAGE_DONE,    /* a reply */
     SW_MESSAGE_FAILED,  /* a reply: sw_failure_reply */
 } sw_message_kind;

@@ -1,5 +1,6 @@
 /* The process that holds a device or a compiler. A GPU fault spoils the whole process, so the run itself
  * stays out of it. */
+#include "device/streams/streams.h"
 #include "device/worker/protocol.h"
 #include "toolchain/rtc.h"
 
@@ -68,6 +69,8 @@ static sw_status answer_to(worker_state *self, sw_message_kind kind, sw_text *me
 {
     if (kind == SW_MESSAGE_COMPILE)
         return compile(message, answer, diag);
+    if (kind == SW_MESSAGE_STREAMS)
+        return sw_second_process_serve(message, diag);
     if (kind == SW_MESSAGE_TOOLKIT) {
         SW_TRY(sw_rtc_open((void *)message->data, diag));
         sw_text_append(answer, message->data, message->size);

@@ -30,5 +30,13 @@ calls raw-callback-host-mapped-streamquery raw-kernel-host-managed-devicesync --
     cuCtxSynchronize 'prefetch to the host' 'prefetch to the device'
 calls gpus-event -- cuCtxEnablePeerAccess 'on GPU 1' "a wait for the other GPU's event"
 
+# The wrapper of faulty_driver.sh drops a test's calls, and not the harness's own.
+cc -shared -fPIC -o "$work/dropping.so" harness/device/streams/testdata/dropping_driver.c -ldl
+export ASAN_OPTIONS=verify_asan_link_order=0
+DROP=graph-edge LD_PRELOAD=$work/dropping.so calls same-stream-fixed -- cuGraphAddChildGraphNode
+lacks err "a graph's edge"
+DROP=event-wait LD_PRELOAD=$work/dropping.so calls gpus-event -- cuEventSynchronize
+lacks err "the other GPU's event"
+
 MOCK_NO_PEER=1 sw 77 run litmus/gpus/gpus-event.litmus --backend cuda --no-plots --out "$work/results"
 json results/results.json '.tests[0].verdict == "skipped" and (.tests[0].reason | contains("second GPU"))'

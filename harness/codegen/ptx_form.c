@@ -107,6 +107,7 @@ static void put_ordering(assembly *a)
 {
     const sw_instruction *at = a->at;
     const char *suffix = sw_ops[at->op].suffix;
+    bool is_volatile = at->is_volatile && !(at->flags & SW_FLAG_MMIO);
     bool restricts = suffix && strstr(suffix, "::"), is_weak = at->order == SW_ORDER_WEAK;
     qualify(a, suffix && !restricts && !sw_op_is_atomic(at->op), suffix);
     for (unsigned left =
@@ -114,15 +115,15 @@ static void put_ordering(assembly *a)
          left; left &= left - 1)
         qualify(a, true, sw_flag_name(left));
     qualify(a, sw_op_takes(at->op, SW_TAKES_ORDER) && !(at->flags & SW_FLAG_NON_COHERENT),
-            at->is_volatile ? "volatile" : sw_test_order_name(at->order));
+            is_volatile ? "volatile" : sw_test_order_name(at->order));
     qualify(a, restricts, suffix);
-    qualify(a, sw_op_takes(at->op, SW_TAKES_SCOPE) && !is_weak && !at->is_volatile,
+    qualify(a, sw_op_takes(at->op, SW_TAKES_SCOPE) && !is_weak && !is_volatile,
             sw_test_scope_name(at->scope));
 }
 
 static sw_state_space space_of_address(const assembly *a)
 {
-    if (a->at->flags & SW_FLAG_GENERIC)
+    if (a->at->flags & SW_FLAG_GENERIC && !(a->at->flags & SW_FLAG_NON_COHERENT))
         return SW_IN_ANY_SPACE;
     bool completes = sw_op_is(a->at->op, SW_WRITES) && a->at->mbarrier.base != SW_NONE;
     if (completes || a->context & SW_AT_REMOTE)

@@ -52,7 +52,7 @@ sw_status sw_rtc_compile(const sw_compiler *compiler, const char *source, sw_tex
     const char *const wanted[] = {
         *compiler->arch ? arch : "",
         *toolkit->headers ? include : "",
-        toolkit->has_ptx ? "" : "-O3",
+        toolkit->has_ptx ? "-w" : "-O3", /* warnings would push an error out of the message */
         toolkit->has_ptx && toolkit->release >= 1204 ? "-minimal" : "",  /* fewer declarations to parse */
         toolkit->has_ptx && toolkit->release >= 1209 ? "-no-cache" : "", /* its own cache starts the driver */
         compiler->flags[0],

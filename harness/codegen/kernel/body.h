@@ -5,7 +5,7 @@
 
 #include "codegen/kernel/platform.h"
 
-#if SW_TEST_GROUPS
+#if !SW_BACKEND_HOST && SW_TEST_GROUPS
 #include <scopewise/group.h>
 #include <scopewise/warp.h>
 #endif
@@ -19,7 +19,7 @@ typedef struct {
     sw_u32 warps_met;  /* at the last gate */
 } sw_instance;
 
-#if SW_TEST_TENSOR_MAPS
+#ifdef SW_TEST_TENSOR_MAPS
 extern __shared__ __align__(128) char sw_aligned_shared[];
 #define SW_SHARED_START sw_aligned_shared
 #else
@@ -29,11 +29,11 @@ extern __shared__ __align__(128) char sw_aligned_shared[];
 #define SW_MAPPING_BYTES (SW_BACKEND_HOST ? (sw_u64)SW_CPU_MAPPING_BYTES : (sw_u64)SW_GPU_MAPPING_BYTES)
 
 #define SW_OPEN_CELL(in, cell) sw_global(sw_strided_address(&(in)->launch->cells[cell], (in)->number))
-#define SW_SHARED_CELL(in, cell)            \
-    ((void *)(SW_SHARED_START + \
-              (sw_u32)sw_strided_address(&(in)->launch->cells[cell], (in)->local)))
+#define SW_SHARED_CELL(in, cell) \
+    ((void *)(SW_SHARED_START + (sw_u32)sw_strided_address(&(in)->launch->cells[cell], (in)->local)))
 
-/* An offset from a register, kept aligned and at most `last`: a wrong value must not reach another instance. */
+/* An offset from a register, kept aligned and at most `last`: a wrong value must not reach another instance.
+ */
 SW_FUNCTION sw_u32 sw_clamp_offset(sw_u64 offset, sw_u32 last, sw_u32 alignment)
 {
     return (offset < last ? (sw_u32)offset : last) & ~(alignment - 1);
@@ -45,11 +45,12 @@ SW_FUNCTION void sw_report(const sw_instance *in, sw_u32 column, sw_u32 bytes, s
     sw_value_write(sw_global(sw_report_address(in->launch, column, bytes, in->number)), bytes, (sw_u64)value);
 }
 
-/* Call before each further turn of a loop. Once it is false the body falls out of every loop, and the instance counts as timed out. */
+/* Call before each further turn of a loop. Once it is false the body falls out of every loop, and the
+ * instance counts as timed out. */
 SW_FUNCTION bool sw_may_go_on(sw_instance *in)
 {
     sw_between_polls((sw_u32)in->spin_limit);
-    #if SW_TEST_SUSPENDS /* a try_wait may sleep for long, so a slow turn counts as several */
+#ifdef SW_TEST_SUSPENDS /* a try_wait may sleep for long, so a slow turn counts as several */
     sw_u32 now = sw_ticks() | 1;
     in->spin_limit -= in->polled_at ? (sw_i32)((now - in->polled_at) / 2048) : 0;
     in->polled_at = now;
@@ -80,10 +81,13 @@ SW_FUNCTION sw_i64 sw_wide_value(sw_u128 wide)
 }
 
 #define SW_DEFINE_BIT_CAST(name, To, From, Bits) \
-    SW_FUNCTION To name(From from) \
-    { \
-        union { From from; Bits to; } both = { from }; \
-        return both.to; \
+    SW_FUNCTION To name(From from)               \
+    {                                            \
+        union {                                  \
+            From from;                           \
+            Bits to;                             \
+        } both = { from };                       \
+        return both.to;                          \
     }
 SW_DEFINE_BIT_CAST(sw_f32_of, float, sw_i32, float)
 SW_DEFINE_BIT_CAST(sw_f64_of, double, sw_i64, double)
@@ -121,12 +125,14 @@ SW_FUNCTION sw_u32 sw_texture_load(const sw_instance *in, const void *at)
 {
     sw_u32 value, word = (sw_u32)(((sw_u64)at - in->launch->texture_base) % SW_MAPPING_BYTES / 4);
     asm volatile("{ .reg .b32 g, b, a;\n\ttex.1d.v4.u32.s32 {%0, g, b, a}, [%1, {%2}]; }"
-                 : "=r"(value) : "l"(in->launch->texture), "r"(word) : "memory");
+                 : "=r"(value)
+                 : "l"(in->launch->texture), "r"(word)
+                 : "memory");
     return value;
 }
 #endif
 
-#if SW_TEST_CONSTANTS
+#ifdef SW_TEST_CONSTANTS
 extern "C" {
 __constant__ __align__(128) sw_u32 sw_constants[SW_CONSTANT_BYTES / 4];
 }
@@ -141,7 +147,6 @@ SW_FUNCTION sw_u32 sw_constant_load(const sw_instance *in, const void *at)
 #endif
 
 #if !SW_BACKEND_HOST
-
 
 /* Each slot of a block has barriers of its own. Barrier 0 is the skeleton's. */
 #define SW_BARRIER_ID(in, ordinal) (1 + (in)->slot * SW_TEST_BARRIER_IDS + (ordinal))

@@ -1,1 +1,1 @@
-sw_add_module(campaign USES advice device model suite reports)
+sw_add_module(campaign USES advice audit device model suite reports)

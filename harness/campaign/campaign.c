@@ -46,8 +46,8 @@ static sw_status absorb(runner *run, size_t first, size_t count, sw_diag *diag)
         const sw_trial *trial = &run->batch.trials[i];
         const sw_trial_origin *origin = &run->batch.origins[i];
         sw_trial_stats stats;
-        SW_TRY(sw_test_state_record(&run->schedule.test_batch->arena, origin->test_state, outcome,
-                                    trial->launches, &stats, diag));
+        SW_TRY(sw_test_state_record(&run->schedule.test_batch->arena, origin->test_state, trial, outcome,
+                                    &stats, diag));
         sw_search_learn(&run->search, &origin->test_state->tuning, &trial->stress, origin->is_restart,
                         &stats);
         if (origin->control)

@@ -29,8 +29,9 @@ typedef struct {
     double confidence; /* a test that reaches it stops; 0 for never */
     sw_lowering via;
     bool jit;
-    bool fresh;      /* ignore what earlier runs learnt */
-    bool forgets;    /* keep what this run learns from later ones */
+    bool fresh;   /* ignore what earlier runs learnt */
+    bool forgets; /* keep what this run learns from later ones */
+    bool without_controls;
     bool self_check; /* inspect the harness in every trial: slow */
     sw_search_goal goal;
     const sw_stress *settings; /* use only these, or NULL to search */

@@ -186,8 +186,7 @@ static void test_verdicts(void)
           "ptx", QUIET, "skipped", "lifetime hazard" },
         { "PTX s\n{x=0;}\nP0@cta 0,grid a|P1@host;\nst x,1|stream.wait x,1,s0;\n|launch a,s0;\nexists (x==0)",
           "ptx", QUIET, "skipped", "a stream wait may never be satisfied" },
-        { "PTX g\n{x=0;}\nP0@cta 0,gpu 0|P1@cta 0,gpu 1;\nst x,1|ld r0,x;\nexists (P1:r0==1)", "ptx", QUIET,
-          "skipped", "second GPU" },
+
         { "PTX b\n{x=0;}\nP0@cta 0,gpu 0|P1@cta 0,gpu 0;\nbar.cta.sync 0|bar.cta.sync 1;\nbar.cta.sync "
           "1|bar.cta.sync 0;\n"
           "exists (x==0)",

@@ -69,11 +69,40 @@ static const char *name_placement(const sw_test *test)
     return sw_place_name(SW_PLACE_GLOBAL);
 }
 
+/* What is meant to order the tasks: the first of these that the test has. NULL if it calls no driver. */
+static const char *name_edge(const sw_test *test)
+{
+    static const struct {
+        sw_op op;
+        const char *name;
+    } edges[] = { { SW_OP_GRID_WAIT, "griddepcontrol.wait" },
+                  { SW_OP_GRID_TRIGGER, "griddepcontrol.launch_dependents" },
+                  { SW_OP_STREAM_WAIT, "stream.wait" },
+                  { SW_OP_EVENT_WAIT, "event.wait" },
+                  { SW_OP_EVENT_QUERY, "event.query" },
+                  { SW_OP_STREAM_QUERY, "stream.query" },
+                  { SW_OP_EVENT_SYNC, "event.sync" },
+                  { SW_OP_STREAM_SYNC, "stream.sync" },
+                  { SW_OP_DEVICE_SYNC, "device.sync" } };
+    if (!sw_test_uses(test, SW_IS_API))
+        return NULL;
+    for (size_t i = 0; i < SW_COUNT(edges); i++)
+        for (const sw_thread *thread = test->threads; thread < test->threads + test->thread_count; thread++)
+            for (const sw_instruction *at = thread->code; at < thread->code + thread->code_count; at++)
+                if (at->op == edges[i].op)
+                    return edges[i].name;
+    for (int i = 0; i < test->stream_count; i++)
+        if (test->streams[i].kind == SW_STREAM_LEGACY)
+            return "legacy stream";
+    return "stream order";
+}
+
 json_t *sw_test_classify(const sw_test *test)
 {
     sync_usage found = find_sync_usage(test);
     unsigned scopes = found.scopes[1] ? found.scopes[1] : found.scopes[0];
-    return json_pack("{ss ss ss ss}", "scope",
+    return json_pack("{ss ss ss ss ss*}", "scope",
                      scopes ? sw_test_scope_name((sw_test_scope)__builtin_ctz(scopes)) : "none", "placement",
-                     name_placement(test), "relation", name_relation(test), "orders", name_orders(&found));
+                     name_placement(test), "relation", name_relation(test), "orders", name_orders(&found),
+                     "edge", name_edge(test));
 }

@@ -5,8 +5,8 @@
 
 #include <jansson.h>
 
-/* What reports group tests by: an object with "scope", "placement", "relation" and "orders". NULL if memory
- * runs out. */
+/* What reports group tests by: an object with "scope", "placement", "relation", "orders" and, if it calls the
+ * driver, "edge". NULL if memory runs out. */
 json_t *sw_test_classify(const sw_test *test);
 
 #endif

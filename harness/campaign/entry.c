@@ -107,7 +107,9 @@ static json_t *describe_control(const sw_control *control)
         return json_null();
     sw_text source = { 0 };
     sw_test_print(control->test_state->test, &source);
-    return json_pack("{so ss so so}", "name", sw_json_text(control->test_state->test->name), "kind",
+    return json_pack("{so so so ss so so}", "instances", count_of(control->test_state->total.instances),
+                     "targets", count_of(control->test_state->total.targets), "name",
+                     sw_json_text(control->test_state->test->name), "kind",
                      sw_control_kind_name(control->kind), "sightings",
                      count_of(control->test_state->total.sightings), "source", string_from(&source));
 }
@@ -117,6 +119,8 @@ static json_t *describe_stress(const sw_test_state *test_state, const sw_control
                                const sw_device_info *info)
 {
     const sw_test_state *source = control && !test_state->total.forbidden ? control->test_state : test_state;
+    if (test_state->violating.variant)
+        return sw_stress_to_json(&test_state->violating, &test_state->program.layout);
     if (!source->tuning.best_count)
         return json_object();
     sw_stress stress = sw_test_state_lend(source, &source->tuning.best[0].stress, test_state);
@@ -131,6 +135,14 @@ static json_t *describe_peak(const sw_test_state *test_state)
     return json_pack("{sf sf sf}", "instances_per_second", test_state->peak_instances, "targets_per_second",
                      (double)best->targets / seconds, "sightings_per_second",
                      (double)best->sightings / seconds);
+}
+
+static json_t *list_variants(const sw_test_state *test_state)
+{
+    sw_text names = { 0 };
+    for (uint32_t left = test_state->variants; left; left &= left - 1)
+        sw_text_format(&names, "%s\n", sw_stream_variant_name((sw_stream_variant)__builtin_ctz(left)));
+    return list_lines(&names);
 }
 
 static int add_run(json_t *entry, const sw_test_state *test_state, const sw_test *test,
@@ -148,6 +160,8 @@ static int add_run(json_t *entry, const sw_test_state *test_state, const sw_test
                   count_of(total->launches), "seconds", total->seconds, "verdict", sw_verdict_name(verdict),
                   "reason", string_from(&reason), "control", describe_control(control), "stress",
                   describe_stress(test_state, control, info), "peak", describe_peak(test_state)));
+    if (test_state->variants)
+        failed |= json_object_set_new(entry, "variants", list_variants(test_state));
     if (verdict == SW_VERDICT_HELD)
         failed |= json_object_set_new(entry, "confidence", json_real(sw_judge_confidence(test_state)));
     return failed;

@@ -23,12 +23,12 @@ static const struct {
                   "recorded.cubin",
                   { "nvdisasm", "-c" },
                   "nvcc -x cu -cubin -w -o kernel.cubin repro.c -arch=",
-                  " -I\"${CUDA_HOME:=/usr/local/cuda}/include\" -L\"$CUDA_HOME/lib64/stubs\" -lcuda" },
+                  " -I\"$CUDA_HOME/include\" -L\"$CUDA_HOME/lib64/stubs\" -lcuda" },
     [SW_HIP] = { "kernel.hsaco",
                  "recorded.hsaco",
                  { "llvm-objdump", "-d" },
                  "hipcc -x hip --genco -O3 -w -o kernel.hsaco repro.c --offload-arch=",
-                 " -D__HIP_PLATFORM_AMD__ -I\"${ROCM_PATH:=/opt/rocm}/include\" -L\"$ROCM_PATH/lib\" "
+                 " -D__HIP_PLATFORM_AMD__ -I\"$ROCM_PATH/include\" -L\"$ROCM_PATH/lib\" "
                  "-lamdhip64" },
 };
 
@@ -177,6 +177,31 @@ static sw_status write_source(writer *w, sw_diag *diag)
     return save(w, "repro.c", diag);
 }
 
+/* A folder with only NVRTC or hipRTC in it can build no program, so the script then says what it uses
+ * instead. */
+void sw_script_find_toolkit(sw_backend backend, sw_text *script)
+{
+    static const struct {
+        const char *variable, *compiler, *usual;
+    } toolkits[] = { [SW_CUDA] = { "CUDA_HOME", "nvcc", "/usr/local/cuda" },
+                     [SW_HIP] = { "ROCM_PATH", "hipcc", "/opt/rocm" } };
+    const char *variable = toolkits[backend].variable, *compiler = toolkits[backend].compiler;
+    sw_toolkit_place place;
+    if (sw_locate_compiler(backend, &place, &(sw_diag){ 0 }) != SW_OK)
+        snprintf(place.root, sizeof place.root, "%s", toolkits[backend].usual);
+    sw_text_put(
+        script,
+        "# The toolkit that scopewise used. An argument names another: sh build.sh FOLDER\ntoolkit=${1:-'");
+    for (const char *at = place.root; *at; at++)
+        sw_text_format(script, *at == '\'' ? "%c\\''" : "%c", *at);
+    sw_text_format(script,
+                   "'}\nif [ -x \"$toolkit/bin/%s\" ]; then\n    %s=$toolkit PATH=$toolkit/bin:$PATH\nelse\n"
+                   "    PATH=$PATH:${%s:=%s}/bin\n"
+                   "    echo \"note: $toolkit has no %s, so this uses $(command -v %s), which may make other "
+                   "code\" >&2\nfi\n",
+                   compiler, variable, variable, toolkits[backend].usual, compiler, compiler);
+}
+
 static sw_status write_script(writer *w, const char *recorded, sw_diag *diag)
 {
     sw_backend backend = w->facts->backend;
@@ -189,9 +214,13 @@ static sw_status write_script(writer *w, const char *recorded, sw_diag *diag)
             "# ./repro SECONDS %s runs the code that scopewise ran, in place of what is built here.\n",
             recorded);
     sw_text_put(&w->text, "set -e\ncd \"$(dirname \"$0\")\"\n");
-    if (kinds[backend].compile_kernel)
-        sw_text_format(&w->text, "%s'%s'\n", kinds[backend].compile_kernel, w->facts->arch);
-    sw_text_format(&w->text, "cc -std=gnu11 -O2 -pthread -o repro repro.c%s\n", kinds[backend].link);
+    if (kinds[backend].compile_kernel) {
+        sw_script_find_toolkit(backend, &w->text);
+        sw_text_format(&w->text, "%s'%s%s'\n", kinds[backend].compile_kernel, w->facts->arch,
+                       w->test_state.program.layout.tensor_maps ? "a" : "");
+    }
+    sw_text_format(&w->text, "cc -std=gnu11 -O2 -fno-strict-aliasing -pthread -o repro repro.c%s\n",
+                   kinds[backend].link);
     return save(w, "build.sh", diag);
 }
 
@@ -223,7 +252,7 @@ static sw_status write_all(writer *w, const sw_test *test, const json_t *facts, 
     SW_TRY(sw_test_state_open(&w->arena, &w->test_state, test, w->campaign->model, w->campaign->via, w->facts,
                               diag));
     if (w->test_state.skipped)
-        return sw_fail(diag, SW_ERR_UNSUPPORTED, "no reproducer: %.900s", w->test_state.skipped);
+        return sw_fail(diag, SW_ERR_UNSUPPORTED, "%.900s", w->test_state.skipped);
     const char *recorded =
         w->campaign->jit && w->facts->backend == SW_CUDA ? "recorded.ptx" : kinds[w->facts->backend].recorded;
     SW_TRY(sw_folder_make(w->folder, diag));
@@ -232,6 +261,10 @@ static sw_status write_all(writer *w, const sw_test *test, const json_t *facts, 
     sw_json_put(&w->text, facts);
     sw_text_put(&w->text, "\n");
     SW_TRY(save(w, "facts.json", diag));
+    if (w->test_state.program.layout.submission
+            .is_used) /* the standalone skeleton has one kernel, and no calls */
+        return sw_fail(diag, SW_ERR_UNSUPPORTED,
+                       "the test calls the driver, so 'scopewise shrink' writes its program");
     SW_TRY(write_source(w, diag));
     SW_TRY(write_script(w, recorded, diag));
     return write_machine_code(w, recorded, diag);

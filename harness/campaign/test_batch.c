@@ -111,7 +111,7 @@ static bool is_given_up(const sw_test_batch *batch)
 static sw_status add_controls(sw_test_batch *batch, sw_test_state *guarded, sw_control_kind kind, size_t most,
                               sw_diag *diag)
 {
-    sw_control_candidate next = { 0 };
+    sw_control_candidate next = { .is_last = batch->campaign->without_controls };
     for (int number = 0, tried = 0;
          !next.is_last && guarded->control_count < most && tried < MOST_CANDIDATES && !is_given_up(batch);
          number++) {

@@ -114,6 +114,25 @@ static bool barriers_can_deadlock(const sw_test *test, const sw_model *model)
     return allowed.barrier_can_hang;
 }
 
+/* A barrier that is misused may never complete, and an mbarrier may trap. The exception is lanes that reach
+ * an aligned barrier on different branches, since a kernel then uses the form that is not aligned. */
+static bool misuses_barrier(const sw_test *test, const sw_model *model)
+{
+    sw_arena arena = { 0 };
+    sw_test *unaligned = sw_test_clone(&arena, test);
+    for (int t = 0; unaligned && t < test->thread_count; t++)
+        for (int i = 0; i < test->threads[t].code_count; i++)
+            unaligned->threads[t].code[i].flags |=
+                sw_op_is_barrier(test->threads[t].code[i].op) ? SW_FLAG_UNALIGNED : 0U;
+    sw_allowed allowed;
+    bool misuses =
+        !unaligned ||
+        sw_model_check(&arena, model, unaligned, (sw_machine){ 0 }, &allowed, &(sw_diag){ 0 }) != SW_OK ||
+        allowed.hazard_kinds >> SW_HAZARD_BARRIER & 1;
+    sw_arena_close(&arena);
+    return misuses;
+}
+
 static bool has_stream_wait(const sw_test *test)
 {
     int host = sw_test_submitter(test);
@@ -124,13 +143,19 @@ static bool has_stream_wait(const sw_test *test)
 }
 
 /* What no bound on a wait makes safe to run. */
-static sw_status check_safe_to_run(const sw_test_state *self, const sw_model *model, sw_diag *diag)
+static sw_status check_safe_to_run(const sw_test_state *self, const sw_model *model, sw_backend backend,
+                                   sw_diag *diag)
 {
     const sw_allowed *allowed = &self->allowed;
-    for (const sw_note *hazard = allowed->hazards; hazard; hazard = hazard->next)
+    for (const sw_note *hazard = allowed->hazards; hazard; hazard = hazard->next) {
         if (strcmp(hazard->kind, sw_hazard_name(SW_HAZARD_LIFETIME)) == 0)
             return sw_fail(diag, SW_ERR_UNSUPPORTED, "a lifetime hazard could fault the device: %s",
                            hazard->message);
+        if (strcmp(hazard->kind, sw_hazard_name(SW_HAZARD_BARRIER)) == 0 && backend != SW_CPU &&
+            misuses_barrier(self->test, model))
+            return sw_fail(diag, SW_ERR_UNSUPPORTED,
+                           "a misused barrier can deadlock, and cannot time out: %s", hazard->message);
+    }
     bool in_stream = has_stream_wait(self->test);
     if (allowed->barrier_can_hang && (in_stream || barriers_can_deadlock(self->test, model)))
         return sw_fail(diag, SW_ERR_UNSUPPORTED, "%s cannot time out%s%s",
@@ -154,9 +179,10 @@ static sw_status analyse(sw_arena *arena, sw_test_state *self, const sw_model *m
         return status;
     }
     SW_TRY(find_targets(arena, self, diag));
-    SW_TRY(check_safe_to_run(self, model, diag));
+    SW_TRY(check_safe_to_run(self, model, info->backend, diag));
     SW_TRY(sw_layout_make(test, info->backend, info->arch, layout, diag));
     SW_TRY(sw_lowering_apply(test, via, info->arch, layout, diag));
+    SW_TRY(sw_submission_check(&layout->submission, info, diag));
     if (layout->uses_managed && layout->host_roles && !info->concurrent_managed)
         return sw_fail(diag, SW_ERR_UNSUPPORTED,
                        "the host may not touch managed memory while this device runs a kernel");
@@ -246,11 +272,11 @@ static double nearness(const sw_test_state *self, const sw_outcome *outcome, uin
     return expected;
 }
 
-sw_status sw_test_state_record(sw_arena *arena, sw_test_state *self, const sw_outcome *outcome,
-                               uint32_t launches, sw_trial_stats *out, sw_diag *diag)
+sw_status sw_test_state_record(sw_arena *arena, sw_test_state *self, const sw_trial *trial,
+                               const sw_outcome *outcome, sw_trial_stats *out, sw_diag *diag)
 {
     const sw_test *test = self->test;
-    *out = (sw_trial_stats){ .launches = launches,
+    *out = (sw_trial_stats){ .launches = trial->launches,
                              .instances = outcome->timeouts,
                              .timeouts = outcome->timeouts,
                              .sightings = outcome->sightings,
@@ -273,6 +299,12 @@ sw_status sw_test_state_record(sw_arena *arena, sw_test_state *self, const sw_ou
     out->nearness = nearness(self, outcome, out->instances);
     sw_stats_add(&self->total, out);
 
+    if (outcome->variant && sw_stats_counted(out))
+        self->variants |= 1U << (outcome->variant - 1);
+    if (outcome->variant && out->forbidden && !self->violating.variant) {
+        self->violating = trial->stress;
+        self->violating.variant = (uint32_t)outcome->variant;
+    }
     self->trials++;
     if (out->sightings && !self->trials_to_first_sighting)
         self->trials_to_first_sighting = self->trials;
@@ -285,6 +317,15 @@ sw_status sw_test_state_record(sw_arena *arena, sw_test_state *self, const sw_ou
     return SW_OK;
 }
 
+static bool is_same_cell(const sw_test_state *a, uint32_t of_a, const sw_test_state *b, uint32_t of_b)
+{
+    const sw_cell *one = &a->program.layout.cells[of_a], *other = &b->program.layout.cells[of_b];
+    if (one->location == SW_NONE || other->location == SW_NONE)
+        return one->location == other->location && one->copy == other->copy;
+    return one->copy == other->copy &&
+           strcmp(a->test->locations[one->location].name, b->test->locations[other->location].name) == 0;
+}
+
 sw_stress sw_test_state_lend(const sw_test_state *from, const sw_stress *stress, const sw_test_state *to)
 {
     const sw_layout *theirs = &from->program.layout, *ours = &to->program.layout;
@@ -292,8 +333,7 @@ sw_stress sw_test_state_lend(const sw_test_state *from, const sw_stress *stress,
     uint32_t bit_for[SW_RUN_CELLS] = { 0 };
     for (uint32_t c = 0; c < theirs->cell_count; c++) {
         for (uint32_t d = 0; d < ours->cell_count; d++) {
-            if (ours->cells[d].location == theirs->cells[c].location &&
-                ours->cells[d].copy == theirs->cells[c].copy) {
+            if (is_same_cell(from, c, to, d)) {
                 lent.cells[d] = given.cells[c];
                 bit_for[c] = 1U << d;
             }

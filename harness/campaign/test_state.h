@@ -55,6 +55,11 @@ struct sw_test_state {
     uint32_t trials, trials_to_first_sighting;
     bool tried_longer; /* with longer bounds, after no instance had ended */
 
+    /* Of a test of streams: the ways in which instances ran, as a set; and the first settings that showed a
+     * forbidden state, with that way pinned. */
+    uint32_t variants;
+    sw_stress violating;
+
     sw_tuning tuning;
 
     double credit, spent; /* seconds */
@@ -70,11 +75,12 @@ void sw_test_state_close(sw_test_state *self);
 void sw_test_state_fail(sw_test_state *self, const char *why);
 
 /* Add a trial's outcome to the test, and say in `out` what it came to. */
-sw_status sw_test_state_record(sw_arena *arena, sw_test_state *self, const sw_outcome *outcome,
-                               uint32_t launches, sw_trial_stats *out, sw_diag *diag);
+sw_status sw_test_state_record(sw_arena *arena, sw_test_state *self, const sw_trial *trial,
+                               const sw_outcome *outcome, sw_trial_stats *out, sw_diag *diag);
 
 /* Settings name a location by its cell, and a control may number its cells differently. These are the
- * settings of `from` as they apply to `to`, one being a control of the other. They are still to be fitted. */
+ * settings of `from` as they apply to `to`, whose locations have the same names. They are still to be fitted.
+ */
 sw_stress sw_test_state_lend(const sw_test_state *from, const sw_stress *stress, const sw_test_state *to);
 
 /* Whether a state outside the allowed set was seen, and the model's word on that is final. */

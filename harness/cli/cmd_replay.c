@@ -1,12 +1,10 @@
 #include "campaign/reproducer.h"
-#include "cli/hardware.h"
+#include "cli/output_guard.h"
+#include "cli/recorded.h"
 #include "cli/results_output.h"
 #include "reports/results/fields.h"
 #include "reports/results/store.h"
 #include "reports/text/describe.h"
-#include "syntax/parse.h"
-
-#include <string.h>
 
 typedef struct {
     const sw_args *args;
@@ -17,36 +15,11 @@ typedef struct {
     sw_arena arena;
 } replay;
 
-/* Of the entries with that name or hash, the one with the most alarming verdict. */
-static sw_status find_entry(const replay *r, const char *name, json_t **out, sw_diag *diag)
-{
-    size_t i;
-    json_t *test;
-    *out = NULL;
-    json_array_foreach(json_object_get(r->recorded, "tests"), i, test) {
-        bool named =
-            strcmp(sw_field_text(test, "name"), name) == 0 || strcmp(sw_field_text(test, "hash"), name) == 0;
-        if (named && (!*out || sw_style_of(test) < sw_style_of(*out)))
-            *out = test;
-    }
-    if (*out)
-        return SW_OK;
-    sw_diag_set(diag, "no test is named '%.200s'", name);
-    sw_diag_file(diag, r->args->operands[0]);
-    return SW_ERR_INPUT;
-}
-
 static sw_status open_device(replay *r, const json_t *entry, bool jit, sw_diag *diag)
 {
-    const char *name =
-        sw_args_text(r->args, "backend", sw_field_text(sw_results_device(r->recorded, entry), "backend"));
     sw_backend backend;
-    uint64_t index = 0;
-    if (!sw_backend_find(name, &backend))
-        return sw_fail(diag, SW_ERR_INPUT, "the results name no known back end; give --backend");
-    SW_TRY(sw_args_count(r->args, "device", 0, 4095, &index, diag));
-    SW_TRY(sw_args_toolkit(r->args, &backend, diag));
-    SW_TRY(sw_hardware_open(backend, (unsigned)index, jit, &r->hardware, diag));
+    SW_TRY(sw_recorded_backend(r->args, r->recorded, entry, &backend, diag));
+    SW_TRY(sw_recorded_open(r->args, backend, jit, &r->hardware, diag));
     return sw_record_add(r->results, SW_JSON_FILE, json_pack("{s[O]}", "devices", r->hardware.description),
                          diag);
 }
@@ -67,15 +40,18 @@ static sw_status write_reproducer(replay *r, const sw_campaign *campaign, const 
     if (!folder || r->args->operand_count > 2 || sw_test_is_control(now))
         folder = sw_arena_format(&r->arena, "%s/reproducer-%.12s", folder ? folder : "scopewise-results",
                                  sw_field_text(now, "hash"));
+    SW_TRY(folder ? sw_folder_claim(r->args, folder, diag) : sw_fail_nomem(diag));
     json_t *facts = json_pack("{sO s{sO? sO} s{sO sO}}", "tool", json_object_get(r->results, "tool"),
                               "recorded", "device", sw_results_device(r->recorded, before), "test", before,
                               "replayed", "device", r->hardware.description, "test", now);
-    sw_status status =
-        folder && facts ? sw_reproducer_write(campaign, test, facts, folder, diag) : sw_fail_nomem(diag);
+    sw_status status = facts ? sw_reproducer_write(campaign, test, facts, folder, diag) : sw_fail_nomem(diag);
     json_decref(facts);
     if (status == SW_OK)
         sw_printf_plain(sw_args_stream(r->args), "Reproducer: %s\n", folder);
-    return status;
+    if (status != SW_ERR_UNSUPPORTED)
+        return status;
+    sw_printf_plain(sw_args_stream(r->args), "No reproducer: %s\n", diag->message);
+    return SW_OK;
 }
 
 static void print_outcome(const replay *r, const json_t *before, const json_t *now)
@@ -93,9 +69,7 @@ static void print_outcome(const replay *r, const json_t *before, const json_t *n
 static sw_status load_entry(replay *r, const json_t *entry, sw_campaign *campaign, sw_stress *settings,
                             const sw_test **test, sw_diag *diag)
 {
-    const char *source = sw_field_text(entry, "source");
-    SW_TRY(sw_test_parse(&r->arena, "the recorded source", source, strlen(source), test, diag));
-    SW_TRY(sw_model_find(sw_field_text(entry, "model"), &campaign->model, diag));
+    SW_TRY(sw_recorded_test(&r->arena, entry, campaign, test, diag));
     campaign->settings = settings;
     if (!sw_stress_from_json(json_object_get(entry, "stress"), settings) || !settings->blocks)
         return sw_fail(diag, SW_ERR_INPUT, "%.200s has no recorded stress settings that can be used",
@@ -123,7 +97,7 @@ static sw_status replay_test(replay *r, sw_campaign campaign, sw_diag *diag)
 {
     json_t *before;
     sw_stress settings;
-    SW_TRY(find_entry(r, r->args->operands[r->index + 1], &before, diag));
+    SW_TRY(sw_recorded_find(r->args, r->recorded, r->args->operands[r->index + 1], &before, diag));
     sw_suite_entry entry = { .origin = r->args->operands[0], .family = sw_field_text(before, "family") };
     SW_TRY(load_entry(r, before, &campaign, &settings, &entry.test, diag));
     if (!r->hardware.device)
@@ -145,18 +119,11 @@ static sw_status replay_all(replay *r, sw_diag *diag)
     sw_campaign campaign = { .seconds = 1, .fresh = true, .finish = keep_entry, .context = r };
     SW_TRY(sw_args_real(r->args, "seconds", 0.001, 1e7, &campaign.seconds, diag));
     SW_TRY(sw_results_read_run(r->args->operands[0], false, NULL, &r->recorded, diag));
-    const json_t *run = json_object_get(r->recorded, "run");
-    const char *via = json_is_string(json_object_get(run, "via")) ? sw_field_text(run, "via") : "primitives";
-    campaign.jit = json_is_true(json_object_get(run, "jit"));
-    campaign.via = sw_lowering_named(via);
-    if (strcmp(sw_lowering_name(campaign.via), via) != 0) {
-        sw_diag_set(diag, "unknown \"via\" '%.80s': this release has " SW_VIA_CHOICES, via);
-        sw_diag_file(diag, r->args->operands[0]);
-        return SW_ERR_INPUT;
-    }
+    SW_TRY(sw_recorded_lowering(r->args, r->recorded, &campaign, diag));
     size_t count = r->args->operand_count - 1;
     json_t *header = json_pack("{s{sI sf ss sb}}", "run", "tests", (json_int_t)count, "seconds",
-                               campaign.seconds * (double)count, "via", via, "jit", campaign.jit);
+                               campaign.seconds * (double)count, "via", sw_lowering_name(campaign.via), "jit",
+                               campaign.jit);
     SW_TRY(sw_record_add(r->results, SW_JSON_FILE, header, diag));
     for (; r->index < count; r->index++)
         SW_TRY(replay_test(r, campaign, diag));

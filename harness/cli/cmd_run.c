@@ -1,6 +1,7 @@
 #include "base/clock.h"
 #include "campaign/assignment.h"
 #include "cli/hardware.h"
+#include "cli/interruption.h"
 #include "cli/progress.h"
 #include "cli/run_output.h"
 #include "ir/test_hash.h"
@@ -41,22 +42,6 @@ struct run_state {
     sw_run_output output;
     sw_progress_line progress;
 };
-
-static volatile sig_atomic_t interrupted;
-
-static void interrupt(int signal_number)
-{
-    (void)signal_number;
-    interrupted = 1;
-}
-
-/* The first signal ends the run in good order. A second of the same kind is not caught. */
-static void catch_signals(void)
-{
-    struct sigaction action = { .sa_handler = interrupt, .sa_flags = (int)(SA_RESETHAND | SA_RESTART) };
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-}
 
 static sw_status parse_shard(run_state *s, sw_diag *diag)
 {
@@ -283,7 +268,7 @@ static sw_status run_on_devices(run_state *s, sw_hardware *first, sw_diag *diag)
         sw_progress_line_clear(&s->progress);
         SW_TRY(status);
     }
-    s->has_finished = !interrupted;
+    s->has_finished = !sw_campaign_is_stopped(&s->campaign);
     *diag = why;
     return opened;
 }
@@ -314,7 +299,7 @@ static sw_status assign_soak(device_run *d, double seconds, sw_diag *diag)
 static sw_status soak_devices(run_state *s, sw_diag *diag)
 {
     double left = s->soak_seconds - sw_field_number(json_object_get(s->output.results, "soak"), "seconds");
-    if (left <= 0 || interrupted)
+    if (left <= 0 || sw_campaign_is_stopped(&s->campaign))
         return SW_OK;
     for (size_t i = 0; i < s->device_count; i++)
         SW_TRY(assign_soak(&s->devices[i], left, diag));
@@ -385,7 +370,7 @@ static sw_status run_selection(run_state *s, sw_hardware *first, sw_diag *diag)
         SW_TRY(check_expectation(s, first->device, diag));
     *diag = other;
     SW_TRY(found);
-    catch_signals();
+    s->campaign.stop = sw_catch_interruption();
     SW_TRY(resume(s, diag));
     SW_TRY(run_on_devices(s, first, diag));
     return soak_devices(s, diag);
@@ -423,7 +408,7 @@ static sw_status run_and_record(run_state *s, sw_diag *diag)
     bool finished = status == SW_OK && s->has_finished;
     SW_TRY(check_demands(s, finished || status == SW_ERR_UNSUPPORTED, diag));
     SW_TRY(sw_run_output_finish(&s->output, finished, diag));
-    if (interrupted && !finished)
+    if (sw_campaign_is_stopped(&s->campaign) && !finished)
         fputs("Interrupted. The same command with --resume goes on from here.\n", stderr);
     return SW_OK;
 }
@@ -432,7 +417,7 @@ static int run(const sw_args *args)
 {
     sw_diag diag = { 0 };
     run_state s = { .args = args, .output.args = args };
-    s.campaign = (sw_campaign){ .finish = finish_test, .stop = &interrupted };
+    s.campaign = (sw_campaign){ .finish = finish_test };
     int status = sw_exit_for(run_and_record(&s, &diag), &diag);
     if (s.output.results)
         status = sw_exit_first(status, sw_exit_for_results(s.output.results));

@@ -10,6 +10,7 @@
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 typedef struct {
     const char *path;
@@ -86,7 +87,8 @@ static const char *kind_of_source(const char *path)
     return is_source ? "a source file" : NULL;
 }
 
-static const char *what_is_lost(const sw_args *args, size_t output, const char *path)
+/* What else on the command line is that file, besides the word at `output`; or NULL. */
+static const char *other_use(const sw_args *args, size_t output, const char *path)
 {
     for (size_t at = 0; at < SW_MAX_OPTIONS + args->operand_count; at++) {
         named_file other = file_at(args, at);
@@ -94,24 +96,80 @@ static const char *what_is_lost(const sw_args *args, size_t output, const char *
         if (at != output && other.path && !is_spared && is_same_file(path, other.path))
             return other.is_output ? "another output of this command" : "an input of this command";
     }
-    return kind_of_source(path);
+    return NULL;
+}
+
+static sw_status refuse(const sw_args *args, const char *option, const char *path, const char *lost,
+                        sw_diag *diag)
+{
+    sw_diag_set(diag, "%s%s would overwrite this file, which is %s; name another %s for the output",
+                option ? "--" : "", option ? option : args->command->name, lost,
+                option && strcmp(option, "out") == 0 ? "folder" : "file");
+    sw_diag_file(diag, path);
+    return SW_ERR_INPUT;
+}
+
+static sw_status guard_file(const sw_args *args, size_t at, named_file file, sw_diag *diag)
+{
+    struct stat info;
+    if (!file.path || !file.is_output || strcmp(file.path, "-") == 0 ||
+        (stat(file.path, &info) == 0 && !S_ISREG(info.st_mode)))
+        return SW_OK;
+    const char *lost = other_use(args, at, file.path);
+    lost = lost ? lost : kind_of_source(file.path);
+    return lost ? refuse(args, file.option, file.path, lost, diag) : SW_OK;
+}
+
+static sw_status guard_folder(const sw_args *args, sw_diag *diag)
+{
+    static const struct {
+        const char *command, *name;
+        bool is_json; /* --json FILE takes its place */
+    } files[] = { { "run", "results.json", true },     { "run", "overview.gp", false },
+                  { "run", "overview.svg", false },    { "run", "overview.png", false },
+                  { "report", "index.html", false },   { "report", "report.md", false },
+                  { "report", "junit.xml", false },    { "report", "overview.gp", false },
+                  { "report", "overview.svg", false }, { "report", "overview.png", false },
+                  { "cost", "cost.json", true } };
+    for (size_t i = 0; i < SW_COUNT(files); i++) {
+        if (strcmp(files[i].command, args->command->name) != 0 ||
+            (files[i].is_json && strcmp(sw_args_text(args, "json", "-"), "-") != 0))
+            continue;
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%s/%s", sw_args_text(args, "out", "scopewise-results"), files[i].name);
+        SW_TRY(guard_file(args, SIZE_MAX, (named_file){ path, "out", true }, diag));
+    }
+    return SW_OK;
 }
 
 sw_status sw_outputs_guard(const sw_args *args, sw_diag *diag)
 {
-    for (size_t at = 0; at < SW_MAX_OPTIONS + args->operand_count; at++) {
-        named_file file = file_at(args, at);
-        struct stat info;
-        if (!file.path || !file.is_output || strcmp(file.path, "-") == 0 ||
-            (stat(file.path, &info) == 0 && !S_ISREG(info.st_mode)))
-            continue;
-        const char *lost = what_is_lost(args, at, file.path);
-        if (!lost)
-            continue;
-        sw_diag_set(diag, "%s%s would overwrite this file, which is %s; name another file for the output",
-                    file.option ? "--" : "", file.option ? file.option : args->command->name, lost);
-        sw_diag_file(diag, file.path);
-        return SW_ERR_INPUT;
+    for (size_t at = 0; at < SW_MAX_OPTIONS + args->operand_count; at++)
+        SW_TRY(guard_file(args, at, file_at(args, at), diag));
+    return guard_folder(args, diag);
+}
+
+sw_status sw_folder_claim(const sw_args *args, const char *folder, sw_diag *diag)
+{
+    /* The last is there in every reproducer's folder. */
+    static const char *const names[] = { "test.litmus",  "build.sh",     "repro.c",        "repro.cu",
+                                         "repro.ptx",    "repro",        "library.h",      "report.md",
+                                         "recorded.so",  "recorded.ptx", "recorded.cubin", "recorded.hsaco",
+                                         "recorded.txt", "facts.json" };
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", folder, names[SW_COUNT(names) - 1]);
+    json_t *facts = json_load_file(path, 0, NULL);
+    bool is_ours = json_object_get(facts, "tool") && json_object_get(facts, "recorded");
+    json_decref(facts);
+    for (size_t i = 0; i < SW_COUNT(names); i++) {
+        snprintf(path, sizeof path, "%s/%s", folder, names[i]);
+        const char *lost = other_use(args, SIZE_MAX, path);
+        if (lost || (!is_ours && access(path, F_OK) == 0))
+            return refuse(args, "out", path, lost ? lost : "no part of an earlier reproducer", diag);
+    }
+    for (size_t i = 0; is_ours && i + 1 < SW_COUNT(names); i++) {
+        snprintf(path, sizeof path, "%s/%s", folder, names[i]);
+        unlink(path);
     }
     return SW_OK;
 }

@@ -17,6 +17,10 @@ ln -s tests/a.litmus to-test.json
 ln -s kernel.cu to-source.json
 ln -s new.json to-new.json
 ln new.json hard.json
+mkdir linked mine
+ln -s ../tests/a.litmus linked/results.json
+cp old.json mine/junit.xml
+cp tests/a.litmus mine/test.litmus
 state() { find . -printf '%p %i %s %l\n' | sort; }
 before=$(state)
 
@@ -50,12 +54,22 @@ diff old.json to-new.json --json hard.json|an input
 diff old.json new.json --known known.txt --json known.txt|an input
 replay old.json sb-across-global-gpu-relaxed --json old.json|an input
 merge old.json --json b.LITMUS|a test
+run tests --out linked|a test
+run tests --out mine --junit mine/results.json|another output
+report mine/junit.xml --out mine|an input
+replay old.json sb-across-global-gpu-relaxed --seconds 0.01 --out mine|no part of an earlier reproducer
 ROWS
 
 # These replace nothing that is lost.
 sw 0 merge --retries old.json new.json --json new.json
 sw 0 run tests "${quick[@]}" --json old.json --resume
 sw 0 run tests "${quick[@]}" --json /dev/null --junit /dev/null
+sw 0 run tests "${quick[@]}" --out mine --json mine/results.json --no-plots
+sw 0 replay old.json sb-across-global-gpu-relaxed --seconds 0.01 --out twice
+sw 0 replay old.json sb-across-global-gpu-relaxed --seconds 0.01 --out twice
+sw 2 merge old.json old.json --json new.json
+has err 'new.json was not replaced'
 sw 0 check tests --json tests/answer.json
+json files/tests/answer.json '.date | test("^20.*Z$")'
 sw 0 check tests --json old.json
 cmp <(jq 'del(.date)' old.json) <(jq 'del(.date)' tests/answer.json) || fail 'an earlier results file was not replaced'

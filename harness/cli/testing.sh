@@ -45,7 +45,12 @@ faulty_cc() {
     cat >"$work/faulty-cc" <<SCRIPT
 #!/bin/sh
 [ "\$1" = --version ] && echo 'faulty 1.0' && exit
-for word; do case \$word in *.c) sed -i -f '$work/fault.sed' "\$word" ;; esac; done
+copy=\$(mktemp -d '$work/faulty.XXXXXX')/edited.c
+for word; do
+    shift
+    case \$word in *.c) sed -f '$work/fault.sed' "\$word" >"\$copy" && word=\$copy ;; esac
+    set -- "\$@" "\$word"
+done
 exec cc "\$@"
 SCRIPT
     chmod +x "$work/faulty-cc"

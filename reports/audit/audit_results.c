@@ -40,6 +40,10 @@ static sw_status add_check(json_t *tests, const json_t *check, sw_diag *diag)
                              "family", level, "verdict", sw_verdict_name(verdicts[i].verdict),
                              "audit_verdict", word, "reason", join(json_object_get(check, "findings"), "; "),
                              "source", join(json_object_get(check, "code"), "\n"));
+    if (test && verdicts[i].verdict == SW_VERDICT_VIOLATION) /* for `shrink` */
+        json_object_set(test, "check", (json_t *)check);
+    else if (test)
+        json_object_set_new(test, "check", json_pack("{ss}", "name", sw_field_text(check, "name")));
     return json_array_append_new(tests, test) == 0 ? SW_OK : sw_fail_nomem(diag);
 }
 

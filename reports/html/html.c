@@ -4,6 +4,7 @@
 #include "reports/results/brief.h"
 #include "reports/results/fields.h"
 #include "reports/results/judgement.h"
+#include "reports/text/edges.h"
 #include "reports/text/escape.h"
 #include "reports/text/scope_matrix.h"
 #include "reports/text/sign_off.h"
@@ -132,6 +133,26 @@ static void put_sign_off(page *p)
     sw_sign_off_close(&table);
 }
 
+static void put_edges(page *p)
+{
+    json_t *rows = sw_edge_table(p->results), *row, *cell;
+    size_t i, j;
+    p->out->failed |= !rows;
+    json_array_foreach(rows, i, row) {
+        sw_text_put(
+            p->out,
+            i ? "<tr>"
+              : "<section><h2>Between kernels</h2><div class=\"wide\"><table class=\"facts checks\">\n<tr>");
+        json_array_foreach(row, j, cell) {
+            sw_text_put(p->out, i ? "<td>" : "<th>");
+            sw_escape(p->out, SW_AS_XML, json_string_value(cell));
+            sw_text_put(p->out, i ? "</td>" : "</th>");
+        }
+        sw_text_put(p->out, i + 1 < json_array_size(rows) ? "</tr>\n" : "</tr>\n</table></div></section>");
+    }
+    json_decref(rows);
+}
+
 /* For each test that fails, whether it does so on one card or on all. */
 static json_t *make_spread(page *p, const json_t *groups, const json_t *test, json_t *cache)
 {
@@ -223,7 +244,7 @@ static void fill_template(page *p)
                   { "{{problems}}", put_problems }, { "{{style}}", put_style },
                   { "{{index}}", put_index },       { "{{details}}", put_details },
                   { "{{script}}", put_script },     { "{{sign-off}}", put_sign_off },
-                  { "{{rows}}", put_rows } };
+                  { "{{rows}}", put_rows },         { "{{edges}}", put_edges } };
     for (const char *at = sw_embedded_find("reports/html/assets/report.html")->text; *at;) {
         size_t slot = 0;
         while (slot < SW_COUNT(slots) && strncmp(at, slots[slot].name, strlen(slots[slot].name)) != 0)

@@ -33,6 +33,20 @@ static int add_observed(json_t *rows, const json_t *earlier_rows)
     return failed;
 }
 
+static int add_variants(json_t *test, const json_t *earlier)
+{
+    size_t i, j;
+    json_t *name;
+    int failed = 0;
+    json_array_foreach(json_object_get(earlier, "variants"), i, name) {
+        const json_t *names = json_object_get(test, "variants");
+        for (j = 0; j < json_array_size(names) && !json_equal(json_array_get(names, j), name);)
+            j++;
+        failed |= j == json_array_size(names) && !sw_group_add(test, "variants", name);
+    }
+    return failed;
+}
+
 sw_status sw_attempt_add(json_t *test, const json_t *earlier, sw_diag *diag)
 {
     int failed = 0;
@@ -41,6 +55,7 @@ sw_status sw_attempt_add(json_t *test, const json_t *earlier, sw_diag *diag)
             if (json_object_get(earlier, field->key))
                 failed |= json_object_set(test, field->key, json_object_get(earlier, field->key));
     failed |= !sw_record_add_up(test, SW_JSON_TEST, earlier);
+    failed |= add_variants(test, earlier);
     failed |= add_observed(json_object_get(test, "observed"), json_object_get(earlier, "observed"));
     return failed ? sw_fail_nomem(diag) : SW_OK;
 }

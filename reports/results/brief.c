@@ -44,11 +44,14 @@ static json_t *abridge_observed(const json_t *rows, json_t *shared)
     return kept;
 }
 
-static json_t *abridge_control(const json_t *control, json_t *shared)
+/* Only the table of edges needs the counts. */
+static json_t *abridge_control(const json_t *control, bool with_counts, json_t *shared)
 {
+    const json_t *counts = with_counts ? control : NULL;
     json_t *kind = json_object_get(control, "kind");
-    return json_pack("{sO* sO*}", "kind", kind ? share(shared, kind) : NULL, "sightings",
-                     json_object_get(control, "sightings"));
+    return json_pack("{sO* sO* sO* sO*}", "instances", json_object_get(counts, "instances"), "targets",
+                     json_object_get(counts, "targets"), "kind", kind ? share(shared, kind) : NULL,
+                     "sightings", json_object_get(control, "sightings"));
 }
 
 /* Whether readers take the field's absence for this value. */
@@ -68,7 +71,7 @@ static int add_field(json_t *brief, const sw_field *field, json_t *value, json_t
         return 0;
     json_t *kept = field->type == SW_JSON_OBSERVATION ? abridge_observed(value, shared)
                    : field->type == SW_JSON_CONTROL
-                       ? abridge_control(value, shared)
+                       ? abridge_control(value, json_object_get(brief, "edge") != NULL, shared)
                        : json_incref(field->flags & SW_RECURS ? share(shared, value) : value);
     if (!kept || !goes_without_saying(field, kept))
         return json_object_set_new_nocheck(brief, field->key, kept);

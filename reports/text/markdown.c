@@ -1,6 +1,7 @@
 #include "reports/text/markdown.h"
 
 #include "reports/results/judgement.h"
+#include "reports/text/edges.h"
 #include "reports/text/escape.h"
 #include "reports/text/scope_matrix.h"
 #include "reports/text/sign_off.h"
@@ -150,6 +151,22 @@ static void put_matrix(sw_text *out, const sw_matrix *matrix)
     sw_text_put(out, "\n");
 }
 
+static void put_edges(sw_text *out, const json_t *results)
+{
+    json_t *rows = sw_edge_table(results), *row, *cell;
+    size_t i, j;
+    out->failed |= !rows;
+    json_array_foreach(rows, i, row) {
+        sw_text_put(out, i ? "" : "\n**Between kernels.**\n\n");
+        json_array_foreach(row, j, cell)
+            put_cell(out, json_string_value(cell));
+        sw_text_put(out, "|\n");
+        for (j = 0; !i && j <= json_array_size(row); j++)
+            sw_text_put(out, j < json_array_size(row) ? "|---" : "|\n");
+    }
+    json_decref(rows);
+}
+
 static void put_devices(sw_text *out, const json_t *devices)
 {
     static const char *const facts[] = { "name", "backend", "arch", "driver", "compiler", "host" };
@@ -189,6 +206,7 @@ void sw_markdown_format(const json_t *results, sw_text *out)
     sw_matrix *matrix = sw_matrix_make(results);
     if (matrix && matrix->row_count)
         put_matrix(out, matrix);
+    put_edges(out, results);
     put_devices(out, json_object_get(results, "devices"));
     out->failed |= !matrix || plain.failed;
     free(matrix);

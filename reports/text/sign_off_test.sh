@@ -67,3 +67,12 @@ ROWS
 has index.html '✖ violated</span></td><td>form</td><td>fence.sc</td><td>2</td><td>1</td><td>1</td><td>0</td>'
 lacks index.html '<img'
 [ "$(grep -o '<h2>[A-Za-z-]*' index.html | head -n 1)" = '<h2>Sign-off' ] || fail 'the page does not open with the sign-off'
+
+vary edges 'edit(held; .edge = "event.wait" | .variants = ["streams", "captured-graph"] | .control += {instances: 1000, targets: 30})
+    | edit("mp-rel-acq-sys-global-device"; .edge = "event.wait" | .variants = ["streams"] | .control += {instances: 10, targets: 9})
+    | edit("mp-rel-acq-cta-shared-block"; .edge = hostile) | edit(seen; .edge = "event.wait")'
+sw 0 report edges.json --out . --no-plots
+has report.md "| event.wait | the stream waits for all that came before the event's last record | 2 held | 3% to 90% of instances went wrong | streams, captured-graph |"
+has report.md '| 1 unexercised | nothing was seen, which is not safe |'
+has index.html '<h2>Between kernels</h2>'
+lacks index.html '<img'

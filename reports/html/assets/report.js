@@ -121,7 +121,8 @@ function describeCounts(test, detail) {
     const counts = ["instances", "timeouts", "filtered", "sightings", "launches", "seconds"]
         .filter(key => typeof detail[key] === "number").map(key => `${whole(detail[key])} ${key}`);
     return [...counts, `model ${detail.model || "unknown"}`, ...detail.racy ? ["has a data race"] : [],
-            ...detail.terminates === false ? ["may never end"] : [], `hash ${test.hash}`].join(", ");
+            ...detail.terminates === false ? ["may never end"] : [],
+            ...detail.variants?.length ? [`run as ${detail.variants.join(" / ")}`] : [], `hash ${test.hash}`].join(", ");
 }
 
 function drawNotes(title, notes) {

@@ -35,22 +35,54 @@ def with_less:
           | "**\($seen | length) of \($tried) fail**; `\($worst.name)` once in \(1 / ($worst | target_share) | rough)"
       end;
 
-def with_enough:
-    map(select(.verdict != "seen" and .verdict != "unseen")) | group_by(.verdict)
-    | map("\(length) `\(.[0].verdict)`") | if . == [] then "not run" else join(", ") end;
+# A reordered or split control shows less than a weakened one.
+def grade: "`\(.verdict)`" + if .verdict == "held" and (.control.kind // "weakened") != "weakened" then " at the second grade" else "" end;
 
-def needed: [.source | scan("\\b(?:ld|st|atom|fence|sem|lock|unlock)[a-z_.]*\\.(?:cta|cluster|gpu|sys)[a-z.]*")] | distinct;
+def with_enough:
+    map(select(.verdict != "seen" and .verdict != "unseen") | grade) | group_by(.)
+    | map("\(length) \(.[0])") | if . == [] then "not run" else join(", ") end;
+
+def needed:  [.source | scan("\\b(?:ld|st|atom|fence|sem|lock|unlock)[a-z_.]*\\.(?:cta|cluster|gpu|sys)[a-z0-9.]*")] | distinct;
+
+def code($language; $title; $text): "\n```\($language)\n// \($title)\n\($text)```\n";
+
+def least: [.relation, .memory, (needed | map("`\(.)`") | join(", "))];
 
 def pattern($name):
     [$least[] | select(.pattern == $name)] as $rows
     | ($rows[] | select(.relation == "device")) as $device
-    | ([$rows[] | [.relation, .memory, (needed | map("`\(.)`") | join(", ")), (results | with_less, with_enough)]]
+    | ([$rows[] | least + (results | [with_less, with_enough])]
         | table(["threads share", "memory", "the least that is guaranteed", "the H100, with less", "with enough"]))
       + "\nAcross the blocks of a device:\n"
-      + ([["c", "With <scopewise/sync.h>", $device.primitives], ["cuda", "In CUDA C++", $device.cuda],
-          ["cpp", "In HIP", $device.hip]] | map("\n```\(.[0])\n// \(.[1])\n\(.[2])```\n") | add);
+      + code("c"; "With <scopewise/sync.h>"; $device.primitives) + code("cuda"; "In CUDA C++"; $device.cuda)
+      + code("cpp"; "In HIP"; $device.hip);
 
-def machine: "\(.name), driver \(.driver), \(.compiler)";
+# What the card did with the built-in test of that name.
+def outcome($name):
+    first(($runs[].tests[] | select(.name == $name)), null)
+    | if . == null then "not run"
+      elif .verdict == "seen" then "**fails** once in \(1 / target_share | rough)"
+      elif .verdict == "unseen" then "no failure, and no guarantee"
+      elif grade == "`held`" then "`held`; its weakened control failed \(.control.sightings | rough) times"
+      else grade end;
+
+def outcomes($names): "\n" + ([$names[] | ["`\(.)`", outcome(.)]] | table(["a test of it", "the H100"]));
+
+def brief_pattern($name):
+    [$least[] | select(.pattern == $name)]
+    | (map(least) | table(["threads share", "memory", "the least that is guaranteed"]))
+      + "\nAcross the blocks of a device:\n" + code("c"; "With <scopewise/sync.h>"; .[] | select(.relation == "device").primitives);
+
+def protocol($name): code("c"; "With <scopewise/sync.h>"; $least[] | select(.pattern == $name).primitives)[1:];
+
+def edges:
+    [$ARGS.named.edges[]
+     | ["`\(.calls)`" + if .first == "" then "" else ", and `b` starts with `\(.first)`" end,
+        (if .stale then "**not guaranteed**" elif .assumed then "guaranteed, by an [assumption](../reference/streams.md#what-each-call-orders)"
+         else "guaranteed" end), outcome(.name)]]
+    | table(["the host calls", "that `b` sees what `a` wrote is", "the H100"]);
+
+def machine:  "\(.name), driver \(.driver), \(.compiler)";
 
 def machines:
     [$runs[].devices[] | machine] | unique
@@ -75,6 +107,12 @@ def prices:
 
 def section:
     if . == "sharing" then sharing elif . == "machines" then machines elif . == "prices" then prices
+    elif . == "edges" then edges
+    elif . == "packed" then brief_pattern(.) + outcomes(["plain-spin-broken", "vector-flag-broken", "vector-flag-fixed"])
+    elif . == "ring" then brief_pattern(.) + outcomes(["indexed-slot-broken", "indexed-slot-fixed"])
+    elif . == "splitk" then brief_pattern(.) + outcomes(["last-block-broken", "last-block-fixed"])
+    elif . == "tma" then protocol(.) + outcomes(["mbarrier-phase-broken", "tile-refill-broken", "tile-refill-fixed"])
+    elif . == "mailbox" then protocol(.) + outcomes(["remote-arrive-broken", "remote-arrive-fixed", "cluster-mailbox-broken", "cluster-mailbox-fixed"])
     else pattern(.) end;
 
 $page | split("<!-- end -->")

@@ -17,6 +17,19 @@ has out "| \`st.release.gpu\` | **1 of 2 fail**; \`mp-across-global-a\` once in 
 has out '| no failure in 1 form | not run |'
 lacks out stale
 
+# An edge shows the result of its own test, and a control of the second grade is not called a weakened one.
+jq -nrj -f scripts/guide.jq --arg page '<!-- edges --><!-- end -->' --argjson sharing '[]' --argjson least '[]' \
+    --argjson cost '[]' --argjson edges '[{"calls": "one", "first": "", "name": "a", "stale": true},
+        {"calls": "two", "first": "", "name": "b"}, {"calls": "three", "first": "", "name": "c"},
+        {"calls": "four", "first": "", "name": ""}]' \
+    --argjson runs '[{"tests": [{"name": "a", "verdict": "seen", "instances": 300, "observed": [{"target": true, "count": 10}]},
+        {"name": "b", "verdict": "held", "control": {"sightings": 5120}},
+        {"name": "c", "verdict": "held", "control": {"kind": "reordered", "sightings": 9}}]}]' >"$work/out"
+has out "| \`one\` | **not guaranteed** | **fails** once in 30 |"
+has out "| \`two\` | guaranteed | \`held\`; its weakened control failed 5,100 times |"
+has out "| \`three\` | guaranteed | \`held\` at the second grade |"
+has out "| \`four\` | guaranteed | not run |"
+
 jq -nrj -f scripts/guide.jq --arg page '<!-- prices --><!-- end -->' --argjson sharing '[]' --argjson least '[]' \
     --argjson runs '[]' --argjson cost '[{"devices": [{"name": "card"}], "costs": [
         {"operation": "mutex", "order": null, "scope": "block", "placement": "global", "ns": 1234},

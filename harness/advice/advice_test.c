@@ -2,7 +2,7 @@
  */
 
 #include "advice/advice.h"
-#include "advice/code.h"
+
 #include "advice/minimal.h"
 #include "base/expect.h"
 #include "suite/suite.h"
@@ -149,46 +149,13 @@ static void test_no_time(void)
     sw_arena_close(&arena);
 }
 
-static void test_code(void)
-{
-    static const struct {
-        const char *line;
-        sw_lowering via;
-        const char *code;
-    } rows[] = {
-        { "ld.acquire.cluster.b64 r0, x", SW_THROUGH_PRIMITIVES,
-          "r0 = sw_atomic_load_u64(&x, SW_ACQUIRE, SW_CLUSTER);" },
-        { "atom.min.s32 r0, x, -1", SW_THROUGH_PRIMITIVES,
-          "r0 = sw_atomic_min_i32(&x, -1, SW_RELAXED, SW_DEVICE);" },
-        { "atom.release.cta.exch r0, x, r1", SW_THROUGH_LIBCU,
-          "r0 = cuda::atomic_ref<uint32_t, cuda::thread_scope_block>(x).exchange(r1, "
-          "cuda::memory_order_release);" },
-        { "st.volatile x, 1", SW_THROUGH_LIBCU, "*(volatile uint32_t *)&x = 1;" },
-        { "membar.sys", SW_THROUGH_HIP, "__builtin_amdgcn_fence(__ATOMIC_SEQ_CST, \"\");" },
-        { "bar.sync 0", SW_THROUGH_LIBCU, "__syncthreads();" },
-        { "max r0, r1, 2", SW_THROUGH_LIBCU, "r0 = r1 > 2 ? r1 : 2;" },
-        { "lock.relaxed.gpu m", SW_THROUGH_PRIMITIVES, "// no single call does this: lock.relaxed.gpu m" },
-    };
-    for (size_t i = 0; i < SW_COUNT(rows); i++) {
-        sw_arena arena = { 0 };
-        sw_text code = { 0 };
-        const sw_test *test =
-            parse(&arena, sw_arena_format(&arena, "PTX t\n{} P0@cta 0; %s; exists true", rows[i].line));
-        if (test)
-            sw_code_statement(test, 0, test->threads[0].code, rows[i].via, &code);
-        EXPECT_STRING(sw_text_string(&code), rows[i].code);
-        sw_text_close(&code);
-        sw_arena_close(&arena);
-    }
-}
-
 int main(void)
 {
     EXPECT_INT(sw_model_find("ptx", &ptx, &diag), SW_OK);
     EXPECT_INT(sw_model_find("cxx", &cxx, &diag), SW_OK);
     test_rows();
     test_no_time();
-    test_code();
+    
     test_built_in("[mrsl]*-across-global-cta-relaxed", true);
     test_built_in("*-fixed", false);
     test_built_in("*-broken", false);

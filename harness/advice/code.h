@@ -7,7 +7,8 @@
 #include "base/text.h"
 #include "codegen/lowering_table.h"
 
-/* Append one statement. What the library has no call for is a comment that quotes the instruction. */
+/* Append one line. What the library has no call for is written with primitives/, or else as inline PTX. If
+ * neither has it, it is a comment that quotes the instruction. The host's calls are HIP's or else CUDA's. */
 void sw_code_statement(const sw_test *test, int thread, const sw_instruction *instruction, sw_lowering via,
                        sw_text *out);
 

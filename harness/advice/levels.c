@@ -1,5 +1,7 @@
 #include "advice/levels.h"
 
+#include <string.h>
+
 enum {
     BOTH_SIDES = SW_LEVEL_ACQUIRE | SW_LEVEL_RELEASE,
     ORDER_BITS = SW_LEVEL_STRONG | BOTH_SIDES | SW_LEVEL_SC,
@@ -35,6 +37,20 @@ static variation variation_of(const sw_instruction *instruction)
 bool sw_is_optional(const sw_instruction *instruction)
 {
     return sw_op_is(instruction->op, SW_IS_FENCE | SW_COMMITS | SW_AWAITS_GROUPS);
+}
+
+sw_instruction sw_vector_element(const sw_instruction *vector, int k)
+{
+    sw_instruction element = *vector;
+    element.vector = 0;
+    memcpy(element.elements, sw_instruction_make(vector->op).elements, sizeof element.elements);
+    element.address.size = vector->width / 8;
+    element.address.offset += (uint32_t)k * element.address.size;
+    if (sw_op_is(vector->op, SW_READS))
+        element.result = vector->elements[k].result;
+    if (sw_op_is(vector->op, SW_WRITES))
+        element.a = vector->elements[k].value;
+    return element;
 }
 
 static unsigned pending_bits(sw_value pending)

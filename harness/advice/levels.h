@@ -33,6 +33,9 @@ static inline bool sw_is_graphics_proxy(sw_proxy proxy)
     return proxy == SW_PROXY_CONSTANT || proxy == SW_PROXY_SURFACE || proxy == SW_PROXY_TEXTURE;
 }
 
+/* Element `k` of a vector access, as an access of its own. */
+sw_instruction sw_vector_element(const sw_instruction *vector, int k);
+
 sw_level sw_level_of(const sw_instruction *instruction);
 
 /* The most that it can be raised to, with no scope past `widest`; and the least that a weakening keeps. */

@@ -22,14 +22,6 @@ static sw_instruction repacking(const sw_instruction *vector, bool unpacks, int 
     return move;
 }
 
-static sw_instruction scalar_of(sw_instruction access)
-{
-    access.vector = 0;
-    for (int k = 0; k < SW_MAX_VECTOR; k++)
-        access.elements[k] = sw_instruction_make(access.op).elements[k];
-    return access;
-}
-
 /* PTX ISA 8.2.3: a vector is several accesses, and a wide scalar is one. */
 static void join_elements(sw_patch *patch, int t, int at, sw_instruction access, int unused)
 {
@@ -38,10 +30,13 @@ static void join_elements(sw_patch *patch, int t, int at, sw_instruction access,
     if (!access.vector || !is_load_or_store(&access) || width > 64)
         return;
     bool loads = access.op == SW_OP_LOAD;
-    sw_instruction scalar = scalar_of(access);
+    sw_instruction scalar = sw_vector_element(&access, 0);
     scalar.width = width;
     int whole = sw_patch_register(patch, t, width > 32 ? 64 : 32, 0);
-    *(loads ? &scalar.result : &scalar.a.reg) = whole;
+    if (loads)
+        scalar.result = whole;
+    else
+        scalar.a = (sw_operand){ whole, 0 };
     sw_patch_splice(patch, t, at,
                     loads ? (sw_instruction[]){ scalar, repacking(&access, true, whole) }
                           : (sw_instruction[]){ repacking(&access, false, whole), scalar },
@@ -54,14 +49,7 @@ static int list_elements(const sw_instruction *vector, int flag, sw_instruction 
     bool loads = vector->op == SW_OP_LOAD;
     int count = 0;
     for (int i = 0; i < vector->vector; i++) {
-        int k = (flag + i + !loads) % vector->vector;
-        sw_instruction part = scalar_of(*vector);
-        part.address.size = vector->width / 8;
-        part.address.offset += (uint32_t)k * part.address.size;
-        if (loads)
-            part.result = vector->elements[k].result;
-        else
-            part.a = vector->elements[k].value;
+        sw_instruction part = sw_vector_element(vector, (flag + i + !loads) % vector->vector);
         if (!loads || part.result != SW_NONE)
             out[count++] = part;
     }

@@ -1,18 +1,21 @@
 // The throughput of each primitive beside libcu++'s, with one kernel for both. Prints a Markdown table, and
-// exits 1 if a cell is below 0.95x. Its argument is how many seconds a run may be expected to take (default
+// exits 1 if a cell is below 0.97x. Its argument is how many seconds a run may be expected to take (default
 // 60); longer ones are left out.
 #include <scopewise/sync.h>
 
+#include <cooperative_groups.h>
 #include <cuda/barrier>
 #include <cuda/latch>
+#include <cuda/pipeline>
 #include <cuda/semaphore>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <new>
 
-enum { PERMITS = 16, LATCHES = 1024, REPEATS = 5 };
-constexpr double LONG_RUN_SECONDS = 0.02;
+enum { PERMITS = 16, LATCHES = 1024, REPEATS = 5, STAGES = 2, TILES = 3, MOST_THREADS = 1024 };
+constexpr double LONG_RUN_SECONDS = 0.02, GOAL = 0.97;
 
 template <sw_scope S>
 constexpr auto theirs = S == SW_BLOCK ? cuda::thread_scope_block : cuda::thread_scope_device;
@@ -64,6 +67,37 @@ template <sw_scope S> struct their_barrier {
     __device__ void init(unsigned threads) { new (&b) decltype(b)(threads); }
     __device__ void step(unsigned, unsigned *) { b.arrive_and_wait(); }
 };
+struct our_grid {
+    sw_grid_barrier b;
+    __device__ void init(unsigned) { sw_grid_barrier_init(&b); }
+    __device__ void step(unsigned, unsigned *) { sw_grid_sync(&b); }
+};
+struct their_grid {
+    __device__ void init(unsigned) {}
+    __device__ void step(unsigned, unsigned *) { cooperative_groups::this_grid().sync(); }
+};
+
+// One thread's end of a pipeline in which every thread produces and consumes, 16 bytes a step.
+struct our_pipeline {
+    typedef sw_pipeline state;
+    sw_pipeline_cursor producer, consumer;
+    __device__ our_pipeline(state *shared) {
+        if (threadIdx.x == 0) sw_pipeline_init(shared, STAGES, blockDim.x, blockDim.x);
+        __syncthreads();
+        producer = consumer = sw_pipeline_start(shared);
+    }
+    __device__ void fetch(uint4 *to, const uint4 *from) { sw_pipeline_acquire(&producer); sw_async_copy(to, from, 16); sw_pipeline_commit(&producer); }
+    __device__ void wait() { sw_pipeline_wait(&consumer); }
+    __device__ void release() { sw_pipeline_release(&consumer); }
+};
+struct their_pipeline {
+    typedef cuda::pipeline_shared_state<cuda::thread_scope_block, STAGES> state;
+    cuda::pipeline<cuda::thread_scope_block> p;
+    __device__ their_pipeline(state *shared) : p(cuda::make_pipeline(cooperative_groups::this_thread_block(), shared)) {}
+    __device__ void fetch(uint4 *to, const uint4 *from) { p.producer_acquire(); cuda::memcpy_async(to, from, cuda::aligned_size_t<16>(16), p); p.producer_commit(); }
+    __device__ void wait() { p.consumer_wait(); }
+    __device__ void release() { p.consumer_release(); }
+};
 // clang-format on
 
 struct record {
@@ -72,16 +106,50 @@ struct record {
     sw_grid_barrier gate;
 };
 
-template <class T> __device__ void time_rounds(T *object, unsigned *counter, unsigned rounds, record *out)
+__device__ void stop_clock(unsigned long long start, record *out)
 {
-    unsigned long long start = sw_clock_ns();
-    for (unsigned round = 0; round < rounds; round++)
-        object->step(round, counter);
     __syncthreads();
     if (threadIdx.x == 0) {
         atomicMax(&out->end, sw_clock_ns());
         atomicMin(&out->start, start);
     }
+}
+
+template <class T> __device__ void time_rounds(T *object, unsigned *counter, unsigned rounds, record *out)
+{
+    unsigned long long start = sw_clock_ns();
+    for (unsigned round = 0; round < rounds; round++)
+        object->step(round, counter);
+    stop_clock(start, out);
+}
+
+__device__ uint4 tiles[TILES][MOST_THREADS]; // each holds its own number
+
+__global__ void number_tiles()
+{
+    tiles[blockIdx.x][threadIdx.x].x = blockIdx.x;
+}
+
+// Each thread fetches a step ahead, and counts the steps in which it finds the right tile where its neighbour
+// put it.
+template <class T>
+__global__ __launch_bounds__(1024, 2) void in_pipeline(char *, unsigned rounds, record *out)
+{
+    __shared__ alignas(typename T::state) char storage[sizeof(typename T::state)];
+    __shared__ uint4 stages[STAGES][MOST_THREADS];
+    T end((typename T::state *)storage);
+    unsigned own = threadIdx.x, neighbour = (own + 1) % blockDim.x, right = 0;
+    unsigned long long start = sw_clock_ns();
+    end.fetch(&stages[0][own], &tiles[0][own]);
+    for (unsigned round = 0; round < rounds; round++) {
+        if (round + 1 < rounds)
+            end.fetch(&stages[(round + 1) % STAGES][own], &tiles[(round + 1) % TILES][own]);
+        end.wait();
+        right += stages[round % STAGES][neighbour].x == round % TILES;
+        end.release();
+    }
+    stop_clock(start, out);
+    atomicAdd(&out->count, right);
 }
 
 // Each block has an object of its own, in shared memory.
@@ -110,12 +178,12 @@ __global__ __launch_bounds__(1024, 2) void in_device(char *memory, unsigned roun
 }
 
 typedef void (*kernel)(char *, unsigned, record *);
-enum kind { LOCK, ADMISSION, MEETING };
+enum kind { LOCK, ADMISSION, MEETING, TRANSFER };
 
 struct contest {
     const char *name;
     kind what;
-    kernel block[2], device[2]; // ours, theirs
+    kernel block[2], device[2]; // ours, theirs; or null
 };
 
 template <template <sw_scope> class Ours, template <sw_scope> class Theirs>
@@ -133,6 +201,7 @@ struct shape {
 
 static char *memory;
 static record *result;
+static double log_ratios, cells;
 
 // The median of a few runs, or one long run. Negative if it failed.
 static double seconds_for(kernel run, shape s, unsigned rounds, bool counts)
@@ -161,8 +230,8 @@ static double seconds_or_skip(kernel run, const contest &c, shape s, unsigned ro
     static std::map<std::tuple<kernel, unsigned, unsigned>, double>
         known; // their semaphore is in two contests
     auto [entry, fresh] = known.try_emplace({ run, s.blocks, s.threads }, 0);
-    if (fresh && (c.what == MEETING || growth == 0 || (before > 0 && before * growth * growth <= longest)))
-        entry->second = seconds_for(run, s, rounds, c.what == LOCK);
+    if (fresh && (c.what >= MEETING || growth == 0 || (before > 0 && before * growth * growth <= longest)))
+        entry->second = seconds_for(run, s, rounds, c.what == LOCK || c.what == TRANSFER);
     return entry->second;
 }
 
@@ -171,9 +240,9 @@ static int compare(const contest &c, bool device, const shape *shapes, int count
 {
     int misses = 0;
     double seconds[2] = { 0, 0 }, last_sharers = 1;
-    for (const shape *s = shapes; s < shapes + count; s++) {
+    for (const shape *s = shapes; (device ? c.device : c.block)[0] && s < shapes + count; s++) {
         unsigned sharers = device ? s->blocks * s->threads : s->threads;
-        unsigned rounds = c.what == MEETING ? (sharers > 4096 ? 64 : LATCHES) : std::max(1u, 4096 / sharers);
+        unsigned rounds = c.what >= MEETING ? (sharers > 4096 ? 64 : LATCHES) : std::max(1u, 4096 / sharers);
         printf("| %s | %s | %u x %u |", c.name, device ? "device" : "block", s->blocks, s->threads);
         for (int side = 0; side < 2; side++) {
             seconds[side] = seconds_or_skip((device ? c.device : c.block)[side], c, *s, rounds,
@@ -187,11 +256,14 @@ static int compare(const contest &c, bool device, const shape *shapes, int count
                 printf(" not run |");
         }
         bool both = seconds[0] > 0 && seconds[1] > 0;
-        if (both)
+        if (both) {
             printf(" %.2f", seconds[1] / seconds[0]);
+            log_ratios += std::log(seconds[1] / seconds[0]);
+            cells++;
+        }
         printf(" |\n");
         fflush(stdout);
-        misses += both && seconds[1] < 0.95 * seconds[0];
+        misses += both && seconds[1] < GOAL * seconds[0];
         last_sharers = sharers;
     }
     return misses;
@@ -216,7 +288,10 @@ int main(int argc, char **argv)
         between<our_binary, their_binary>("binary semaphore", LOCK),
         between<our_mutex, their_binary>("mutex", LOCK),
         between<our_counting, their_counting>("counting semaphore", ADMISSION),
+        { "grid barrier", MEETING, {}, { in_device<our_grid>, in_device<their_grid> } },
+        { "pipeline", TRANSFER, { in_pipeline<our_pipeline>, in_pipeline<their_pipeline> }, {} },
     };
+    number_tiles<<<TILES, MOST_THREADS>>>();
     printf("%s, CUDA %d.%d. Millions of operations a second, over all threads.\n\n", card.name,
            CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10);
     printf("| primitive | scope | blocks x threads | scopewise | libcu++ | ratio "
@@ -231,6 +306,7 @@ int main(int argc, char **argv)
         }
         misses += block + device;
     }
-    printf("\n%d cells are below 0.95x.\n", misses);
+    printf("\n%d of %.0f cells are below %.2fx. The geometric mean is %.2f.\n", misses, cells, GOAL,
+           std::exp(log_ratios / cells));
     return misses > 0;
 }

@@ -1,5 +1,5 @@
-/* Chooses the form of each instruction: one that only advice has; else the library's, from the lowering table; else
- * that of primitives/; else inline PTX. */
+/* Chooses the form of each instruction: one that only advice has; else the library's, from the lowering
+ * table; else that of primitives/; else inline PTX. */
 
 #include "advice/code.h"
 
@@ -60,7 +60,9 @@ static unsigned users_of(const sw_test *test, int location, sw_op op)
     unsigned threads = 0;
     for (int t = 0; t < test->thread_count; t++)
         for (int i = 0; i < test->threads[t].code_count; i++)
-            threads |= (unsigned)(test->threads[t].code[i].op == op && test->threads[t].code[i].address.base == location) << t;
+            threads |= (unsigned)(test->threads[t].code[i].op == op &&
+                                  test->threads[t].code[i].address.base == location)
+                       << t;
     return threads;
 }
 
@@ -72,7 +74,8 @@ static bool has_host(const sw_test *test, unsigned threads)
     return false;
 }
 
-/* Without native host atomics, a count that both sides update loses updates, and sw_semaphore refuses to run. */
+/* Without native host atomics, a count that both sides update loses updates, and sw_semaphore refuses to run.
+ */
 static const char *form_with_host(const sw_test *test, const sw_instruction *at)
 {
     bool is_lock = sw_op_is(at->op, SW_IS_LOCK), takes = sw_op_is(at->op, SW_RETRIES);
@@ -84,7 +87,8 @@ static const char *form_with_host(const sw_test *test, const sw_instruction *at)
         return takes ? "sw_bridge_mutex_lock($l, SW_THIS_SIDE)" : "sw_bridge_mutex_unlock($l, SW_THIS_SIDE)";
     if (__builtin_popcount(takers) <= 1 && __builtin_popcount(givers) <= 1)
         return takes ? "sw_handoff_acquire($l, $s)" : "sw_handoff_release($l, $s)";
-    return takes ? "sw_semaphore_acquire($l, $s); // needs native host atomics: without, use an sw_handoff for each pair"
+    return takes ? "sw_semaphore_acquire($l, $s); // needs native host atomics: without, use an sw_handoff "
+                   "for each pair"
                  : "sw_semaphore_release($l, $s); // needs native host atomics";
 }
 
@@ -108,7 +112,8 @@ static const char *own_form(const sw_advised_line *s, unsigned places, sw_loweri
     if (sw_op_is(at->op, SW_ENTERS | SW_EXITS))
         return sw_op_is(at->op, SW_EXITS) ? "return;" : "// the kernel starts here";
     if (*via == SW_THROUGH_LIBCU && (at->op == SW_OP_GRID_WAIT || at->op == SW_OP_GRID_TRIGGER))
-        return at->op == SW_OP_GRID_WAIT ? "cudaGridDependencySynchronize()" : "cudaTriggerProgrammaticLaunchCompletion()";
+        return at->op == SW_OP_GRID_WAIT ? "cudaGridDependencySynchronize()"
+                                         : "cudaTriggerProgrammaticLaunchCompletion()";
     if (arrives_remotely(at, places))
         return "sw_mbarrier_arrive_remote($n, $R)";
     if (at->op == SW_OP_MBARRIER_INIT)
@@ -122,20 +127,27 @@ static bool has_no_call(const sw_thread *thread, const sw_instruction *at, sw_lo
         return !sw_updates_a_float(thread, at);
     if (sw_op_is(at->op, SW_IS_PRIMITIVE))
         return via != SW_THROUGH_PRIMITIVES && places & SW_AT_REMOTE;
-    if (at->space != SW_IN_ANY_SPACE || (at->flags & SW_FLAG_MMIO && via != SW_THROUGH_HIP && !sw_thread_is_host(thread)))
+    if (at->space != SW_IN_ANY_SPACE ||
+        (at->flags & SW_FLAG_MMIO && at->width < 128 && via != SW_THROUGH_HIP && !sw_thread_is_host(thread)))
         return true;
     return sw_op_is(at->op, SW_IS_ACCESS) &&
-           ((via != SW_THROUGH_PRIMITIVES && (at->width == 128 || (at->width < 32 && at->order != SW_ORDER_WEAK))) ||
+           ((via != SW_THROUGH_PRIMITIVES &&
+             (at->width == 128 || (at->width < 32 && at->order != SW_ORDER_WEAK))) ||
             (at->alu != SW_ALU_SUB && !sw_lowering_update(via, at->alu)));
 }
 
-/* What the released language has reads best as a person would write it. For the rest, a kernel's form is that too. */
+/* What the released language has reads best as a person would write it. For the rest, a kernel's form is that
+ * too. */
 static const char *table_form(const sw_advised_line *s, sw_lowering via, unsigned places)
 {
     const sw_instruction *at = s->instruction;
     const sw_thread *thread = &s->test->threads[s->thread];
-    bool is_exact = at->op > SW_OP_BRANCH || places & SW_WITH_PHASES || (sw_ops[at->op].barrier == SW_BARRIER_BLOCK && at->count);
-    if (has_no_call(thread, at, via, places) || (via == SW_THROUGH_HIP && sw_thread_is_host(thread) && !sw_op_is(at->op, SW_IS_LOCAL) && at->order != SW_ORDER_WEAK))
+    bool is_exact = at->op > SW_OP_BRANCH || places & SW_WITH_PHASES ||
+                    (sw_ops[at->op].barrier == SW_BARRIER_BLOCK && at->count);
+    /* AMD's fence is for the device alone, and HIP has __syncwarp only from ROCm 7. */
+    bool hip_lacks_it =
+        at->op == SW_OP_BAR_WARP || (sw_thread_is_host(thread) && sw_op_is(at->op, SW_IS_FENCE));
+    if (has_no_call(thread, at, via, places) || (via == SW_THROUGH_HIP && hip_lacks_it))
         return NULL;
     return sw_lowering_form(at, via, places | (is_exact ? SW_IN_KERNEL : SW_IN_ADVICE));
 }
@@ -150,7 +162,9 @@ static bool choose_form(sw_advised_line *s, sw_text *form)
         return false;
     const char *found = own_form(s, places, &s->via);
     found = found ? found : table_form(s, s->via, places);
-    if (!found && (s->via != SW_THROUGH_HIP || !(sw_op_is_barrier(at->op) || sw_op_is(at->op, SW_IS_PROXY_FENCE)))) {
+    bool amd_lacks_it =
+        sw_ops[at->op].barrier > SW_BARRIER_WARP || at->width == 128 || sw_op_is(at->op, SW_IS_PROXY_FENCE);
+    if (!found && (s->via != SW_THROUGH_HIP || !amd_lacks_it)) {
         s->via = SW_THROUGH_PRIMITIVES;
         found = table_form(s, s->via, places);
     }
@@ -202,7 +216,8 @@ static void put_packing(sw_advised_line s)
         if (at->op == SW_OP_PACK) {
             sw_text_format(s.out, "%s((%s)", k ? " | " : "", wide);
             sw_advised_field(&s, (char[]){ (char)('0' + k), '\0' });
-            sw_text_format(s.out, " & %#llx) << %u%s", mask, (unsigned)k * bits, k + 1 == at->vector ? ";" : "");
+            sw_text_format(s.out, " & %#llx) << %u%s", mask, (unsigned)k * bits,
+                           k + 1 == at->vector ? ";" : "");
             continue;
         }
         if (!k) { /* an element may overwrite the whole */
@@ -210,8 +225,11 @@ static void put_packing(sw_advised_line s)
             sw_advised_field(&s, "b");
             sw_text_put(s.out, ";");
         }
-        if (at->elements[k].result != SW_NONE)
-            sw_text_format(s.out, " %s = whole >> %u & %#llx;", s.test->threads[s.thread].registers[at->elements[k].result].name, (unsigned)k * bits, mask);
+        if (at->elements[k].result != SW_NONE) {
+            sw_text_put(s.out, " ");
+            sw_advised_name(s.test->threads[s.thread].registers[at->elements[k].result].name, s.out);
+            sw_text_format(s.out, " = whole >> %u & %#llx;", (unsigned)k * bits, mask);
+        }
         sw_text_put(s.out, k + 1 == at->vector ? " }" : "");
     }
 }

@@ -1,15 +1,34 @@
 #include "advice/code_operands.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
+
+void sw_advised_name(const char *name, sw_text *out)
+{
+    static const char keywords[] = " and asm auto bool break case catch char class const continue default "
+                                   "delete do double else enum explicit export "
+                                   "extern false float for friend goto if inline int long mutable namespace "
+                                   "new not operator or private protected "
+                                   "public register restrict return short signed sizeof static struct switch "
+                                   "template this throw true try typedef "
+                                   "typename union unsigned using virtual void volatile while xor ";
+    size_t length = strlen(name);
+    for (const char *at = name; *at; at++)
+        sw_text_append(out, isalnum((unsigned char)*at) ? at : "_", 1);
+    for (const char *word = strstr(keywords, name); length && word; word = strstr(word + 1, name))
+        sw_text_put(out, word[-1] == ' ' && word[length] == ' ' ? "_" : "");
+}
 
 static const char *integer_type(unsigned width, bool is_signed, sw_lowering via)
 {
     static const char *const names[2][2][5] = {
         { { "sw_u8", "sw_u16", "sw_u32", "sw_u64", "sw_u128" }, { NULL, NULL, "sw_i32", "sw_i64" } },
-        { { "uint8_t", "uint16_t", "uint32_t", "uint64_t", "sw_u128" }, { NULL, NULL, "int32_t", "int64_t" } },
+        { { "uint8_t", "uint16_t", "uint32_t", "uint64_t", "sw_u128" },
+          { NULL, NULL, "int32_t", "int64_t" } },
     };
-    return names[via != SW_THROUGH_PRIMITIVES][is_signed && (width == 32 || width == 64)][__builtin_ctz(width / 8)];
+    return names[via != SW_THROUGH_PRIMITIVES][is_signed && (width == 32 || width == 64)]
+                [__builtin_ctz(width / 8)];
 }
 
 bool sw_updates_a_float(const sw_thread *thread, const sw_instruction *instruction)
@@ -17,8 +36,9 @@ bool sw_updates_a_float(const sw_thread *thread, const sw_instruction *instructi
     uint64_t used = 0;
     for (int i = 0; i < thread->code_count; i++)
         used |= sw_registers_read(&thread->code[i]);
-    return sw_op_is_atomic(instruction->op) && instruction->type >= SW_TYPE_F32 && instruction->alu == SW_ALU_ADD &&
-           instruction->a.reg == SW_NONE && !(sw_registers_written(instruction) & used);
+    return sw_op_is_atomic(instruction->op) && instruction->type >= SW_TYPE_F32 &&
+           instruction->alu == SW_ALU_ADD && instruction->a.reg == SW_NONE &&
+           !(sw_registers_written(instruction) & used);
 }
 
 static const char *type_of(const sw_thread *thread, const sw_instruction *access, sw_lowering via)
@@ -35,7 +55,8 @@ const char *sw_advised_type(const sw_test *test, int location, sw_lowering via)
         for (const sw_instruction *at = thread->code; at < thread->code + thread->code_count; at++) {
             if (at->address.base != location || !sw_op_is(at->op, SW_IS_ACCESS))
                 continue;
-            if (at->width != test->locations[location].width || (common && strcmp(common, type_of(thread, at, via)) != 0))
+            if (at->width != test->locations[location].width ||
+                (common && strcmp(common, type_of(thread, at, via)) != 0))
                 return plain;
             common = type_of(thread, at, via);
         }
@@ -62,8 +83,10 @@ static int remote_rank(const sw_advised_line *s, int location)
 static void put_index(const sw_advised_line *s, sw_address address, unsigned size)
 {
     sw_text_put(s->out, "[");
-    if (address.index != SW_NONE)
-        sw_text_format(s->out, "%s / %u%s", thread_of(s)->registers[address.index].name, size, address.offset ? " + " : "");
+    if (address.index != SW_NONE) {
+        sw_advised_name(thread_of(s)->registers[address.index].name, s->out);
+        sw_text_format(s->out, " / %u%s", size, address.offset ? " + " : "");
+    }
     if (address.index == SW_NONE || address.offset)
         sw_text_format(s->out, "%" PRIu32, address.offset / size);
     sw_text_put(s->out, "]");
@@ -81,12 +104,13 @@ static void put_object(const sw_advised_line *s, sw_address address, bool maps)
     bool is_cast = rank != SW_NONE || strcmp(type, declared) != 0;
     if (sw_op_is(s->instruction->op, SW_IS_PRIMITIVE))
         type = sw_op_is(s->instruction->op, SW_IS_LOCK) ? "sw_mutex" : "sw_semaphore";
+    const char *map = s->via == SW_THROUGH_LIBCU ? "__cluster_map_shared_rank(" : "sw_cluster_map(";
+    if (is_cast)
+        sw_text_format(s->out, "((%s *)%s%s", type, rank == SW_NONE ? "" : map, start);
+    sw_advised_name(location->name, s->out);
     if (rank != SW_NONE)
-        sw_text_format(s->out, "((%s *)%s(%s%s, %d))", type, s->via == SW_THROUGH_LIBCU ? "__cluster_map_shared_rank" : "sw_cluster_map", start, location->name, rank);
-    else if (is_cast)
-        sw_text_format(s->out, "((%s *)%s%s)", type, start, location->name);
-    else
-        sw_text_put(s->out, location->name);
+        sw_text_format(s->out, ", %d)", rank);
+    sw_text_put(s->out, is_cast ? ")" : "");
     if (is_cast || location->length)
         put_index(s, address, (is_access ? s->instruction->width : location->width) / 8);
 }
@@ -110,7 +134,8 @@ static void put_float(const sw_instruction *update, sw_text *out)
         double value;
     } wide = { update->a.constant };
     bool is_narrow = update->type == SW_TYPE_F32;
-    sw_text_format(out, "(%s)%.*g", is_narrow ? "float" : "double", is_narrow ? 9 : 17, is_narrow ? narrow.value : wide.value);
+    sw_text_format(out, "(%s)%.*g", is_narrow ? "float" : "double", is_narrow ? 9 : 17,
+                   is_narrow ? narrow.value : wide.value);
 }
 
 static void put_number(const sw_advised_line *s, sw_operand operand)
@@ -118,7 +143,7 @@ static void put_number(const sw_advised_line *s, sw_operand operand)
     if (operand.reg == SW_NONE)
         put_constant(operand.constant, s->out);
     else
-        sw_text_put(s->out, thread_of(s)->registers[operand.reg].name);
+        sw_advised_name(thread_of(s)->registers[operand.reg].name, s->out);
 }
 
 /* Registers are taken to be signed. A 128-bit location has its value in both halves. */
@@ -126,7 +151,8 @@ static void put_value(const sw_advised_line *s, sw_operand operand)
 {
     const sw_instruction *at = s->instruction;
     bool sign_matters = sw_op_is(at->op, SW_COMPARES) ? at->compare > SW_CMP_NE
-                        : at->alu == SW_ALU_DIV || at->alu == SW_ALU_MIN || at->alu == SW_ALU_MAX || at->alu == SW_ALU_SHR;
+                                                      : at->alu == SW_ALU_DIV || at->alu == SW_ALU_MIN ||
+                                                            at->alu == SW_ALU_MAX || at->alu == SW_ALU_SHR;
     if (sw_updates_a_float(thread_of(s), at)) {
         put_float(at, s->out);
         return;
@@ -155,13 +181,13 @@ static void put_name(const sw_advised_line *s, char field)
 {
     const sw_instruction *at = s->instruction;
     if (field == 'L')
-        sw_text_put(s->out, thread_of(s)->labels[at->label]);
+        sw_advised_name(thread_of(s)->labels[at->label], s->out);
     else if (field == 'G')
-        sw_text_put(s->out, s->test->grids[at->grid]);
+        sw_advised_name(s->test->grids[at->grid], s->out);
     else if (field == 'E')
-        sw_text_put(s->out, s->test->events[at->event]);
+        sw_advised_name(s->test->events[at->event], s->out);
     else if (s->test->streams[at->stream].kind != SW_STREAM_LEGACY)
-        sw_text_put(s->out, s->test->streams[at->stream].name);
+        sw_advised_name(s->test->streams[at->stream].name, s->out);
     else
         sw_text_put(s->out, s->via == SW_THROUGH_HIP ? "0" : "cudaStreamLegacy");
 }
@@ -169,7 +195,11 @@ static void put_name(const sw_advised_line *s, char field)
 static void put_suffix(const sw_advised_line *s)
 {
     const sw_instruction *at = s->instruction;
-    sw_text_format(s->out, "%c%u", at->type ? 'f' : sw_lowering_is_signed(at) && at->width >= 32 ? 'i' : 'u', at->width);
+    sw_text_format(s->out, "%c%u",
+                   at->type                                       ? 'f'
+                   : sw_lowering_is_signed(at) && at->width >= 32 ? 'i'
+                                                                  : 'u',
+                   at->width);
 }
 
 void sw_advised_field(const void *line, const char *field)
@@ -195,9 +225,8 @@ void sw_advised_field(const void *line, const char *field)
         break;
     case 'r':
         if (at->result != SW_NONE)
-            sw_text_format(s->out, "%s = ", thread_of(s)->registers[at->result].name);
-        else
-            sw_text_put(s->out, "(void)");
+            sw_advised_name(thread_of(s)->registers[at->result].name, s->out);
+        sw_text_put(s->out, at->result != SW_NONE ? " = " : "(void)");
         break;
     case 't':
         sw_text_put(s->out, type_of(thread_of(s), at, s->via));
@@ -226,7 +255,9 @@ void sw_advised_field(const void *line, const char *field)
         break;
     case 'N':
     case 'W':
-        sw_text_format(s->out, "%u", *field == 'W' ? s->test->locations[at->address.base].width : 8 * at->address.size / s->test->locations[at->address.base].width);
+        sw_text_format(s->out, "%u",
+                       *field == 'W' ? s->test->locations[at->address.base].width
+                                     : 8 * at->address.size / s->test->locations[at->address.base].width);
         break;
     case ' ':
         sw_text_put(s->out, " ");

@@ -37,6 +37,52 @@ json advice.json '[.layouts[] | "\(.relation) \(.answer) \(.scope)"] ==
 "${CC:-cc}" -std=gnu11 -Werror=implicit-function-declaration -fsyntax-only -Iprimitives/include "$work/fix.c" ||
     fail "the printed calls do not compile"
 
+# A semaphore between the host and a device is one that runs without native host atomics.
+sed 's/\.sys /.gpu /g' litmus/semaphore/semaphore-tohost-mapped-sys-relacq.litmus >"$work/host.litmus"
+sw 0 advise "$work/host.litmus" --json -
+{
+    printf '%s\n' '#include <scopewise/sync.h>' 'sw_u32 data, r0; sw_handoff sem; int main(void) {'
+    jq -r '.fixes[0].primitives' "$work/out"
+    echo 'return r0 != 1; }'
+} >"$work/host.c"
+"${CC:-cc}" -std=gnu11 -Werror -DSW_NATIVE_HOST_ATOMICS=0 -pthread -Iprimitives/include "$work/host.c" -o "$work/host"
+"$work/host" || fail "the printed semaphore does not work"
+
+# changes FILE TEXT: the cheapest fix says so.
+changes() {
+    sw 0 advise "litmus/$1-broken.litmus" --json -
+    jq -r '(.fixes + .alternatives)[0] | .changes[], .calls[][]' "$work/out" >"$work/changes"
+    for text in "${@:2}"; do has changes "$text"; done
+}
+changes protocols/barrier-count 'becomes bar.cta.sync 1, 64'
+changes protocols/bulk-publish 'wait_group.read 0 becomes cp.async.bulk.wait_group 0'
+changes protocols/cluster-arrive 'becomes barrier.cluster.arrive.release'
+changes protocols/cluster-exit 'P0: add bar.cluster.sync before exit' 'P1: add bar.cluster.sync before exit'
+changes protocols/cp-async-wait 'becomes cp.async.wait_group 1'
+changes protocols/mbarrier-phase 'parity r9, [full], 0'
+changes protocols/nc-load 'becomes ld.weak r0, data'
+changes protocols/plain-spin 'becomes ld.relaxed.gpu r0, word' 'becomes st.relaxed.gpu word, 7'
+changes protocols/remote-arrive 'becomes mbarrier.arrive.release.cluster'
+changes protocols/tile-refill 'after ld.weak r0, [tile+4]' 'add fence.proxy.async.shared::cta'
+changes protocols/vector-flag 'st.relaxed.gpu.b64'
+changes protocols/warp-mask 'becomes bar.warp.sync 0x3'
+changes field/barrier-reset 'remove st.relaxed.gpu arrived, 0'
+changes driver/copy-back 'cudaStreamSynchronize(s0);' 'hipStreamSynchronize(s0);'
+changes driver/dependent-launch 'add griddepcontrol.wait before ld.weak' 'cudaGridDependencySynchronize();'
+changes driver/event 'cudaStreamWaitEvent(s1, e, 0);' 'hipStreamWaitEvent(s1, e, 0);'
+changes driver/same-stream 'becomes launch b, s0' 'b<<<grid, block, 0, s0>>>();'
+changes driver/stream-value 'move stream.write flag, 1, s0 after launch a, s0' 'cuStreamWriteValue32(s0'
+
+# A word that holds its own flag still needs a scope that includes its reader.
+sw 0 advise litmus/protocols/plain-spin-fixed.litmus --json -
+json out '.weakenings == [] and [.layouts[].scope] == ["cta", "cluster", "gpu", "sys"]'
+
+# A fix that has the shape of a compiler's fault says so.
+printf '%s\n' 'PTX reload' '{} P0@cta 0 | P1@cta 1; st x, 1 | ld r0, x; st.release.gpu f, 1 | ld.relaxed.gpu r1, f;' \
+    '| ld r2, x; locations [P1:r0] exists (P1:r1 == 1 /\ P1:r2 == 0)' >"$work/reload.litmus"
+sw 0 advise "$work/reload.litmus" --json -
+json out '.warnings == [] and [.fixes[] | any(.warnings[]; test("reload-across-acquire"))] == [true, false]'
+
 sw 0 advise litmus/field/rmw-order-fixed.litmus --json -
 json out '.layouts[3].caveat != null and .layouts[2].caveat == null'
 

@@ -56,7 +56,7 @@ const sw_command sw_command_advise = {
     .operands = "FILE",
     .min_operands = 1,
     .max_operands = 1,
-    .summary = "Find the cheapest orders, scopes and fences that forbid a test's target",
+    .summary = "Find the cheapest orders, scopes, fences and waits that make a test safe",
     .details =
         "For a test that is already safe, it finds what can be weakened. Advice comes from the models\n"
         "alone, and every proposal has been checked. Any answer exits 0.",

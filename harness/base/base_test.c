@@ -114,6 +114,8 @@ static void test_processes(void)
     EXPECT_INT(sw_process_run((const char *[]){ "echo", "$(x)", NULL }, NULL, 60, &output, &diag), SW_OK);
     EXPECT_STRING(output.data, "$(x)\n");
     EXPECT_INT(sw_process_run((const char *[]){ "false", NULL }, NULL, 60, &output, &diag), SW_ERR_SYSTEM);
+    sw_process_run((const char *[]){ "sh", "-c", "kill -KILL $$", NULL }, NULL, 60, &output, &diag);
+    EXPECT_CONTAINS(diag.message, "sh died (Killed)");
     EXPECT_INT(sw_process_run((const char *[]){ "no-such-program", NULL }, NULL, 60, &output, &diag),
                SW_ERR_UNSUPPORTED);
     sw_process_run((const char *[]){ "sleep", "60", NULL }, NULL, 0.05, &output, &diag);

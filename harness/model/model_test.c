@@ -97,6 +97,10 @@ static const row orders[] = {
 };
 
 static const row thin_air[] = {
+    /* A loop that changes memory in each round still ends only on the value that it waits for. */
+    { "ptx", "forbidden hangs never weak-waits",
+      "# cta 0: atom.relaxed.gpu.cas r0, x, 1, 1 # cta 1: L:; st y, 0; ld r0, x; bne r0, 1, L; "
+      "st.relaxed.gpu x, 1 # exists (P0:r0 == 1)" },
     { "ptx", "allowed", READ_X "st.relaxed.gpu y, 1 " COPY_BACK BOTH_1 },
     { "cxx", "allowed", READ_X "st.relaxed.gpu y, 1 " COPY_BACK BOTH_1 },
     { "ptx", "forbidden", READ_X "st.relaxed.gpu y, r0 " COPY_BACK BOTH_1 },

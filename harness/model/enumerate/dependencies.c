@@ -151,7 +151,9 @@ static trial_result run_trial(const prober *p, sw_value *value)
          path++) {
         if (!is_taken(p, path))
             continue;
-        result = path->end == SW_PATH_CUT ? MAY_HAPPEN : result;
+        /* While every read gives one value, a loop that has come back to the same registers never ends. */
+        bool is_endless = p->trial < p->probe_count && path->repeats && evaluate(p, path, path->repeats);
+        result = path->end == SW_PATH_CUT && !is_endless ? MAY_HAPPEN : result;
         for (int e = 0; e < path->event_count; e++) {
             if (!alike(&path->events[e], event, false) || path->events[e].writes != event->writes)
                 continue;

@@ -24,6 +24,8 @@ typedef struct {
     const sw_event *events;
     const sw_guard *guards;
     sw_expr *const *registers; /* at the end */
+    sw_expr *
+        repeats; /* if it is cut in a loop: whether the last round left the registers as they were; or NULL */
     int event_count, guard_count;
     int steps; /* instructions run */
     sw_path_end end;

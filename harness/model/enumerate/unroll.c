@@ -119,13 +119,19 @@ static sw_expr *replaced(const sw_walker *w, int e, bool *must_stay)
     return old ? old : write->loaded;
 }
 
+static sw_expr *same_registers(sw_walker *w, sw_path_cursor *at, const sw_loop_visit *then)
+{
+    sw_expr *same = sw_expr_constant(w, 1);
+    for (int r = 0; r < w->thread->register_count; r++)
+        if (w->flow->live[at->pc] >> r & 1)
+            same = and_equal(w, at, same, at->registers[r], then->registers[r]);
+    return same;
+}
+
 /* The condition under which nothing has changed since an earlier visit, or NULL if something has. */
 static sw_expr *idle_since(sw_walker *w, sw_path_cursor *at, const sw_loop_visit *then, bool *must_stay)
 {
-    sw_expr *idle = sw_expr_constant(w, 1);
-    for (int r = 0; r < w->thread->register_count; r++)
-        if (w->flow->live[at->pc] >> r & 1)
-            idle = and_equal(w, at, idle, at->registers[r], then->registers[r]);
+    sw_expr *idle = same_registers(w, at, then);
     for (int e = then->event_count; e < at->event_count; e++) {
         const sw_event *event = &w->events[e];
         sw_op op = event->instruction->op;
@@ -187,6 +193,8 @@ static bool visit_head(sw_walker *w, sw_path_cursor *at)
         for (int e = last->event_count; e < at->event_count; e++)
             w->flow->waits[w->events[e].instruction - w->thread->code] |= sw_has(at->control, e);
         finish(w, at, SW_PATH_CUT, at->event_count);
+        if (w->status == SW_OK)
+            w->flow->paths[w->flow->path_count - 1].repeats = same_registers(w, at, last);
         return false;
     }
     sw_loop_visit now = { at->visits,
@@ -304,7 +312,9 @@ static sw_status unroll_thread(sw_program *program, int t, int bound, sw_diag *d
     for (int r = 0; r < w.thread->register_count; r++)
         start.registers[r] = sw_expr_constant(&w, w.thread->registers[r].initial);
     if (w.thread->agent.grid)
-        w.flow->unstarted = (sw_path){ .registers = sw_walker_keep(&w, start.registers, w.thread->register_count, sizeof(sw_expr *)) };
+        w.flow->unstarted =
+            (sw_path){ .registers =
+                           sw_walker_keep(&w, start.registers, w.thread->register_count, sizeof(sw_expr *)) };
     if (program->progress == SW_PROGRESS_LAUNCH && !sw_thread_is_host(w.thread))
         stall(&w, &start);
     walk(&w, &start);

@@ -235,7 +235,7 @@ static void put_publication(const sw_emitter *e, int at)
         sw_text_format(e->out,
                        "    SW_TENSOR_MAP_PUBLISH(\"%s\", SW_OPEN_CELL(in, %d), SW_SHARED_CELL(in, %d));\n",
                        sw_test_scope_name(publish->scope), cells[0], cells[1]);
-        sw_text_put(e->out, at + 1 == thread_of(e)->code_count ? "end:;\n" : "");
+
         return;
     }
     sw_text_put(e->out, "    SW_FOR_EACH_LANE(other) {\n");
@@ -244,7 +244,7 @@ static void put_publication(const sw_emitter *e, int at)
         sw_emit_cell_name(e, cells[i]);
         sw_text_format(e->out, " = SW_%s_CELL(&other, %d);\n", i ? "SHARED" : "OPEN", cells[i]);
     }
-    sw_emit_statement(e, at);
+    sw_emit_instruction(e, at);
     sw_text_put(e->out, "    }\n    __syncwarp();\n");
 }
 
@@ -258,7 +258,8 @@ static void put_statement(const sw_emitter *e, int i)
     if (e->layout->is_gated && sw_op_is_barrier(at->op))
         pass_gate(e, at);
     note_instruction(e, at);
-    (at->op == SW_OP_TENSORMAP_PUBLISH ? put_publication : sw_emit_statement)(e, i);
+    (at->op == SW_OP_TENSORMAP_PUBLISH ? put_publication : sw_emit_instruction)(e, i);
+    sw_emit_exit_label(e, i);
     if (e->layout->roles[e->thread].can_pause && sw_instruction_pauses(at) && i + 1 < thread->code_count)
         sw_text_format(e->out, "    sw_delay(in->launch->roles[%d].pause);\n", e->thread);
     if (stops && (sw_may_time_out(thread, i) || is_unskippable(e, i)) && next_stop(e, i) > i + 1)
@@ -331,11 +332,13 @@ void sw_emit_body(const sw_emitter *e)
         sw_emit_constant(thread->registers[r].initial, e->out);
         sw_text_put(e->out, ";\n");
     }
+
     sw_emit_resumption(e);
     sw_text_put(e->out, "\n");
     for (int i = 0; i < thread->code_count; i++)
         (sw_op_is(thread->code[i].op, SW_IS_API) ? sw_emit_call : put_statement)(e, i);
     sw_text_put(e->out, "\n");
     put_ending(e);
+
     sw_text_put(e->out, "}\n");
 }

@@ -55,8 +55,9 @@ static bool has_own_path(const sw_emitter *e, const sw_instruction *at, const sw
     return reads && address->base != SW_NONE && !e->layout->roles[e->thread].is_host &&
            e->layout->cells[sw_layout_cell(e->layout, e->test, address->base, e->thread)].space <
                SW_CELL_SHARED &&
-           (at->proxy != SW_PROXY_GENERIC || sw_location_mapping(e->test, address->base) ||
-            address->offset >= SECTOR || address->index != SW_NONE);
+           (at->proxy != SW_PROXY_GENERIC || at->flags & SW_FLAG_NON_COHERENT ||
+            sw_location_mapping(e->test, address->base) || address->offset >= SECTOR ||
+            address->index != SW_NONE);
 }
 
 static void warm_path(const sw_emitter *e, const sw_instruction *at, const sw_address *address)
@@ -70,8 +71,11 @@ static void warm_path(const sw_emitter *e, const sw_instruction *at, const sw_ad
             e->out,
             "    if (in->launch->roles[%d].warm_near >> %d & 1)\n"
             "        *sum += sw_%s_load(in, (char *)SW_OPEN_CELL(in, %d) + %u * SW_MAPPING_BYTES + %u);\n",
-            e->thread, cell, at->proxy ? sw_proxy_name(at->proxy) : "cached", cell,
-            sw_location_mapping(e->test, address->base), offset);
+            e->thread, cell,
+            at->proxy                          ? sw_proxy_name(at->proxy)
+            : at->flags & SW_FLAG_NON_COHERENT ? "non_coherent"
+                                               : "cached",
+            cell, sw_location_mapping(e->test, address->base), offset);
 }
 
 static void put_warming(const sw_emitter *e)

@@ -222,7 +222,7 @@ static sw_lowering lowering_of(const sw_emitter *e, const sw_instruction *at)
     return is_ours ? SW_THROUGH_PRIMITIVES : e->layout->via;
 }
 
-void sw_emit_statement(const sw_emitter *e, int at)
+void sw_emit_instruction(const sw_emitter *e, int at)
 {
     const sw_thread *thread = &e->test->threads[e->thread];
     sw_instruction instruction = thread->code[at];
@@ -231,6 +231,17 @@ void sw_emit_statement(const sw_emitter *e, int at)
     sw_text_put(e->out, sw_op_is(instruction.op, SW_IS_LABEL) ? "" : "    ");
     put_instruction((sw_statement){ e, &instruction, at, lowering_of(e, &instruction), NULL });
     sw_text_put(e->out, "\n");
+}
+
+void sw_emit_exit_label(const sw_emitter *e, int at)
+{
+    const sw_thread *thread = &e->test->threads[e->thread];
     if (at + 1 == thread->code_count && sw_comes_before(thread, SW_EXITS, thread->code_count))
         sw_text_put(e->out, "end:;\n");
+}
+
+void sw_emit_statement(const sw_emitter *e, int at)
+{
+    sw_emit_instruction(e, at);
+    sw_emit_exit_label(e, at);
 }

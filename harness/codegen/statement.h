@@ -9,4 +9,8 @@
 /* Emit a thread's statements in order, all of them: the last brings the label that `exit` goes to. */
 void sw_emit_statement(const sw_emitter *emitter, int at);
 
+/* The two parts of that, for a caller that writes an instruction elsewhere or in another way. */
+void sw_emit_instruction(const sw_emitter *emitter, int at);
+void sw_emit_exit_label(const sw_emitter *emitter, int at);
+
 #endif

@@ -14,6 +14,8 @@ typedef struct {
     sw_layout layout;
     const sw_comparison *question;
     sw_text kernel, host_code; /* images; each is empty if no role runs there */
+    bool is_specialised;       /* the kernel has `stress` compiled in: see specialise.h */
+    sw_stress stress;
 } sw_compiled_test;
 
 /* Some launches of one program under one setting. */

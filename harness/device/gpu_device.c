@@ -10,7 +10,7 @@
 enum { POOLS = SW_MEMORY_MANAGED + 1, TABLE_BYTES = 32 << 20, COUNT_THREADS = 512, PREPARE_THREADS = 256 };
 
 typedef struct {
-    void *module, *kernel, *prepare;
+    void *module, *kernel, *prepare, *count;
     uint64_t constants;
     sw_host_code host;
 } loaded;
@@ -97,6 +97,9 @@ static sw_status load(gpu_device *self, const sw_compiled_test *program, sw_diag
     if (program->kernel.size && !code->module) {
         SW_TRY(sw_gpu_load(self->gpu, program->kernel.data, &code->module, diag));
         SW_TRY(sw_gpu_find(self->gpu, code->module, "sw_run", &code->kernel, diag));
+
+        if (program->is_specialised)
+            SW_TRY(sw_gpu_find(self->gpu, code->module, "sw_count", &code->count, diag));
         if (program->layout.tensor_maps)
             SW_TRY(sw_gpu_find(self->gpu, code->module, "sw_prepare", &code->prepare, diag));
         if (program->layout.constant_bytes)
@@ -127,10 +130,11 @@ static sw_status plan_trial(queued_trial *f, sw_stress *stress, sw_diag *diag)
         on_device.base[i] = pool_for(self, layout, i)->address;
         on_host.base[i] = (uintptr_t)self->pools[i].host;
     }
-    *stress = f->trial->stress;
+    bool is_fixed = f->trial->program->is_specialised;
+    *stress = is_fixed ? f->trial->program->stress : f->trial->stress;
     plan_over(f, stress, &on_device, f->code->constants, &f->plan);
     unsigned resident = f->plan.grid.blocks;
-    if (f->code->kernel)
+    if (f->code->kernel && !is_fixed)
         SW_TRY(sw_gpu_resident_blocks(self->gpu, f->code->kernel, f->plan.grid, &resident, diag));
     if (resident < f->plan.grid.blocks) {
         uint32_t team = layout->clusters * layout->cluster_size;
@@ -154,7 +158,9 @@ static sw_status queue_count(queued_trial *f, bool only_reset, sw_diag *diag)
     unsigned resident = info->sms * (info->threads_per_sm / COUNT_THREADS);
     sw_grid grid = { blocks < resident ? blocks : resident, COUNT_THREADS, 0, 0 };
     void *arguments[] = { &f->plan.launch, &counting };
-    return sw_gpu_launch(f->device->gpu, f->device->count_kernel, grid, arguments, diag);
+    return sw_gpu_launch(f->device->gpu,
+                         f->trial->program->is_specialised ? f->code->count : f->device->count_kernel, grid,
+                         arguments, diag);
 }
 
 static sw_status queue_preparation(queued_trial *f, sw_diag *diag)

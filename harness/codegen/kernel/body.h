@@ -121,6 +121,14 @@ SW_FUNCTION sw_u32 sw_cached_load(const sw_instance *in, const void *at)
 }
 
 #if SW_BACKEND_CUDA
+SW_FUNCTION sw_u32 sw_non_coherent_load(const sw_instance *in, const void *at)
+{
+    sw_u32 value;
+    (void)in;
+    asm volatile("ld.global.nc.u32 %0, [%1];" : "=r"(value) : "l"(__cvta_generic_to_global(at)) : "memory");
+    return value;
+}
+
 SW_FUNCTION sw_u32 sw_texture_load(const sw_instance *in, const void *at)
 {
     sw_u32 value, word = (sw_u32)(((sw_u64)at - in->launch->texture_base) % SW_MAPPING_BYTES / 4);

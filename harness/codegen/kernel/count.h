@@ -12,15 +12,15 @@ enum { SW_BLOCK_ROWS = 256, SW_BLOCK_PROBES = 8 };
 SW_FUNCTION sw_i64 sw_column_value(const sw_launch *launch, sw_u32 column, sw_u32 instance)
 {
     return sw_value_read(sw_global(sw_column_address(launch, column, instance)),
-                         launch->column_bytes[column]);
+                         sw_settings(launch)->column_bytes[column]);
 }
 
 /* 62 bits of hash stand for the state. Bit 1 is set, and bit 0 is left to say whether it is a target. */
 SW_FUNCTION sw_u64 sw_state_key(const sw_launch *launch, sw_u32 instance)
 {
     sw_u64 key = 0x9e3779b97f4a7c15ULL;
-    SW_ROLLED
-    for (sw_u32 column = 0; column < launch->column_count; column++) {
+    SW_BY_SETTINGS
+    for (sw_u32 column = 0; column < SW_COLUMNS(launch); column++) {
         key = (key + (sw_u64)sw_column_value(launch, column, instance)) * 0xbf58476d1ce4e5b9ULL;
         key ^= key >> 31;
     }
@@ -50,12 +50,12 @@ SW_FUNCTION sw_u64 *sw_table_count(const sw_launch *launch, const sw_counting *c
     SW_ROLLED
     for (sw_u32 probe = 0; probe < 64; probe++) {
         sw_u64 index = ((key >> 40) + probe) & (counting->capacity - 1);
-        sw_u64 *row = table + SW_TABLE_HEADER + index * (SW_ROW_VALUES + launch->column_count);
+        sw_u64 *row = table + SW_TABLE_HEADER + index * (SW_ROW_VALUES + sw_settings(launch)->column_count);
         sw_u64 found = sw_atomic_load_u64(row + SW_ROW_KEY, SW_RELAXED, SW_DEVICE);
         if (!found)
             found = sw_atomic_compare_exchange_u64(row + SW_ROW_KEY, 0, key, SW_RELAXED, SW_DEVICE);
         SW_ROLLED
-        for (sw_u32 column = 0; !found && column < launch->column_count; column++)
+        for (sw_u32 column = 0; !found && column < sw_settings(launch)->column_count; column++)
             row[SW_ROW_VALUES + column] = (sw_u64)sw_column_value(launch, column, instance);
         if (!found || found == key)
             return row + SW_ROW_COUNT;
@@ -103,7 +103,7 @@ SW_FUNCTION void sw_count_sighting(const sw_launch *launch, const sw_counting *c
                                    sw_u32 instance, sw_u32 is_target)
 {
     sw_u64 targets = sw_lanes_where(is_target);
-    sw_u32 lane = instance % SW_WAVE, place = lane & ((1U << launch->lane_bits) - 1);
+    sw_u32 lane = instance % SW_WAVE, place = lane & ((1U << sw_settings(launch)->lane_bits) - 1);
     if (!is_target || (targets >> (lane - place) & ((1ULL << place) - 1)))
         return;
     sw_u32 *mark = (sw_u32 *)sw_global(counting->sighted) + sw_instance_warp(launch, instance);
@@ -123,15 +123,17 @@ SW_FUNCTION sw_u32 sw_count_instance(const sw_launch *launch, const sw_counting 
 
     if (launch->timeouts)
         *timed_out = 0;
-    SW_ROLLED
-    for (sw_u32 cell = 0; cell < launch->cell_count; cell++)
+    SW_BY_SETTINGS
+    for (sw_u32 cell = 0; cell < SW_CELLS(launch); cell++)
         sw_value_write(sw_global(sw_strided_address(&launch->cells[cell], instance)),
-                       launch->cell_bytes[cell], launch->cell_initial[cell]);
-    SW_ROLLED
-    for (sw_u32 cell = 0, left = launch->array_cells; left; cell++, left >>= 1)
+                       sw_settings(launch)->cell_bytes[cell], launch->cell_initial[cell]);
+    SW_BY_SETTINGS
+    for (sw_u32 cell = 0, left = sw_settings(launch)->array_cells; SW_CELLS_LEFT(cell, left);
+         cell++, left >>= 1)
         if (left & 1)
             sw_values_write(sw_global(sw_strided_address(&launch->cells[cell], instance)),
-                            launch->cell_bytes[cell], launch->cell_length[cell], launch->cell_initial[cell]);
+                            sw_settings(launch)->cell_bytes[cell], launch->cell_length[cell],
+                            launch->cell_initial[cell]);
     return is_target;
 }
 

@@ -32,7 +32,8 @@ SW_FUNCTION void sw_visit_for_roles(const sw_launch *launch, sw_visit visit)
     SW_ROLLED
     for (sw_u32 role = 0; role < launch->role_count; role++) {
         sw_thread_mapping home = sw_mapping_of_role(launch, sw_own_block(), role);
-        if (home.role == role && (launch->roles[role].position >> 16 & 0xff) == sw_own_block() % launch->cluster_size)
+        if (home.role == role &&
+            (launch->roles[role].position >> 16 & 0xff) == sw_own_block() % launch->cluster_size)
             sw_visit_shared(launch, home, visit);
     }
 }
@@ -62,7 +63,7 @@ SW_FUNCTION void sw_outlast_roles(const sw_launch *launch)
 SW_FUNCTION void sw_play_block(const sw_launch *launch, sw_thread_mapping home, sw_u32 testing)
 {
     if (home.role != SW_NO_ROLE)
-        sw_play_rounds(launch, home);
+        sw_play_role(launch, home);
     else if (!testing && sw_own_thread() % SW_WAVE == 0)
         sw_outlast_roles(launch);
 }

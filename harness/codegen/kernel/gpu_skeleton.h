@@ -1,7 +1,8 @@
 #ifndef SW_KERNEL_GPU_SKELETON_H
 #define SW_KERNEL_GPU_SKELETON_H
 
-/* The kernel around a test's roles. The emitted source defines SW_TEST_* and sw_play, and the functions that those macros promise, then includes this. */
+/* The kernel around a test's roles. The emitted source defines SW_TEST_* and sw_play, and the functions that
+ * those macros promise, then includes this. */
 
 #include "codegen/kernel/prologue.h"
 
@@ -19,11 +20,11 @@ SW_FUNCTION sw_instance sw_instance_at(const sw_launch *launch, sw_thread_mappin
 
 SW_FUNCTION void sw_warm_and_rendezvous(const sw_launch *launch, sw_thread_mapping home, sw_u32 round)
 {
-    SW_ROLLED
+    SW_BY_SETTINGS
     for (sw_u32 step = 0; step < sw_mapping_steps(launch); step++) {
         sw_thread_mapping mapping = sw_mapping_at(launch, home, step);
         sw_u32 warmed = sw_warm(launch, mapping.role, sw_mapping_instance(launch, mapping, round));
-        #if SW_TEST_WARMS
+#if SW_TEST_WARMS
         sw_instance in = sw_instance_at(launch, mapping, round, 0);
         sw_warm_paths(mapping.role, &in, &warmed);
         warmed &= launch->zero;
@@ -32,8 +33,8 @@ SW_FUNCTION void sw_warm_and_rendezvous(const sw_launch *launch, sw_thread_mappi
         if (warmed) /* never; but the loads must be back to know that */
             sw_delay(warmed);
     }
-    SW_ROLLED
-    for (sw_u32 step = 0; launch->rendezvous_polls && step < sw_mapping_steps(launch); step++)
+    SW_BY_SETTINGS
+    for (sw_u32 step = 0; step < sw_mapping_steps(launch) && sw_settings(launch)->rendezvous_polls; step++)
         sw_rendezvous_wait(launch, sw_mapping_unit(launch, sw_mapping_at(launch, home, step), round));
     sw_align(launch);
 }
@@ -42,9 +43,9 @@ SW_FUNCTION void sw_play_rounds(const sw_launch *launch, sw_thread_mapping home)
 {
     sw_i32 spin_limit = (sw_i32)launch->spin_limit;
     SW_ROLLED
-    for (sw_u32 round = 0; round < launch->rounds; round++) {
+    for (sw_u32 round = 0; round < sw_settings(launch)->rounds; round++) {
         sw_warm_and_rendezvous(launch, home, round);
-        SW_ROLLED
+        SW_BY_SETTINGS
         for (sw_u32 step = 0; step < sw_mapping_steps(launch); step++) {
             sw_thread_mapping mapping = sw_mapping_at(launch, home, step);
             sw_instance in = sw_instance_at(launch, mapping, round, spin_limit);
@@ -60,6 +61,21 @@ SW_FUNCTION void sw_play_rounds(const sw_launch *launch, sw_thread_mapping home)
     }
 }
 
+/* In a specialised kernel each role gets code of its own, in which its settings are constants too. */
+SW_FUNCTION void sw_play_role(const sw_launch *launch, sw_thread_mapping home)
+{
+#ifdef SW_TEST_SETTINGS
+    SW_BY_SETTINGS
+    for (sw_u32 role = 0; role < SW_TEST_ROLES / SW_TEST_STEPS; role++) {
+        sw_thread_mapping own = { role, home.team, home.slot, home.lane };
+        if (home.role == role)
+            sw_play_rounds(launch, own);
+    }
+#else
+    sw_play_rounds(launch, home);
+#endif
+}
+
 /* Keep the memory system busy until the block `beside` has finished testing, or time is up. */
 SW_FUNCTION void sw_noise(const sw_launch *launch, sw_u32 beside)
 {
@@ -68,12 +84,13 @@ SW_FUNCTION void sw_noise(const sw_launch *launch, sw_u32 beside)
     SW_ROLLED
     for (sw_u32 start = sw_ticks(), turn = 1; sw_ticks() - start < launch->noise_ticks; turn++) {
         sw_u64 address = sw_strided_address(&launch->noise_at, index + turn * 0x9e360U);
-        if (launch->noise_kind == SW_NOISE_CACHED_LOAD)
+        if (sw_settings(launch)->noise_kind == SW_NOISE_CACHED_LOAD)
             index += sw_atomic_load_u32((sw_u32 *)sw_global(address), SW_RELAXED, SW_BLOCK) & launch->zero;
         else
-            sw_make_noise(launch->noise_kind == SW_NOISE_FENCE ? (sw_u32)SW_NOISE_STORE : launch->noise_kind,
+            sw_make_noise(sw_settings(launch)->noise_kind == SW_NOISE_FENCE ? (sw_u32)SW_NOISE_STORE
+                                                                            : sw_settings(launch)->noise_kind,
                           address);
-        if (launch->noise_kind == SW_NOISE_FENCE)
+        if (sw_settings(launch)->noise_kind == SW_NOISE_FENCE)
             sw_fence(SW_ACQ_REL, SW_DEVICE);
         if (turn % 8 == 0 && sw_atomic_load_u32(finished, SW_RELAXED, SW_DEVICE) == launch->serial)
             break;
@@ -100,8 +117,8 @@ SW_FUNCTION void sw_visit_shared(const sw_launch *launch, sw_thread_mapping home
     sw_u32 start = sw_ticks();
 #endif
     SW_ROLLED
-    for (sw_u32 round = 0; home.role != SW_NO_ROLE && round < launch->rounds; round++) {
-        SW_ROLLED
+    for (sw_u32 round = 0; home.role != SW_NO_ROLE && round < sw_settings(launch)->rounds; round++) {
+        SW_BY_SETTINGS
         for (sw_u32 step = 0; step < sw_mapping_steps(launch); step++) {
             sw_thread_mapping mapping = sw_mapping_at(launch, home, step);
             sw_instance in = sw_instance_at(launch, mapping, round, 0);
@@ -126,17 +143,18 @@ SW_FUNCTION void sw_visit_shared(const sw_launch *launch, sw_thread_mapping home
 SW_FUNCTION void sw_play_block(const sw_launch *launch, sw_thread_mapping home, sw_u32 testing)
 {
     if (home.role != SW_NO_ROLE)
-        sw_play_rounds(launch, home);
+        sw_play_role(launch, home);
     else if (!testing)
-        sw_noise(launch, sw_own_block() % launch->blocks);
+        sw_noise(launch, sw_own_block() % sw_settings(launch)->blocks);
 #if SW_TEST_CLUSTER_BARRIERS
     /* The hardware barrier waits for every thread of the cluster, with a role or not. */
-    for (sw_u32 i = 0; home.role == SW_NO_ROLE && i < launch->rounds * SW_TEST_CLUSTER_BARRIERS; i++)
+    for (sw_u32 i = 0; home.role == SW_NO_ROLE && i < sw_settings(launch)->rounds * SW_TEST_CLUSTER_BARRIERS;
+         i++)
         sw_cluster_sync();
 #endif
     if (testing && sw_own_thread() == 0)
-        sw_atomic_store_u32((sw_u32 *)sw_global(launch->finished) + sw_own_block(), launch->serial, SW_RELAXED,
-                            SW_DEVICE);
+        sw_atomic_store_u32((sw_u32 *)sw_global(launch->finished) + sw_own_block(), launch->serial,
+                            SW_RELAXED, SW_DEVICE);
 #if SW_TEST_LEDGERS
     sw_everyone_barrier();
     sw_visit_shared(launch, home, SW_DRAIN);
@@ -161,7 +179,7 @@ SW_KERNEL void sw_prepare(SW_ARGUMENT sw_launch launch)
 SW_KERNEL void sw_run(SW_ARGUMENT sw_launch launch)
 {
     sw_u32 block = sw_own_block(), warp = sw_own_thread() / SW_WAVE;
-    sw_u32 testing = block < launch.blocks && warp < launch.warps;
+    sw_u32 testing = block < sw_settings(&launch)->blocks && warp < sw_settings(&launch)->warps;
     sw_thread_mapping home = sw_mapping_home(&launch, block, warp, sw_own_thread() % SW_WAVE);
     if (!testing)
         home.role = SW_NO_ROLE;

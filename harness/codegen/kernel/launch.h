@@ -17,6 +17,22 @@
 #define SW_ROLLED _Pragma("unroll 1")
 #endif
 
+/* A loop over roles, cells or columns disappears where sw_settings gives constants. NVRTC unrolls before it
+ * has read those, so the bounds are macros. */
+#ifdef SW_TEST_SETTINGS
+#define SW_BY_SETTINGS _Pragma("unroll")
+#define SW_ROLES(launch) SW_TEST_ROLES
+#define SW_CELLS(launch) SW_TEST_CELLS
+#define SW_COLUMNS(launch) SW_TEST_COLUMNS
+#define SW_CELLS_LEFT(cell, set) ((cell) < SW_TEST_CELLS)
+#else
+#define SW_BY_SETTINGS SW_ROLLED
+#define SW_ROLES(launch) ((launch)->role_count)
+#define SW_CELLS(launch) ((launch)->cell_count)
+#define SW_COLUMNS(launch) ((launch)->column_count)
+#define SW_CELLS_LEFT(cell, set) (set)
+#endif
+
 enum {
     SW_RUN_ROLES = 16,
     SW_RUN_CELLS = 32,
@@ -59,7 +75,7 @@ typedef struct {
     sw_u32 team_shift, slot_shift;
     sw_u32 warm_near, warm_far;         /* cells to read beforehand, into the nearest cache or past it */
     sw_u32 watch;                       /* a cell whose change it waits for, or SW_NO_CELL */
-    sw_u32 delay, jitter, pause;               /* clock ticks */
+    sw_u32 delay, jitter, pause;        /* clock ticks */
     sw_u32 pre_stress, pre_stress_kind; /* accesses to issue just before the body, without waiting for them */
 } sw_role_plan;
 
@@ -90,13 +106,13 @@ typedef struct {
     sw_u64 reports;              /* what roles report: an array a column */
     sw_u32 report_pitch;
 
-    sw_u32 mappings;    /* of device memory, one after another */
-    sw_u32 prepares;    /* the kernel sw_prepare must run first, with a thread for each instance */
+    sw_u32 mappings;     /* of device memory, one after another */
+    sw_u32 prepares;     /* the kernel sw_prepare must run first, with a thread for each instance */
     sw_u64 texture_base; /* the start of device memory if the test needs a texture of it, else 0 */
     sw_u64 texture;      /* that texture, of 32-bit words */
     sw_u64 constants;    /* where the module's sw_constants is, once sw_launch_bind has been called */
     sw_u32 constant_cells, constant_columns; /* sets of what lies there */
-    sw_u32 array_cells;  /* the set of those that the count resets and that have several elements */
+    sw_u32 array_cells; /* the set of those that the count resets and that have several elements */
 
     sw_u8 column_bytes[SW_RUN_COLUMNS];
     sw_u8 cell_bytes[SW_RUN_CELLS]; /* 0 if the roles set the cell up themselves: shared memory */
@@ -105,6 +121,17 @@ typedef struct {
     sw_strided_array cells[SW_RUN_CELLS], columns[SW_RUN_COLUMNS];
     sw_role_plan roles[SW_RUN_ROLES];
 } sw_launch;
+
+/* The launch, for those fields that follow from the test and the stress settings alone: no address, and
+ * nothing that a device sets. A specialised kernel has them as constants: see device/specialise.h. */
+SW_FUNCTION const sw_launch *sw_settings(const sw_launch *launch)
+{
+#ifdef SW_TEST_SETTINGS
+    static const sw_u64 words[sizeof *launch / sizeof(sw_u64)] = SW_TEST_SETTINGS;
+    launch = (const sw_launch *)words;
+#endif
+    return launch;
+}
 
 /* Where a thread sits, and so which role it plays for which instance. */
 typedef struct {
@@ -125,20 +152,21 @@ SW_FUNCTION sw_u32 sw_position_key(sw_u32 cluster, sw_u32 rank, sw_u32 warp, sw_
 SW_FUNCTION sw_thread_mapping sw_mapping_home(const sw_launch *launch, sw_u32 block, sw_u32 warp, sw_u32 lane)
 {
     sw_thread_mapping mapping = { 0, block, warp, lane };
-    if (launch->chain)
+    if (sw_settings(launch)->chain)
         return mapping;
-    sw_u32 cluster = block / launch->cluster_size;
-    sw_u32 period = launch->banded ? launch->teams : launch->clusters;
+    sw_u32 cluster = block / sw_settings(launch)->cluster_size;
+    sw_u32 period = sw_settings(launch)->banded ? sw_settings(launch)->teams : sw_settings(launch)->clusters;
     sw_u32 high = cluster / period, low = cluster % period;
-    sw_u32 key = sw_position_key(launch->banded ? high : low, block % launch->cluster_size,
-                                 warp % launch->role_warps, lane >> launch->lane_bits);
-    mapping.team = launch->banded ? low : high;
-    mapping.slot = warp / launch->role_warps;
-    mapping.lane = lane & ((1U << launch->lane_bits) - 1);
+    sw_u32 key =
+        sw_position_key(sw_settings(launch)->banded ? high : low, block % sw_settings(launch)->cluster_size,
+                        warp % sw_settings(launch)->role_warps, lane >> sw_settings(launch)->lane_bits);
+    mapping.team = sw_settings(launch)->banded ? low : high;
+    mapping.slot = warp / sw_settings(launch)->role_warps;
+    mapping.lane = lane & ((1U << sw_settings(launch)->lane_bits) - 1);
     mapping.role = SW_NO_ROLE;
-    SW_ROLLED
-    for (sw_u32 role = 0; role < launch->role_count; role++)
-        if (launch->roles[role].position == key)
+    SW_BY_SETTINGS
+    for (sw_u32 role = 0; role < SW_ROLES(launch); role++)
+        if (sw_settings(launch)->roles[role].position == key)
             mapping.role = role;
     return mapping;
 }
@@ -147,14 +175,19 @@ SW_FUNCTION sw_thread_mapping sw_mapping_home(const sw_launch *launch, sw_u32 bl
  * is another, or SW_NO_ROLE, if that cluster has no such thread. */
 SW_FUNCTION sw_thread_mapping sw_mapping_of_role(const sw_launch *launch, sw_u32 block, sw_u32 role)
 {
-    sw_u32 position = launch->roles[role].position, rank = (position >> 16 & 0xff) % launch->cluster_size;
-    return sw_mapping_home(launch, block - block % launch->cluster_size + rank, position >> 8 & 0xff,
-                           (position & 0xff) << launch->lane_bits);
+    sw_u32 position = sw_settings(launch)->roles[role].position,
+           rank = (position >> 16 & 0xff) % sw_settings(launch)->cluster_size;
+    return sw_mapping_home(launch, block - block % sw_settings(launch)->cluster_size + rank,
+                           position >> 8 & 0xff, (position & 0xff) << sw_settings(launch)->lane_bits);
 }
 
 SW_FUNCTION sw_u32 sw_mapping_steps(const sw_launch *launch)
 {
+#ifdef SW_TEST_SETTINGS
+    return SW_TEST_STEPS;
+#else
     return launch->chain ? launch->role_count : 1;
+#endif
 }
 
 SW_FUNCTION sw_u32 sw_wrap_sum(sw_u32 a, sw_u32 b, sw_u32 limit)
@@ -164,38 +197,42 @@ SW_FUNCTION sw_u32 sw_wrap_sum(sw_u32 a, sw_u32 b, sw_u32 limit)
 
 SW_FUNCTION sw_thread_mapping sw_mapping_at(const sw_launch *launch, sw_thread_mapping home, sw_u32 step)
 {
-    if (launch->chain)
-        home.role = launch->order[step];
-    home.team = sw_wrap_sum(home.team, launch->roles[home.role].team_shift, launch->teams);
-    home.slot = sw_wrap_sum(home.slot, launch->roles[home.role].slot_shift, launch->slots);
+    if (sw_settings(launch)->chain)
+        home.role = sw_settings(launch)->order[step];
+    home.team =
+        sw_wrap_sum(home.team, sw_settings(launch)->roles[home.role].team_shift, sw_settings(launch)->teams);
+    home.slot =
+        sw_wrap_sum(home.slot, sw_settings(launch)->roles[home.role].slot_shift, sw_settings(launch)->slots);
     return home;
 }
 
 SW_FUNCTION sw_u32 sw_mapping_unit(const sw_launch *launch, sw_thread_mapping mapping, sw_u32 round)
 {
-    return (round * launch->teams + mapping.team) * launch->slots + mapping.slot;
+    return (round * sw_settings(launch)->teams + mapping.team) * sw_settings(launch)->slots + mapping.slot;
 }
 
 SW_FUNCTION sw_u32 sw_mapping_instance(const sw_launch *launch, sw_thread_mapping mapping, sw_u32 round)
 {
-    return sw_mapping_unit(launch, mapping, round) << launch->lane_bits | mapping.lane;
+    return sw_mapping_unit(launch, mapping, round) << sw_settings(launch)->lane_bits | mapping.lane;
 }
 
 /* The instance's number among those of its team: its index in shared memory. */
 SW_FUNCTION sw_u32 sw_mapping_local(const sw_launch *launch, sw_thread_mapping mapping, sw_u32 round)
 {
-    return (round * launch->slots + mapping.slot) << launch->lane_bits | mapping.lane;
+    return (round * sw_settings(launch)->slots + mapping.slot) << sw_settings(launch)->lane_bits |
+           mapping.lane;
 }
 
 /* Which warp of a launch an instance belongs to, for counting sightings. */
 SW_FUNCTION sw_u32 sw_instance_warp(const sw_launch *launch, sw_u32 instance)
 {
-    return (instance >> launch->lane_bits) % (launch->teams * launch->slots);
+    return (instance >> sw_settings(launch)->lane_bits) %
+           (sw_settings(launch)->teams * sw_settings(launch)->slots);
 }
 
 SW_FUNCTION sw_u64 sw_report_address(const sw_launch *launch, sw_u32 column, sw_u32 bytes, sw_u32 instance)
 {
-    return launch->reports + (sw_u64)column * launch->report_pitch + (sw_u64)instance * bytes;
+    return launch->reports + (sw_u64)column * sw_settings(launch)->report_pitch + (sw_u64)instance * bytes;
 }
 
 SW_FUNCTION sw_u64 sw_column_address(const sw_launch *launch, sw_u32 column, sw_u32 instance)

@@ -145,7 +145,7 @@ void sw_cache_prune(const char *subfolder, size_t written)
     static atomic_size_t so_far;
     const char *text = getenv("SCOPEWISE_CACHE_MB");
     double megabytes = text ? strtod(text, NULL) : 0;
-    uint64_t limit = (uint64_t)(1e6 * (megabytes >= 1e-3 ? fmin(megabytes, 1e9) : USUAL_MEGABYTES));
+    uint64_t limit = (uint64_t)(1e6 * (megabytes >= 1e-3 ? fmin(megabytes, 1e9) : (double)USUAL_MEGABYTES));
     size_t before = atomic_fetch_add(&so_far, written);
     sw_text path = { 0 };
     if ((!before || before / (limit / 8) != (before + written) / (limit / 8)) &&

@@ -11,7 +11,7 @@
 
 static inline bool sw_address_equal(sw_address a, sw_address b)
 {
-    return a.base == b.base && a.index == b.index && a.offset == b.offset && a.size == b.size;
+    return a.index == b.index && a.offset == b.offset && a.size == b.size;
 }
 
 static inline bool sw_instruction_equal(const sw_instruction *a, const sw_instruction *b)
@@ -41,14 +41,24 @@ static inline bool sw_thread_equal(const sw_thread *a, const sw_thread *b)
     return same;
 }
 
-static inline bool sw_location_equal(const sw_location *a, const sw_location *b)
+static inline const char *sw_location_name(const sw_test *test, int index)
 {
-    return strcmp(a->name, b->name) == 0 && a->initial == b->initial && a->width == b->width &&
-           a->place == b->place && a->owner == b->owner && a->alias_of == b->alias_of &&
-           a->proxy == b->proxy && a->after == b->after && a->length == b->length && a->object == b->object;
+    return index == SW_NONE ? "" : test->locations[index].name;
 }
 
-/* The hash stands for the elements of vectors, grids, streams, events, the columns and the question. */
+/* By name, since a location that is not declared is numbered after those that are. */
+static inline bool sw_has_location(const sw_test *test, const sw_test *of, const sw_location *a)
+{
+    for (const sw_location *b = test->locations; b < test->locations + test->location_count; b++)
+        if (strcmp(a->name, b->name) == 0)
+            return (a->initial == b->initial || a->object == SW_OBJECT_TENSORMAP) && a->width == b->width && a->place == b->place &&
+                   a->owner == b->owner && a->proxy == b->proxy && a->length == b->length && a->object == b->object &&
+                   strcmp(sw_location_name(of, a->alias_of), sw_location_name(test, b->alias_of)) == 0 &&
+                   strcmp(sw_location_name(of, a->after), sw_location_name(test, b->after)) == 0;
+    return false;
+}
+
+/* The hash stands for what each address names, the elements of vectors, grids, streams, events, the columns and the question. */
 static inline bool sw_test_equal(const sw_test *a, const sw_test *b)
 {
     sw_hash first = sw_test_hash(a), second = sw_test_hash(b);
@@ -58,7 +68,7 @@ static inline bool sw_test_equal(const sw_test *a, const sw_test *b)
     for (int t = 0; same && t < a->thread_count; t++)
         same = sw_thread_equal(&a->threads[t], &b->threads[t]);
     for (int i = 0; same && i < a->location_count; i++)
-        same = sw_location_equal(&a->locations[i], &b->locations[i]);
+        same = sw_has_location(b, a, &a->locations[i]);
     return same;
 }
 

@@ -22,12 +22,22 @@ writes legacy litmus/lock/lock-across-global-sys-relacq.litmus atomicCAS_system 
 writes legacy litmus/mp/mp-within-global-cta-relacq.litmus '__threadfence_block();' '(sw_i32)*(volatile sw_u32 *)data_0'
 writes legacy $mp-cta-relacq.litmus '(sw_i32)*data_0' '*(volatile sw_u32 *)data_0 = 1'
 
+writes ptx $mp-gpu-relacq.litmus '"st.release.gpu.global.b32 [%0], %1;"' '"ld.acquire.gpu.global.b32 %0, [%1];"'
+writes ptx litmus/lock/lock-across-global-sys-relacq.litmus atom.acquire.sys.global.cas.b32 sw_may_go_on
+writes ptx litmus/protocols/remote-arrive-broken.litmus 'mbarrier.arrive.release.cta.shared::cluster.b64 _, [%0];'
+writes ptx litmus/protocols/cluster-arrive-broken.litmus barrier.cluster.arrive.relaxed\;
+writes ptx litmus/protocols/barrier-count-fixed.litmus '"bar.sync %0, %1;"'
+writes libcu++ litmus/width/width-tear-b128-across-global.litmus 'cuda::atomic_ref<sw_u128, '
+writes libcu++ litmus/semaphore/semaphore-within-local-cta-relacq.litmus 'SW_TEST_LOCAL_ATOMICS 1'
+
 lacks_way() {
     sw 77 emit "${@:2}"
     has err "$1"
 }
 lacks_way 'no cluster scope' --via libcu++ litmus/mp/mp-cluster-global-cluster-relacq.litmus
 lacks_way 'local memory' --via legacy litmus/semaphore/semaphore-within-local-cta-relacq.litmus
+lacks_way 'local memory' --via ptx litmus/semaphore/semaphore-within-local-cta-relacq.litmus
+lacks_way 'no vectors' --via libcu++ litmus/protocols/vector-flag-broken.litmus
 lacks_way 'async proxy' --via libcu++ litmus/async/async-mbarrier-wait.litmus
 lacks_way '128-bit' --via legacy litmus/width/width-tear-b128-across-global.litmus
 lacks_way 'needs the cuda back end' --via libcu++ --backend hip $mp-gpu-relacq.litmus

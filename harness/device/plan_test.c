@@ -23,6 +23,14 @@ static const char *const sources[] = {
     "PTX f\n{x=0;y=0;}\nP0@cta 0,gpu 0|P1@cta 0,gpu 0;\nbar.cta.sync 1|bar.cta.sync 1;\nbar.cta.sync "
     "4|bar.cta.sync 4;\n"
     "st x,1|ld r0,x;\nexists (P1:r0==1)",
+    "PTX g\n{a[37]=3;t[1500]=1;t @ shared;m[3] @ mbarrier 1;g=0;}\nP0@cta 0,cluster 0,gpu 0|P1@cta 1,cluster "
+    "0,gpu 0;\n"
+    "cp.async.bulk.multicast::cluster [t],[a+16],32,[m+8],3|cp.async.bulk g,[t],48;\nexists (a[36]==1)",
+    "PTX h\n{x=0;s[2]=0;s @ shared;}\nP0@warp 0,cta 0,gpu 0|P1@warp 0,cta 0,gpu 0|P2@cta 1,gpu 0|P3@warp "
+    "1,cta 0,gpu 0;\n"
+    "barrier.sync 0|barrier.sync 0|st [s+4],1|exit;\nexists (x==1)",
+    "PTX i\n{x[40]=1;y=2;}\nP0@cta 0,gpu 0|P1@cta 1,gpu 0;\ncold r0,[x+8]|tld r0,y;\nexists (x[39]==1 /\\ "
+    "y==2)",
 };
 
 static const sw_device_info card = {
@@ -60,6 +68,40 @@ static void walk(const sw_plan *plan)
     }
 }
 
+/* Instances in shared memory lie apart, and only the copies that a multicast writes share a place. */
+static void check_shared(const sw_layout *layout, const sw_plan *plan)
+{
+    const sw_launch *launch = &plan->launch;
+    uint64_t end = 0;
+    for (uint32_t c = 0; c < layout->cell_count; c++) {
+        const sw_cell *cell = &layout->cells[c];
+        if (cell->space != SW_CELL_SHARED)
+            continue;
+        const sw_strided_array *array = &launch->cells[c];
+        EXPECT(array->step >= cell->offset + cell->extent &&
+               array->base == launch->cells[cell->leader].base + cell->offset);
+        if (cell->leader != c)
+            continue;
+        EXPECT(array->base >= end && array->base % 128 == 0);
+        end = sw_strided_address(array, launch->slots * launch->rounds << launch->lane_bits);
+    }
+    EXPECT(end <= plan->grid.shared_bytes);
+}
+
+/* The thread that outlasts a block's roles finds each role of its cluster, and no other. */
+static void check_gated(const sw_layout *layout, const sw_plan *plan)
+{
+    const sw_launch *launch = &plan->launch;
+    EXPECT(launch->slots == 1 && launch->rounds == 1 && launch->lane_bits == 0);
+    EXPECT(plan->grid.blocks == launch->blocks && plan->grid.threads == 32 * (launch->warps + 1));
+    for (uint32_t block = 0; block < launch->blocks; block++) {
+        uint32_t cluster = block / launch->cluster_size;
+        cluster = launch->banded ? cluster / launch->teams : cluster % launch->clusters;
+        for (uint32_t r = 0; r < layout->role_count; r++)
+            EXPECT((sw_mapping_of_role(launch, block, r).role == r) == (layout->roles[r].cluster == cluster));
+    }
+}
+
 static void check_settings(const sw_layout *layout, sw_stress *stress, const sw_pools *pools, sw_plan *plan)
 {
     sw_diag diag = { 0 };
@@ -74,6 +116,12 @@ static void check_settings(const sw_layout *layout, sw_stress *stress, const sw_
     sw_plan_make(layout, stress, &card, pools, true, plan);
     EXPECT(plan->grid.threads <= 1024 && plan->grid.blocks % plan->grid.cluster == 0);
     EXPECT(plan->grid.shared_bytes <= SW_PLAN_SHARED_BYTES && plan->launch.slots * layout->barrier_ids <= 15);
+    static _Alignas(128) char constants[SW_CONSTANT_BYTES];
+    sw_launch_bind(&plan->launch, (uintptr_t)constants);
+    EXPECT(plan->constant_bytes <= sizeof constants);
+    check_shared(layout, plan);
+    if (layout->is_gated)
+        check_gated(layout, plan);
     sw_self_check_overlap(layout, plan, pools, &diag);
     sw_launch_reset(&plan->launch);
     sw_self_check_reset(&plan->launch, &diag);

@@ -1,3 +1,3 @@
-foreach(module base ir syntax model advice suite codegen toolchain stress device campaign audit cost cli)
+foreach(module base ir syntax model advice suite codegen toolchain stress device campaign ptx audit cost vet cli)
     add_subdirectory(${module})
 endforeach()

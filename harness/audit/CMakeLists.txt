@@ -1,4 +1,4 @@
-sw_add_module(audit USES device suite reports)
+sw_add_module(audit USES device ptx suite reports)
 
 # All but one need real compilers and disassemblers, and skip without them.
 get_property(tests DIRECTORY PROPERTY TESTS)

@@ -1,129 +1,96 @@
 /* PTX. Inline assembly takes whole addresses, so the constant part of each is followed through registers. */
 #include "audit/read.h"
 
-#include <ctype.h>
-#include <stdlib.h>
+#include "ptx/module.h"
+
 #include <string.h>
 
-#define SPACE " \t\r\n"
-#define NAME_ENDS SPACE ",+]():;"
-
 /* A register that holds some address plus a constant. Any other register counts as an address plus 0. */
-typedef struct displaced {
-    const char *name;
-    long offset;
-    struct displaced *next;
+typedef struct {
+    bool is_known;
+    uint64_t offset;
 } displaced;
 
-typedef struct {
-    sw_reader *reader;
-    displaced *registers;
-} parser;
-
-static displaced *find_register(const parser *p, const char *name)
+static bool is_one_of(const sw_ptx_instruction *instruction, const char *const *names)
 {
-    size_t length = strcspn(name, NAME_ENDS);
-    displaced *known = p->registers;
-    while (known && (strncmp(known->name, name, length) != 0 || known->name[length]))
-        known = known->next;
-    return known;
-}
-
-static long offset_in(const parser *p, const char *name)
-{
-    const displaced *known = find_register(p, name);
-    return known ? known->offset : 0;
-}
-
-static const char *next_operand(const char *operand)
-{
-    operand += strcspn(operand, ",");
-    return operand + strspn(operand, "," SPACE);
-}
-
-static bool is_one_of(const char *mnemonic, const char *const *names)
-{
-    size_t length = strcspn(mnemonic, ".");
-    while (*names && (strncmp(mnemonic, *names, length) != 0 || (*names)[length]))
+    while (*names && !sw_ptx_is(instruction, *names))
         names++;
     return *names;
 }
 
-static void follow_address(parser *p, const char *mnemonic, const char *result)
+static uint64_t offset_in(const displaced *registers, const sw_ptx_operand *operand)
 {
-    const char *first = next_operand(result), *second = next_operand(first);
-    long offset = 0;
-    if (is_one_of(mnemonic, (const char *[]){ "mov", "cvta", "cvt", "mapa", NULL }))
-        offset = offset_in(p, first);
-    else if (is_one_of(mnemonic, (const char *[]){ "add", NULL }) &&
-             (isdigit((unsigned char)*second) || *second == '-'))
-        offset = (long)((unsigned long)offset_in(p, first) + strtoul(second, NULL, 0));
-    displaced *known = find_register(p, result);
-    if (known) {
+    return operand->kind == SW_PTX_REGISTER ? registers[operand->index].offset : 0;
+}
+
+static void follow_address(displaced *registers, const sw_ptx_instruction *instruction)
+{
+    const sw_ptx_operand *operands = instruction->operands;
+    uint64_t offset = 0;
+    if (instruction->operand_count > 1 &&
+        is_one_of(instruction, (const char *[]){ "mov", "cvta", "cvt", "mapa", NULL }))
+        offset = offset_in(registers, &operands[1]);
+    else if (instruction->operand_count > 2 && sw_ptx_is(instruction, "add") &&
+             operands[2].kind == SW_PTX_INTEGER)
+        offset = offset_in(registers, &operands[1]) + operands[2].value;
+    displaced *known = &registers[operands[0].index];
+    if (known->is_known)
         known->offset = known->offset == offset ? offset : 0; /* it depends on the path */
-    } else if (offset) {
-        displaced made = { sw_reader_keep(p->reader, result, strcspn(result, NAME_ENDS)), offset,
-                           p->registers };
-        known = sw_arena_copy(p->reader->arena, &made, 1, sizeof made);
-        p->reader->failed |= !known;
-        p->registers = known ? known : p->registers;
-    }
+    else
+        *known = (displaced){ offset != 0, offset };
 }
 
-static void read_instruction(parser *p, const char *at)
+/* Each piece of inline assembly may use the same name for a label, so a label is known by where it stands. */
+static const char *label_name(sw_reader *reader, uint32_t index)
 {
-    sw_insn insn = { 0 };
-    const char *operands = sw_reader_mnemonic(p->reader, at, &insn), *address = strchr(operands, '[');
-    if (address) {
-        address += 1 + strspn(address + 1, SPACE);
-        const char *after = address + strcspn(address, "+]");
-        insn.offset =
-            (long)((unsigned long)offset_in(p, address) + (*after == '+' ? strtoul(after + 1, NULL, 0) : 0));
-    }
-    if (is_one_of(insn.text, (const char *[]){ "bra", NULL }))
-        insn.target = sw_reader_keep(p->reader, operands, strcspn(operands, SPACE));
-    else if (*operands == '%')
-        follow_address(p, insn.text, operands);
-    insn.stops = !insn.guard && is_one_of(insn.text, (const char *[]){ "bra", "ret", "exit", "trap", NULL });
-    sw_reader_add(p->reader, insn);
+    char name[16];
+    return sw_reader_keep(reader, name, (size_t)snprintf(name, sizeof name, "%u", index));
 }
 
-/* What stands before a semicolon: braces, labels, a function's heading, then one instruction or directive. */
-static void read_statement(parser *p, const char *at)
+static void read_instruction(sw_reader *reader, displaced *registers, const sw_ptx_instruction *instruction)
 {
-    for (;;) {
-        at += strspn(at, "{}" SPACE);
-        size_t length = strcspn(at, NAME_ENDS);
-        const char *entry = *at == '.' ? strstr(at, ".entry ") : NULL;
-        if (entry) {
-            entry += strlen(".entry ");
-            sw_reader_begin(p->reader, entry, strcspn(entry, NAME_ENDS));
-            p->registers = NULL;
-            at = entry + strcspn(entry, "{");
-        } else if (*at == '.' && strstr(at, ".func")) {
-            sw_reader_begin(p->reader, "", 0);
-            return;
-        } else if (strncmp(at, ".loc", 4) == 0 && isspace((unsigned char)at[4])) { /* has no semicolon */
-            at += strcspn(at, "\n");
-        } else if (length && at[length] == ':' && at[length + 1] != ':') {
-            sw_reader_label(p->reader, at, length);
-            at += length + 1;
-        } else {
-            break;
+    const sw_ptx_operand *first = instruction->operand_count ? instruction->operands : NULL,
+                         *guard = instruction->guard;
+    sw_insn insn = { .text = instruction->mnemonic };
+    if (guard) {
+        insn.guard = sw_arena_format(reader->arena, "@%s%s", guard->is_negated ? "!" : "", guard->name);
+        reader->failed |= !insn.guard;
+    }
+    for (uint32_t i = instruction->operand_count; i-- > 0;) {
+        const sw_ptx_operand *address = instruction->operands[i].items;
+        if (instruction->operands[i].kind == SW_PTX_ADDRESS)
+            insn.offset = (long)(offset_in(registers, address) + address->value);
+    }
+    if (first && sw_ptx_is(instruction, "bra"))
+        insn.target = first->kind == SW_PTX_LABEL ? label_name(reader, first->index) : "";
+    else if (first && first->kind == SW_PTX_REGISTER)
+        follow_address(registers, instruction);
+    insn.stops = !guard && is_one_of(instruction, (const char *[]){ "bra", "ret", "exit", "trap", NULL });
+    sw_reader_add(reader, insn);
+}
+
+static void read_kernel(sw_reader *reader, const sw_ptx_function *kernel)
+{
+    displaced *registers = sw_arena_alloc(reader->arena, kernel->register_count, sizeof *registers);
+    reader->failed |= !registers;
+    sw_reader_begin(reader, kernel->name, strlen(kernel->name));
+    for (uint32_t i = 0, label = 0; registers && i <= kernel->code_count; i++) {
+        for (; label < kernel->label_count && kernel->labels[label].index == i; label++) {
+            const char *name = label_name(reader, i);
+            sw_reader_label(reader, name, strlen(name));
         }
+        if (i < kernel->code_count)
+            read_instruction(reader, registers, &kernel->code[i]);
     }
-    if (*at && *at != '.')
-        read_instruction(p, at);
 }
 
+/* Text that is not PTX has no kernel, which the audit reports for each one that it looks for. */
 void sw_read_ptx(sw_reader *reader, char *text)
 {
-    parser p = { reader, NULL };
-    for (char *comment = strstr(text, "//"); comment; comment = strstr(comment, "//")) {
-        size_t length = strcspn(comment, "\n");
-        memset(comment, ' ', length);
-        comment += length;
-    }
-    for (char *statement; (statement = strsep(&text, ";"));)
-        read_statement(&p, statement);
+    sw_ptx_module module;
+    sw_diag diag;
+    reader->failed |= sw_ptx_read(reader->arena, "", text, strlen(text), &module, &diag) == SW_ERR_NOMEM;
+    for (uint32_t i = 0; i < module.function_count; i++)
+        if (module.functions[i]->is_kernel)
+            read_kernel(reader, module.functions[i]);
 }

@@ -1,4 +1,4 @@
-sw_add_module(cli USES advice audit campaign cost reports suite)
+sw_add_module(cli USES advice audit campaign cost reports suite vet)
 
 # Each cmd_NAME.c is a command.
 file(GLOB files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" cmd_*.c)

@@ -57,6 +57,10 @@ static sw_status take_option(const char *word, int code, sw_args *args, sw_diag 
         return sw_fail(diag, SW_ERR_INPUT, "unknown option '%.*s'; see 'scopewise %s --help'", (int)length,
                        word, args->command->name);
     const sw_option *option = &args->command->options[row];
+    if (args->given_count++ < SW_MAX_GIVEN) {
+        args->given[args->given_count - 1].name = option->name;
+        args->given[args->given_count - 1].value = option->value ? optarg : "";
+    }
     if (!option->value) {
         args->values[row] = "";
         return code == BAD_OPTION ? sw_fail(diag, SW_ERR_INPUT, "--%s takes no value", option->name) : SW_OK;
@@ -91,6 +95,7 @@ sw_status sw_args_parse(const sw_command *command, int argc, char **argv, sw_arg
             SW_TRY(take_option(argv[at], code, args, diag));
         }
     }
+    args->operands_before_dashes = args->operand_count;
     while (optind < argc) /* after "--" */
         operands[args->operand_count++] = argv[optind++];
     if (args->operand_count > command->max_operands)

@@ -21,14 +21,21 @@ typedef struct {
     const char *help;
 } sw_option;
 
-enum { SW_MAX_OPTIONS = 32 };
+enum { SW_MAX_OPTIONS = 32, SW_MAX_GIVEN = 512 };
 
 /* A parsed command line. If an option is given twice, the last counts. */
 typedef struct {
     const struct sw_command *command;
     const char *values[SW_MAX_OPTIONS];
     const char *const *operands;
-    size_t operand_count;
+    size_t operand_count, operands_before_dashes; /* the rest followed "--" */
+
+    /* Every option, in order, for a command where one may be repeated. Those past the limit are only counted.
+     */
+    struct {
+        const char *name, *value;
+    } given[SW_MAX_GIVEN];
+    size_t given_count;
 } sw_args;
 
 /* What an output may do to the files that the operands name: see cli/output_guard.h. */

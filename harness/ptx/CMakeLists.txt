@@ -1,0 +1,1 @@
+sw_add_module(ptx USES base)

@@ -1,0 +1,294 @@
+#include "vet/fixes/edit.h"
+
+#include "vet/order/ordering.h"
+
+enum { LINES_TRIED = 4, WAITS_TRIED = 3, COUNTS_TRIED = 8 };
+
+typedef struct {
+    const sw_vet_launch *launch;
+    const sw_vet_finding *finding;
+    const sw_party *parties;
+    sw_fix *fixes;
+    uint32_t count;
+    sw_fix links; /* what the chain lacks, which is part of any fix that relies on it */
+} proposer;
+
+static sw_line_edit edit_at(const proposer *p, sw_change_kind kind, uint32_t step, uint32_t caller)
+{
+    const sw_decoded_step *at = sw_step_at(p->launch, step);
+    return (sw_line_edit){ kind,      SW_ADD_FENCE, step, caller, sw_origin_at(p->launch, step, caller).inner,
+                           at->order, at->scope,    0 };
+}
+
+static sw_line_edit edit_of(const proposer *p, sw_change_kind kind, int party)
+{
+    return edit_at(p, kind, p->parties[party].step, p->parties[party].caller);
+}
+
+static sw_line_edit adding(sw_line_edit edit, sw_addition addition)
+{
+    edit.addition = addition;
+    return edit;
+}
+
+/* Two changes to one step, such as a lock's acquire and release, are one change. */
+static void extend(sw_fix *fix, sw_line_edit edit)
+{
+    for (sw_line_edit *other = fix->edits; other < fix->edits + fix->count; other++) {
+        bool both_change =
+            other->kind <= SW_CHANGE_SCOPE && edit.kind <= SW_CHANGE_SCOPE && other->step == edit.step;
+        if (!sw_line_equals(other->line, edit.line) ||
+            (!both_change && (other->kind != edit.kind || other->order != edit.order)))
+            continue;
+        if (edit.kind == SW_CHANGE_ORDER)
+            other->order =
+                other->kind == SW_CHANGE_ORDER && other->order != edit.order ? SW_ORDER_ACQ_REL : edit.order;
+        other->kind = edit.kind < other->kind ? edit.kind : other->kind;
+        other->scope = edit.scope > other->scope ? edit.scope : other->scope;
+        return;
+    }
+    if (fix->count < SW_MOST_EDITS)
+        fix->edits[fix->count++] = edit;
+}
+
+static void propose(proposer *p, sw_fix fix)
+{
+    if (fix.count && p->count < SW_MOST_CANDIDATES)
+        p->fixes[p->count++] = fix;
+}
+
+static void propose_with(proposer *p, sw_fix fix, sw_line_edit edit)
+{
+    extend(&fix, edit);
+    propose(p, fix);
+}
+
+static sw_line_edit mend_link(const proposer *p, sw_missing_link link)
+{
+    sw_line_edit edit = edit_at(p, SW_CHANGE_SCOPE, link.at.step, link.at.caller);
+    bool releases = link.lack == SW_LACKS_RELEASE;
+    if (link.lack != SW_LACKS_SCOPE && !sw_idiom_has_orders(p->launch, link.at.step, link.at.caller)) {
+        edit.kind = releases ? SW_CHANGE_ADD_BEFORE : SW_CHANGE_ADD_AFTER;
+        edit.scope = link.scope;
+        return edit;
+    }
+    if (link.lack != SW_LACKS_SCOPE) {
+        edit.kind = SW_CHANGE_ORDER;
+        edit.order = edit.order != SW_ORDER_RELAXED ? SW_ORDER_ACQ_REL
+                     : releases                     ? SW_ORDER_RELEASE
+                                                    : SW_ORDER_ACQUIRE;
+    }
+    edit.scope = link.scope > edit.scope || sw_step_at(p->launch, edit.step)->has & SW_MOD_VOLATILE
+                     ? link.scope
+                     : edit.scope;
+    return edit;
+}
+
+static sw_test_scope distance_of(const proposer *p)
+{
+    return sw_agent_distance(&p->launch->setup, p->parties[0].agent,
+                             p->parties[p->finding->fault.party_count - 1].agent);
+}
+
+/* Before either line, or before one of the few that lead up to it, such as its `if`. */
+static void propose_barrier(proposer *p, sw_addition barrier, sw_fix with)
+{
+    uint32_t count = p->finding->fault.party_count;
+    int later = count > 1 && p->finding->origins[1].outer.line > p->finding->origins[0].outer.line;
+    for (uint32_t i = 0; i < count; i++) {
+        const sw_origin *origin = &p->finding->origins[later ^ (int)i],
+                        *other = &p->finding->origins[!(later ^ (int)i) && count > 1];
+        sw_line_edit edit = adding(edit_of(p, SW_CHANGE_ADD_BEFORE_LINE, later ^ (int)i), barrier);
+        sw_line line = origin->outer.line == other->outer.line ? origin->inner : origin->outer;
+        if (i && sw_line_equals(origin->inner, other->inner) && sw_line_equals(origin->outer, other->outer))
+            break;
+        for (uint32_t back = 0; back < LINES_TRIED && back < line.line; back++) {
+            edit.line = (sw_line){ line.file, line.line - back, 0 };
+            propose_with(p, with, edit);
+        }
+    }
+}
+
+static void propose_barriers(proposer *p, sw_fix with)
+{
+    if (p->parties[0].agent / 32 == p->parties[1].agent / 32 && p->finding->fault.party_count > 1)
+        propose_barrier(p, SW_ADD_WARP_BARRIER, with);
+    if (distance_of(p) == SW_SCOPE_CTA)
+        propose_barrier(p, SW_ADD_BLOCK_BARRIER, with);
+    if (distance_of(p) <= SW_SCOPE_CLUSTER && sw_volume(p->launch->setup.geometry.cluster) > 1)
+        propose_barrier(p, SW_ADD_CLUSTER_BARRIER, with);
+}
+
+static sw_addition wait_for(const sw_decoded_step *copy)
+{
+    return copy->unit == SW_UNIT_MATRIX   ? SW_ADD_MATRIX_WAIT
+           : sw_step_is(copy, SW_IS_BULK) ? SW_ADD_BULK_WAIT
+                                          : SW_ADD_COPY_WAIT;
+}
+
+static void propose_waits(proposer *p, const sw_chain *chain)
+{
+    const sw_decoded_step *copy = sw_step_at(p->launch, p->parties[0].step);
+    const sw_trace_event *wait = sw_chain_last_wait(p->launch, chain), *end = &chain->legs[0].end;
+    const sw_ptx_instruction *written = wait ? sw_step_at(p->launch, wait->step)->source : NULL;
+    if (copy->has & SW_MOD_MBARRIER)
+        return;
+    if (written && written->operand_count) {
+        sw_line_edit edit = edit_at(p, SW_CHANGE_WAIT, wait->step, wait->caller);
+        uint32_t pending = (uint32_t)written->operands[0].value + (p->finding->fault.gap == SW_GAP_ONLY_READ);
+        for (uint32_t tried = 1; pending--; tried++) {
+            edit.number = pending = tried < WAITS_TRIED ? pending : 0;
+            propose_with(p, p->links, edit);
+        }
+    }
+    if (chain->is_linked)
+        propose_with(p, p->links,
+                     adding(edit_at(p, SW_CHANGE_ADD_BEFORE, end->step, end->caller), wait_for(copy)));
+}
+
+/* Its writers fence if they can, as the CUDA guide has it; else the thread that starts the copy does. */
+static void propose_proxy_fences(proposer *p, const sw_chain *chain)
+{
+    const sw_trace_event *end = &chain->legs[0].end;
+    if (chain->is_linked && chain->leg_count > 1)
+        propose_with(p, p->links,
+                     adding(edit_at(p, SW_CHANGE_ADD_BEFORE, end->step, end->caller), SW_ADD_PROXY_FENCE));
+    propose_with(p, p->links, adding(edit_of(p, SW_CHANGE_ADD_BEFORE, 1), SW_ADD_PROXY_FENCE));
+}
+
+static void propose_wider_scopes(proposer *p)
+{
+    for (sw_test_scope scope = distance_of(p); scope <= SW_SCOPE_GPU; scope++) {
+        sw_fix fix = { 0 };
+        for (int i = 0; i < 2; i++) {
+            sw_line_edit edit = edit_of(p, SW_CHANGE_SCOPE, i);
+            bool is_narrow = edit.scope < scope;
+            edit.scope = scope;
+            if (is_narrow)
+                extend(&fix, edit);
+        }
+        propose(p, fix);
+    }
+}
+
+/* The two threads of one schedule may be nearer than others that use the same lines. */
+static void propose_links(proposer *p)
+{
+    sw_fix wider = p->links;
+    bool differs = false;
+    for (uint32_t i = 0; i < wider.count; i++) {
+        differs |= wider.edits[i].scope < SW_SCOPE_GPU;
+        wider.edits[i].scope = wider.edits[i].scope < SW_SCOPE_GPU ? SW_SCOPE_GPU : wider.edits[i].scope;
+    }
+    propose(p, p->links);
+    if (differs)
+        propose(p, wider);
+}
+
+/* To make data atomic would only hide the race. So this is for updates, and for the plain end of a flag. */
+static void propose_atomics(proposer *p)
+{
+    sw_fix updates = { 0 };
+    for (int i = 0; i < 2; i++)
+        if (!(p->parties[i].access & (SW_ACCESS_STRONG | SW_ACCESS_ASYNC)))
+            extend(&updates, (sw_line_edit){ .kind = SW_CHANGE_TO_ATOMIC,
+                                             .step = p->parties[i].step,
+                                             .caller = p->parties[i].caller,
+                                             .line = p->finding->origins[i].inner });
+    propose(p, updates);
+}
+
+static void propose_flag(proposer *p)
+{
+    for (int i = 0; i < 2; i++) {
+        unsigned own = p->parties[i].access, other = p->parties[!i].access;
+        const sw_decoded_step *step = sw_step_at(p->launch, p->parties[i].step),
+                              *partner = sw_step_at(p->launch, p->parties[!i].step);
+        bool is_read_back = partner->op == SW_OP_LOAD || partner->op == SW_OP_CAS ||
+                            (partner->op == SW_OP_ATOM && partner->alu == SW_ALU_MOV);
+        sw_line_edit edit = edit_of(p, SW_CHANGE_ORDER, i);
+        edit.order = own == SW_ACCESS_READS ? SW_ORDER_ACQUIRE : SW_ORDER_RELEASE;
+        edit.scope = sw_key_is_shared(p->finding->fault.where) ? distance_of(p) : SW_SCOPE_GPU;
+        if (other & SW_ACCESS_STRONG && sw_step_is(step, SW_IS_ACCESS) &&
+            (own == SW_ACCESS_READS || (own == SW_ACCESS_WRITES && is_read_back)))
+            propose_with(p, (sw_fix){ 0 }, edit);
+    }
+}
+
+static void propose_for_race(proposer *p, const sw_chain *chain)
+{
+    sw_missing_link links[SW_MOST_EDITS];
+    sw_fix besides = { 0 };
+    for (uint32_t i = 0, count = sw_chain_missing_links(p->launch, chain, links); i < count; i++)
+        extend(&p->links, mend_link(p, links[i]));
+    if (p->parties[0].access & p->parties[1].access & SW_ACCESS_STRONG)
+        propose_wider_scopes(p);
+    propose_links(p);
+    if (p->parties[0].access & SW_ACCESS_ASYNC)
+        propose_waits(p, chain);
+    else if (p->parties[1].access & SW_ACCESS_ASYNC_PROXY)
+        propose_proxy_fences(p, chain);
+    if (p->finding->fault.gap != SW_GAP_ORDER)
+        return;
+    propose_atomics(p);
+    propose_barriers(p, besides);
+    if (p->parties[1].access & SW_ACCESS_ASYNC_PROXY) {
+        extend(&besides, adding(edit_of(p, SW_CHANGE_ADD_BEFORE, 1), SW_ADD_PROXY_FENCE));
+        propose_barriers(p, besides);
+    }
+    propose_flag(p);
+}
+
+static void propose_counts(proposer *p)
+{
+    for (uint32_t i = 0; i < p->finding->fault.party_count; i++) {
+        const sw_decoded_step *step = sw_step_at(p->launch, p->parties[i].step);
+        if (!sw_step_is_op(step, SW_OP_BAR_SYNC) || step->source->operand_count != 2 ||
+            step->source->operands[1].kind != SW_PTX_INTEGER)
+            continue;
+        sw_line_edit edit = edit_of(p, SW_CHANGE_COUNT, (int)i);
+        edit.number = (uint32_t)step->source->operands[1].value;
+        for (int tried = 0; tried < COUNTS_TRIED && edit.number > SW_WARP_LANES; tried++) {
+            edit.number -= SW_WARP_LANES;
+            propose_with(p, (sw_fix){ 0 }, edit);
+        }
+        return;
+    }
+}
+
+uint32_t sw_fix_candidates(const sw_vet_launch *launch, const sw_vet_finding *finding, const sw_chain *chain,
+                           sw_fix out[SW_MOST_CANDIDATES])
+{
+    proposer p = { .launch = launch, .finding = finding, .parties = finding->fault.parties, .fixes = out };
+    const sw_fix none = { 0 };
+    switch (finding->fault.kind) {
+    case SW_FAULT_RACE:
+        propose_for_race(&p, chain);
+        break;
+    case SW_FAULT_HANG:
+        propose_counts(&p);
+        break;
+    case SW_FAULT_NON_COHERENT:
+        propose_with(&p, none,
+                     edit_of(&p, SW_CHANGE_COHERENT, !(p.parties[0].access & SW_ACCESS_NON_COHERENT)));
+        break;
+    case SW_FAULT_UNINITIALISED:
+        propose_barriers(&p, none);
+        break;
+    case SW_FAULT_NOT_STARTED:
+        propose_barrier(&p, SW_ADD_CLUSTER_BARRIER, none);
+        break;
+    case SW_FAULT_COPY_OUTLIVES:
+        propose_with(&p, none, adding(edit_of(&p, SW_CHANGE_ADD_AT_END, 0), SW_ADD_BULK_WAIT));
+        /* fall through */
+    case SW_FAULT_ENDED:
+        propose_with(&p, none, adding(edit_of(&p, SW_CHANGE_ADD_AT_END, 0), SW_ADD_CLUSTER_BARRIER));
+        break;
+    case SW_FAULT_SAME_VALUE:
+    case SW_FAULT_BOUNDS:
+    case SW_FAULT_BARRIER:
+    case SW_FAULT_TRAP:
+        break;
+    }
+    return p.count;
+}

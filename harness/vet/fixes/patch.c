@@ -1,0 +1,284 @@
+/* A fix, made in the text of the PTX. An edit of a line changes every copy that unrolling and inlining made.
+ */
+#include "vet/fixes/edit.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+const char *sw_addition_ptx(const sw_line_edit *edit)
+{
+    static const char *const fences[] = { "fence.acq_rel.cta", "fence.acq_rel.cluster", "fence.acq_rel.gpu",
+                                          "fence.acq_rel.sys" };
+    static const char *const others[] = {
+        [SW_ADD_PROXY_FENCE] = "fence.proxy.async",
+        [SW_ADD_WARP_BARRIER] = "bar.warp.sync 0xffffffff",
+        [SW_ADD_BLOCK_BARRIER] = "bar.sync 0",
+        [SW_ADD_CLUSTER_BARRIER] = "barrier.cluster.arrive; barrier.cluster.wait",
+        [SW_ADD_COPY_WAIT] = "cp.async.wait_all",
+        [SW_ADD_BULK_WAIT] = "cp.async.bulk.commit_group; cp.async.bulk.wait_group 0",
+        [SW_ADD_MATRIX_WAIT] = "wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0",
+    };
+    return edit->addition == SW_ADD_FENCE ? fences[edit->scope] : others[edit->addition];
+}
+
+/* Append the mnemonic without the qualifiers of `dropped`, each of which is between dots. */
+static void put_without(const char *mnemonic, const char *dropped, sw_text *out)
+{
+    for (size_t length; *mnemonic; mnemonic += length) {
+        char word[64];
+        length = 1 + strcspn(mnemonic + 1, ".");
+        snprintf(word, sizeof word, "%.*s.", (int)length, mnemonic);
+        if (*word != '.' || !strstr(dropped, word))
+            sw_text_append(out, mnemonic, length);
+    }
+}
+
+void sw_edit_mnemonic(const sw_line_edit *edit, const sw_decoded_step *step, sw_text *out)
+{
+    const char *mnemonic = step->source->mnemonic;
+    if (edit->kind > SW_CHANGE_SCOPE) {
+        put_without(mnemonic,
+                    edit->kind == SW_CHANGE_COHERENT ? ".nc."
+                    : edit->kind == SW_CHANGE_WAIT   ? ".read."
+                                                     : "",
+                    out);
+        return;
+    }
+    size_t head = strncmp(mnemonic, "mbarrier.", 9) == 0 || strncmp(mnemonic, "barrier.", 8) == 0
+                      ? strlen(sw_ops[step->op].spellings[0].name)
+                      : strcspn(mnemonic, ".");
+    for (const char *const *part = (const char *const[]){ ".expect_tx", ".parity", ".noComplete", NULL };
+         *part; part++)
+        head += strncmp(mnemonic + head, *part, strlen(*part)) == 0 ? strlen(*part) : 0;
+    sw_text_format(out, "%.*s.%s", step->op == SW_OP_FENCE ? 5 : (int)head,
+                   step->op == SW_OP_FENCE ? "fence" : mnemonic, sw_test_order_name(edit->order));
+    if (!sw_op_is_barrier(step->op))
+        sw_text_format(out, ".%s", sw_test_scope_name(edit->scope));
+    put_without(
+        mnemonic + head,
+        ".weak.volatile.relaxed.acquire.release.acq_rel.sc.cta.cluster.gpu.gl.sys.nc.ca.cg.cs.cv.lu.wb.wt.",
+        out);
+}
+
+typedef struct {
+    const sw_vet_launch *launch;
+    const sw_decoded_step *steps, *end;
+    sw_text *out;
+    size_t copied; /* bytes of the PTX */
+} patcher;
+
+static void copy_until(patcher *p, size_t offset)
+{
+    if (offset > p->copied)
+        sw_text_append(p->out, p->launch->source->ptx + p->copied, offset - p->copied);
+    p->copied = offset > p->copied ? offset : p->copied;
+}
+
+/* In a build with no inlining, a line's step is in a library's function, and the line has only the call. */
+static bool is_on_line(const patcher *p, const sw_decoded_step *step, const sw_line_edit *edit)
+{
+    const sw_decoded_step *own = &p->steps[edit->step];
+    bool is_by_call = !p->launch->setup.is_users[edit->step] && p->launch->setup.is_users[edit->caller];
+    if (is_by_call && edit->kind >= SW_CHANGE_ADD_BEFORE)
+        return step == &p->steps[edit->caller];
+    return step == own || (step->weight && strcmp(step->source->mnemonic, own->source->mnemonic) == 0 &&
+                           sw_line_equals(sw_origin_of(p->launch->source, step->source).inner, edit->line));
+}
+
+static bool has_line(const patcher *p, const sw_decoded_step *step, sw_line line)
+{
+    for (const sw_ptx_location *at = step->source->location; at; at = at->inlined_at)
+        if (at->file == line.file && at->line == line.line)
+            return true;
+    return sw_line_equals(sw_origin_of(p->launch->source, step->source).outer, line);
+}
+
+/* Compilers move arithmetic, and loads of parameters, far from their lines. They keep these in order. */
+static bool marks_its_line(const sw_decoded_step *step)
+{
+    return (step->unit >= SW_UNIT_CONTROL && strncmp(step->source->mnemonic, "ld.param", 8) != 0) ||
+           (step->unit == SW_UNIT_BRANCH && step->guard);
+}
+
+static bool starts_line(const patcher *p, const sw_decoded_step *step, sw_line line)
+{
+    if (!marks_its_line(step) || !has_line(p, step, line) || step->operation == SW_DO_RET)
+        return false;
+    const sw_decoded_step *before = step;
+    while (before > p->steps && !marks_its_line(--before)) {
+    }
+    return before == step || !marks_its_line(before) || !has_line(p, before, line);
+}
+
+static uint32_t uses_of(const patcher *p, const sw_decoded_step *step, sw_value_slot slot,
+                        const sw_decoded_step **definition)
+{
+    const sw_routine_code *routine = p->launch->setup.code->routines;
+    uint32_t count = 0, at = (uint32_t)(step - p->steps);
+    while (at < routine->entry || at >= routine->end)
+        routine++;
+    for (const sw_decoded_step *other = p->steps + routine->entry; other < p->steps + routine->end; other++)
+        for (uint32_t i = 0; i < other->starts[other->operand_count]; i++)
+            if (other->slots[i] == slot && other->has_result && !i)
+                *definition = other;
+            else
+                count += other->slots[i] == slot;
+    return count;
+}
+
+/* For `x += y`: the load of x, if nothing else uses it or the sum. *sum is set to the addition. */
+static const sw_decoded_step *load_of_update(const patcher *p, const sw_decoded_step *store,
+                                             const sw_decoded_step **sum)
+{
+    if (!sw_step_is_op(store, SW_OP_STORE) || store->order != SW_ORDER_WEAK || store->vector > 1 ||
+        store->type.bits < 32 || store->a & SW_SLOT_CONSTANT || uses_of(p, store, store->a, sum) != 1 ||
+        !*sum)
+        return NULL;
+    sw_operation operation = (*sum)->operation;
+    sw_value_slot terms[2] = { operation == SW_DO_FMA || operation == SW_DO_MAD ? (*sum)->c : (*sum)->a,
+                               operation == SW_DO_ADD ? (*sum)->b : SW_SLOT_ZERO };
+    for (int i = 0; i < 2 && (operation == SW_DO_ADD || operation == SW_DO_SUB || operation == SW_DO_FMA ||
+                              operation == SW_DO_MAD);
+         i++) {
+        const sw_decoded_step *load = NULL;
+        if (!(terms[i] & SW_SLOT_CONSTANT) && uses_of(p, store, terms[i], &load) == 1 && load &&
+            sw_step_is_op(load, SW_OP_LOAD) && load->a == store->d && load->offset == store->offset &&
+            load->vector == 1)
+            return load;
+    }
+    return NULL;
+}
+
+/* The load gives 0, so that the sum is what to add. */
+static bool make_atomic(patcher *p, const sw_decoded_step *step, const sw_line_edit *edit)
+{
+    enum { REACH = 64 };
+    const sw_ptx_instruction *source = step->source;
+    if (!sw_step_is(step, SW_IS_ACCESS) || !has_line(p, step, edit->line))
+        return false;
+    for (const sw_decoded_step *store = step, *sum = NULL; store < p->end && store < step + REACH;
+         store++, sum = NULL) {
+        const sw_decoded_step *load = sw_step_is_op(store, SW_OP_STORE) && has_line(p, store, edit->line)
+                                          ? load_of_update(p, store, &sum)
+                                          : NULL;
+        if (!load || (load != step && store != step))
+            continue;
+        copy_until(p, source->head);
+        if (step == load)
+            sw_text_format(p->out, "mov.b%u %s, 0;", step->type.bits, source->operands[0].name);
+        else
+            sw_text_format(
+                p->out, "red%s.add.%c%u",
+                (const char *[]){ "", ".global", ".shared", ".shared::cluster", "", "" }[step->window],
+                sw_type_is_float(sum->type) ? 'f' : 'u', step->type.bits);
+        p->copied = step == load ? source->end : source->tail;
+        return true;
+    }
+    return false;
+}
+
+static bool replace_count(patcher *p, const sw_decoded_step *step, const sw_line_edit *edit)
+{
+    const sw_ptx_instruction *source = step->source, *model = p->steps[edit->step].source;
+    if (step->unit != SW_UNIT_MEMORY || sw_ops[step->op].barrier != SW_BARRIER_BLOCK ||
+        source->operand_count != 2 || source->operands[1].kind != SW_PTX_INTEGER ||
+        source->operands[1].value != model->operands[1].value)
+        return false;
+    const char *text = p->launch->source->ptx;
+    copy_until(p, (size_t)(strchr(text + source->tail, ',') - text));
+    sw_text_format(p->out, ", %" PRIu32 ";", edit->number);
+    p->copied = source->end;
+    return true;
+}
+
+static bool add_at(patcher *p, size_t offset, const sw_line_edit *edit, const sw_ptx_operand *guard)
+{
+    copy_until(p, offset);
+    for (const char *at = sw_addition_ptx(edit); *at; at += *at == ';') {
+        int length = (int)strcspn(at, ";");
+        sw_text_format(p->out, " %s%s %.*s; ",
+                       !guard              ? ""
+                       : guard->is_negated ? "@!"
+                                           : "@",
+                       guard ? guard->name : "", length, at);
+        at += length;
+    }
+    return true;
+}
+
+static bool apply(patcher *p, const sw_decoded_step *step, const sw_line_edit *edit)
+{
+    const sw_ptx_instruction *source = step->source;
+    const sw_routine_code *kernel = &p->launch->setup.code->routines[p->launch->setup.code->kernel->index];
+    bool is_in_kernel = step >= p->steps + kernel->entry && step < p->steps + kernel->end;
+    switch (edit->kind) {
+    case SW_CHANGE_ADD_AT_END:
+        return (step->operation == SW_DO_EXIT || (step->operation == SW_DO_RET && is_in_kernel)) &&
+               add_at(p, source->start, edit, source->guard);
+    case SW_CHANGE_ADD_BEFORE_LINE:
+        return starts_line(p, step, edit->line) && add_at(p, source->start, edit, NULL);
+    case SW_CHANGE_ADD_BEFORE:
+        return is_on_line(p, step, edit) && add_at(p, source->start, edit, NULL);
+    case SW_CHANGE_ADD_AFTER:
+        return is_on_line(p, step, edit) && add_at(p, source->end, edit, NULL);
+    case SW_CHANGE_TO_ATOMIC:
+        return make_atomic(p, step, edit);
+    case SW_CHANGE_COUNT:
+        return replace_count(p, step, edit);
+    case SW_CHANGE_ORDER:
+    case SW_CHANGE_SCOPE:
+    case SW_CHANGE_COHERENT:
+    case SW_CHANGE_WAIT:
+        break;
+    }
+    if (!is_on_line(p, step, edit))
+        return false;
+    if (p->copied > source->head) /* another edit of this line has changed it */
+        return true;
+    copy_until(p, source->head);
+    sw_edit_mnemonic(edit, step, p->out);
+    if (edit->kind == SW_CHANGE_WAIT)
+        sw_text_format(p->out, " %" PRIu32 ";", edit->number);
+    p->copied = edit->kind == SW_CHANGE_WAIT ? source->end : source->tail;
+    return true;
+}
+
+/* What is added before an instruction comes first, then a change to it, and then what is added after. */
+static int phase_of(const sw_line_edit *edit)
+{
+    return edit->kind == SW_CHANGE_ADD_AFTER    ? 3
+           : edit->kind == SW_CHANGE_ADD_BEFORE ? 1
+           : edit->kind > SW_CHANGE_ADD_BEFORE  ? 0
+                                                : 2;
+}
+
+/* The reachable function whose text comes next. */
+static const sw_routine_code *next_routine(const patcher *p, uint32_t after)
+{
+    const sw_executable *code = p->launch->setup.code;
+    const sw_routine_code *next = NULL;
+    for (const sw_routine_code *routine = code->routines;
+         routine < code->routines + code->module->function_count; routine++) {
+        uint32_t start = routine->end ? p->steps[routine->entry].source->start : 0;
+        if (start > after && (!next || start < p->steps[next->entry].source->start))
+            next = routine;
+    }
+    return next;
+}
+
+bool sw_fix_patch(const sw_vet_launch *launch, const sw_fix *fix, sw_text *out)
+{
+    const sw_executable *code = launch->setup.code;
+    patcher p = { launch, code->steps, code->steps + code->step_count, out, 0 };
+    unsigned made = 0;
+    for (const sw_routine_code *routine = next_routine(&p, 0); routine;
+         routine = next_routine(&p, p.steps[routine->entry].source->start))
+        for (const sw_decoded_step *step = p.steps + routine->entry; step + 1 < p.steps + routine->end;
+             step++)
+            for (int phase = 0; phase < 4 && step->weight; phase++)
+                for (uint32_t i = 0; i < fix->count; i++)
+                    made |= (unsigned)(phase_of(&fix->edits[i]) == phase && apply(&p, step, &fix->edits[i]))
+                            << i;
+    copy_until(&p, launch->source->ptx_size);
+    return made == (1U << fix->count) - 1;
+}

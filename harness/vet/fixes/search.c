@@ -1,0 +1,138 @@
+/* Trying each candidate on the patched PTX. The effort is counted in instructions, and so is the same
+ * anywhere. */
+#include "vet/fixes/edit.h"
+
+#include "vet/launch/launch.h"
+
+#include <string.h>
+
+enum { LEAST_BUDGET = 40000000, BUDGET_FACTOR = 4, WORK_PER_PTX_BYTE = 4, STEPS_FACTOR = 16 };
+
+typedef struct {
+    const sw_vet_launch *launch;
+    sw_exploration *original;
+    uint64_t spent, budget;
+    bool remains[SW_MOST_FINDINGS]; /* under the last fix that was tried */
+} fix_search;
+
+/* Whether the patched kernel finishes without the finding, and with no new one. */
+static bool is_cured_in(fix_search *search, sw_vet_launch *patched, sw_explore_options schedules,
+                        uint32_t finding)
+{
+    const sw_exploration *original = search->original;
+    sw_exploration result;
+    sw_diag ignored;
+    bool is_cured = sw_explore(patched, schedules, &result, &ignored) == SW_OK && result.status == SW_OK;
+    memset(search->remains, 0, sizeof search->remains);
+    for (uint32_t i = 0; is_cured && i < result.finding_count; i++) {
+        uint32_t same = 0;
+        while (same < original->finding_count && original->findings[same].key != result.findings[i].key)
+            same++;
+        if (same < original->finding_count)
+            search->remains[same] = true;
+        is_cured =
+            same != finding && (same < original->finding_count || !sw_finding_fails(&result.findings[i]));
+    }
+    search->spent += result.instructions;
+    sw_run_result_close(&result.first);
+    return is_cured;
+}
+
+static bool confirm(fix_search *search, const sw_fix *fix, uint32_t finding)
+{
+    const sw_vet_launch *launch = search->launch;
+    sw_arena arena = { 0 };
+    sw_text ptx = { 0 };
+    sw_diag ignored;
+    sw_vet_source source = *launch->source;
+    sw_vet_launch patched = *launch;
+    source.arena = &arena;
+    source.files = sw_arena_copy(&arena, source.files, source.module.file_count + 1, sizeof *source.files);
+    patched.source = &source;
+    uint64_t enough = LEAST_BUDGET / 4 + STEPS_FACTOR * search->original->first.instructions;
+    patched.setup.most_steps = enough < launch->setup.most_steps ? enough : launch->setup.most_steps;
+    bool is_patched = source.files && sw_fix_patch(launch, fix, &ptx) && !ptx.failed;
+    search->spent += is_patched ? WORK_PER_PTX_BYTE * ptx.size : 0;
+    bool is_cured =
+        is_patched && sw_ptx_read(&arena, "", ptx.data, ptx.size, &source.module, &ignored) == SW_OK &&
+        sw_setup_decode(&source, source.module.functions[launch->setup.code->kernel->index], &patched.setup,
+                        &ignored) == SW_OK &&
+        sw_run_prepare(&arena, &patched.setup, &ignored) == SW_OK &&
+        is_cured_in(search, &patched,
+                    (sw_explore_options){ .first = search->original->findings[finding].schedule, .count = 1 },
+                    finding) &&
+        (search->original->schedules <= 8 ||
+         is_cured_in(search, &patched, (sw_explore_options){ .count = 4 }, finding)) &&
+        is_cured_in(search, &patched, (sw_explore_options){ .count = search->original->schedules }, finding);
+    sw_text_close(&ptx);
+    sw_arena_close(&arena);
+    return is_cured;
+}
+
+static const char *keep(const sw_vet_launch *launch, sw_text *text)
+{
+    const char *kept =
+        text->failed ? NULL : sw_arena_string(launch->source->arena, sw_text_string(text), text->size);
+    sw_text_close(text);
+    return kept;
+}
+
+/* One fix often cures several findings. */
+static void adopt(fix_search *search, const sw_fix *fix)
+{
+    sw_remark remarks[SW_MOST_EDITS];
+    uint32_t count = 0;
+    for (const sw_line_edit *edit = fix->edits; edit < fix->edits + fix->count; edit++) {
+        sw_text text = { 0 };
+        sw_edit_describe(search->launch, edit, &text);
+        remarks[count] = (sw_remark){ edit->line, keep(search->launch, &text) };
+        if (!remarks[count++].text)
+            return;
+    }
+    for (uint32_t i = 0; i < search->original->finding_count; i++) {
+        sw_vet_finding *finding = &search->original->findings[i];
+        if (!search->remains[i] && !finding->fix_count && sw_finding_fails(finding)) {
+            memcpy(finding->fix, remarks, count * sizeof *remarks);
+            finding->fix_count = count;
+        }
+    }
+}
+
+static void seek_fix(fix_search *search, uint32_t index, const sw_chain *chain)
+{
+    sw_fix candidates[SW_MOST_CANDIDATES];
+    uint32_t count = sw_fix_candidates(search->launch, &search->original->findings[index], chain, candidates);
+    for (uint32_t i = 0; i < count && search->spent < search->budget; i++)
+        if (confirm(search, &candidates[i], index)) {
+            adopt(search, &candidates[i]);
+            return;
+        }
+}
+
+sw_status sw_findings_complete(const sw_vet_launch *launch, sw_exploration *exploration, bool seeks_fixes,
+                               sw_diag *diag)
+{
+    fix_search search = {
+        launch, exploration, 0, LEAST_BUDGET + BUDGET_FACTOR * exploration->instructions, { 0 }
+    };
+    uint64_t traced = 0;
+    for (uint32_t i = 0; i < exploration->finding_count; i++) {
+        sw_vet_finding *finding = &exploration->findings[i];
+        sw_text text = { 0 };
+        sw_chain chain;
+        sw_finding_describe(launch, finding, &text);
+        if (!(finding->summary = keep(launch, &text)))
+            return sw_fail_nomem(diag);
+        bool is_race = finding->fault.kind == SW_FAULT_RACE;
+        if (!sw_finding_fails(finding) || traced > search.budget)
+            continue;
+        if (is_race) {
+            traced += sw_chain_find(launch, finding, &chain);
+            finding->reason = sw_race_reason(launch, finding, &chain);
+            finding->litmus = sw_race_slice(launch, finding, &chain);
+        }
+        if (seeks_fixes && !finding->fix_count && exploration->status == SW_OK)
+            seek_fix(&search, i, is_race ? &chain : NULL);
+    }
+    return SW_OK;
+}

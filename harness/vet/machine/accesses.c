@@ -1,0 +1,206 @@
+/* Loads, stores and atomics, and the way to the other rows of the instruction table. */
+#include "vet/machine/arithmetic.h"
+#include "vet/machine/units.h"
+#include "vet/order/ordering.h"
+#include "vet/order/shadow.h"
+
+#include <string.h>
+
+enum { WIDEST_ELEMENT = 16, WIDEST_ACCESS = 8 * WIDEST_ELEMENT };
+
+static sw_shadow_access access_of(const sw_sim *sim, const sw_sim_thread *thread, unsigned kind,
+                                  uint32_t size)
+{
+    sw_shadow_access access = { sw_party_of(sim, thread), thread->clock, thread->step->scope, 0, NULL };
+    access.party.access = (uint8_t)kind;
+    access.party.size = (uint8_t)size;
+    return access;
+}
+
+static void end_access(sw_sim *sim)
+{
+    sim->turn -= sim->turn != 0;
+}
+
+void sw_load_weak(sw_sim *sim, sw_sim_thread *thread, sw_memory_ref site, void *out, uint32_t size)
+{
+    memcpy(out, site.bytes, size);
+    if (!site.region || !site.region->is_recorded)
+        return;
+    unsigned kind =
+        SW_ACCESS_READS | (thread->step->flags & SW_FLAG_NON_COHERENT ? SW_ACCESS_NON_COHERENT : 0);
+    sw_shadow_access access = access_of(sim, thread, kind, size);
+    sw_shadow_check(sim, &access, site, size);
+    end_access(sim);
+}
+
+static bool change(sw_sim *sim, sw_sim_thread *thread, sw_memory_ref site, const void *bytes, uint32_t size)
+{
+    if (memcmp(site.bytes, bytes, size) == 0)
+        return false;
+    memcpy(site.bytes, bytes, size);
+    sw_memory_changed(sim, thread, sw_ref_key(site), size);
+    return true;
+}
+
+void sw_store_weak(sw_sim *sim, sw_sim_thread *thread, sw_memory_ref site, const void *bytes, uint32_t size)
+{
+    if (!site.region) {
+        memcpy(site.bytes, bytes, size);
+        return;
+    }
+    sw_shadow_access access = access_of(sim, thread, SW_ACCESS_WRITES, size);
+    access.value = bytes;
+    sw_shadow_check(sim, &access, site, size);
+    change(sim, thread, site, bytes, size);
+    end_access(sim);
+}
+
+/* One element. `written` is NULL if it only reads. An acquire follows what it acquires, and a release is part
+ * of what it releases. */
+static bool access_strong(sw_sim *sim, sw_sim_thread *thread, sw_memory_ref site, bool reads,
+                          const uint8_t *written, uint32_t size)
+{
+    uint64_t key = sw_ref_key(site);
+    uint32_t run = reads && site.region->is_recorded ? sw_channel_read(sim, thread, key, size) : 0;
+    unsigned kind = SW_ACCESS_STRONG | (reads ? SW_ACCESS_READS : 0) | (written ? SW_ACCESS_WRITES : 0);
+    sw_shadow_access access = access_of(sim, thread, kind, size);
+    access.run = written ? sw_channel_write(sim, thread, key, size, reads) : run;
+    access.value = written;
+    if (reads)
+        sw_sim_trace(sim, thread, SW_TRACE_TAKES, key);
+    if (site.region->is_recorded)
+        sw_shadow_check(sim, &access, site, size);
+    if (written)
+        sw_sim_trace(sim, thread, reads ? SW_TRACE_GIVES : SW_TRACE_GIVES | SW_TRACE_REPLACES, key);
+    return written && change(sim, thread, site, written, size);
+}
+
+static sw_memory_ref further(sw_memory_ref site, uint32_t bytes)
+{
+    site.bytes += bytes;
+    site.offset += bytes;
+    return site;
+}
+
+static void gather_operand(const sw_sim *sim, const sw_sim_thread *thread, unsigned operand, uint8_t *out,
+                           uint32_t size)
+{
+    uint32_t bytes = sw_type_bytes(thread->step->type) < 8 ? sw_type_bytes(thread->step->type) : 8;
+    for (uint32_t i = 0; i * bytes < size; i++) {
+        uint64_t value = sw_operand_value(sim, thread, operand, i);
+        memcpy(out + (size_t)i * bytes, &value, sizeof value); /* the next one overwrites the excess */
+    }
+}
+
+static void scatter_result(sw_sim_thread *thread, const uint8_t *from, uint32_t size)
+{
+    sw_data_type type = thread->step->type;
+    uint32_t bytes = sw_type_bytes(type) < 8 ? sw_type_bytes(type) : 8;
+    for (uint32_t i = 0; i * bytes < size; i++) {
+        uint64_t value;
+        memcpy(&value, from + (size_t)i * bytes, sizeof value);
+        sw_set_result(thread, i, sw_widen(value, (sw_data_type){ type.kind, (uint8_t)(8 * bytes), 1 }));
+    }
+}
+
+/* What an atomic leaves in one element. False if it writes nothing. */
+static bool update(const sw_decoded_step *step, const uint8_t *old, const uint8_t *operand,
+                   const uint8_t *swap, bool is_global, uint8_t *out)
+{
+    uint32_t size = step->type.bits / 8U;
+    uint64_t a = 0, b = 0;
+    if (step->op == SW_OP_CAS || step->alu == SW_ALU_MOV || size > sizeof a) {
+        memcpy(out, step->op == SW_OP_CAS ? swap : operand, size);
+        return step->op != SW_OP_CAS || memcmp(old, operand, size) == 0;
+    }
+    memcpy(&a, old, size);
+    memcpy(&b, operand, size);
+    /* PTX ISA, "atom": on global memory, an f32 addition flushes subnormals. */
+    a = sw_combine(step->alu, step->type, a, b, is_global && step->type.kind == SW_AS_F32);
+    memcpy(out, &a, size);
+    return true;
+}
+
+/* 8.2.3 and 8.2.4: each element of a vector, and of a packed float, is an access of its own. */
+static void run_strong(sw_sim *sim, sw_sim_thread *thread, sw_memory_ref site, uint8_t *old, uint32_t size)
+{
+    const sw_decoded_step *step = thread->step;
+    bool reads = sw_op_is(step->op, SW_READS), writes = sw_op_is(step->op, SW_WRITES), has_changed = false;
+    uint8_t operand[WIDEST_ACCESS + 8], swap[WIDEST_ACCESS + 8], written[WIDEST_ELEMENT];
+    uint64_t digest = 0;
+    memcpy(old, site.bytes, size);
+    if (writes)
+        gather_operand(sim, thread, step->has_result + 1U, operand, size);
+    if (step->op == SW_OP_CAS)
+        gather_operand(sim, thread, 3, swap, size);
+    for (uint32_t at = 0, element = step->type.bits / 8U; at < size; at += element) {
+        bool has_write = writes && update(step, old + at, operand + at, swap + at, !site.block, written);
+        if (site.region)
+            has_changed |=
+                access_strong(sim, thread, further(site, at), reads, has_write ? written : NULL, element);
+        else if (has_write)
+            memcpy(site.bytes + at, written, element);
+        if (site.region && writes && !has_write)
+            sw_channel_release_later(sim, thread, sw_ref_key(site));
+    }
+    if (!site.region)
+        return;
+    for (uint32_t at = 0; at < size; at++)
+        digest = digest * 257 + old[at];
+    end_access(sim);
+    if (step->has_result && !has_changed)
+        sw_thread_polled(sim, thread, sw_ref_key(site), digest);
+}
+
+static void run_access(sw_sim *sim, sw_sim_thread *thread)
+{
+    const sw_decoded_step *step = thread->step;
+    uint32_t size = sw_type_bytes(step->type) * step->vector;
+    uint64_t address = sw_slot_value(sim, thread, step->has_result ? step->a : step->d) + step->offset;
+    uint8_t bytes[WIDEST_ACCESS + 8];
+    sw_memory_ref site;
+    memset(bytes, 0, WIDEST_ELEMENT);
+    if (!sw_locate_bytes(sim, thread, step->window, address, size, size, step->op != SW_OP_LOAD, &site)) {
+        memset(bytes, 0, sizeof bytes);
+    } else if (step->order != SW_ORDER_WEAK || step->op > SW_OP_STORE) {
+        run_strong(sim, thread, site, bytes, size);
+    } else if (step->op == SW_OP_LOAD) {
+        sw_load_weak(sim, thread, site, bytes, size);
+    } else {
+        gather_operand(sim, thread, 1, bytes, size);
+        sw_store_weak(sim, thread, site, bytes, size);
+    }
+    if (step->has_result)
+        scatter_result(thread, bytes, size);
+}
+
+void sw_run_memory(sw_sim *sim, sw_sim_thread *thread)
+{
+    sw_op op = thread->step->op;
+    if (sw_op_is(op, SW_IS_ACCESS))
+        run_access(sim, thread);
+    else if (sw_op_is(op, SW_IS_FENCE))
+        sw_run_fence(sim, thread);
+    else if (sw_ops[op].barrier == SW_BARRIER_BLOCK)
+        sw_run_block_barrier(sim, thread);
+    else if (sw_ops[op].barrier == SW_BARRIER_CLUSTER)
+        sw_run_cluster_barrier(sim, thread);
+    else if (sw_ops[op].barrier == SW_BARRIER_WARP)
+        sw_warp_meet(sim, thread, sw_operand_word(sim, thread, 0));
+    else if (sw_op_is(op, SW_IS_MBARRIER) || op == SW_OP_ASYNC_ARRIVE)
+        sw_run_mbarrier(sim, thread);
+    else if (sw_op_is(op, SW_COMMITS | SW_AWAITS_GROUPS))
+        sw_run_groups(sim, thread);
+    else if (thread->step->has & SW_MOD_TENSOR)
+        sw_run_tensor_copy(sim, thread);
+    else if (op == SW_OP_TENSORMAP_REPLACE)
+        sw_run_map_edit(sim, thread);
+    else if (op == SW_OP_TENSORMAP_PUBLISH)
+        sw_warp_meet(sim, thread, UINT32_MAX);
+    else if (sw_op_is(op, SW_IS_ASYNC))
+        sw_run_copy(sim, thread);
+    else
+        sw_sim_give_up(sim, thread, SW_ERR_UNSUPPORTED, "vet cannot run the instruction '%.100s'",
+                       thread->step->source->mnemonic);
+}

@@ -72,7 +72,9 @@ uint32_t sw_receivers(const sw_test *test, int thread, const sw_instruction *ins
     uint32_t threads = 0;
     for (int t = 0; t < test->thread_count; t++)
         for (uint32_t left = instruction->count; left; left &= left - 1)
-            threads |= (uint32_t)(t == first_thread_of_block(test, sw_cluster_block(test, thread, __builtin_ctz(left)))) << t;
+            threads |= (uint32_t)(t == first_thread_of_block(
+                                           test, sw_cluster_block(test, thread, __builtin_ctz(left))))
+                       << t;
     return threads;
 }
 
@@ -111,8 +113,8 @@ sw_status sw_cells_add_gate(sw_layout *layout, int key, uint32_t threads, int qu
     return sw_layout_gate(layout, key) == SW_NONE ? append_cell(layout, gate, diag) : SW_OK;
 }
 
-/* Whether some load through the proxy reads the location, or one that lies end to end with it. */
-static bool is_read_through(const sw_test *test, int location, sw_proxy proxy)
+/* Whether some access through the proxy is to the location, or one that lies end to end with it. */
+static bool is_used_through(const sw_test *test, int location, sw_proxy proxy)
 {
     for (const sw_thread *thread = test->threads; thread < test->threads + test->thread_count; thread++)
         for (const sw_instruction *at = thread->code; at < thread->code + thread->code_count; at++)
@@ -132,7 +134,7 @@ static sw_cell_space space_of(const sw_test *test, int location, sw_backend back
     sw_place place = test->locations[location].place;
     if (backend == SW_CPU && place != SW_PLACE_LOCAL)
         return SW_CELL_GLOBAL;
-    return place == SW_PLACE_GLOBAL && is_read_through(test, location, SW_PROXY_CONSTANT) ? SW_CELL_CONSTANT
+    return place == SW_PLACE_GLOBAL && is_used_through(test, location, SW_PROXY_CONSTANT) ? SW_CELL_CONSTANT
                                                                                           : spaces[place];
 }
 
@@ -187,6 +189,16 @@ static bool has_neighbour(const sw_test *test, int location)
     return test->locations[location].after != SW_NONE;
 }
 
+/* With any surface in the test, its texture is of that surface's array too. */
+static bool is_in_surface(const sw_test *test, int location)
+{
+    bool has_surface = false;
+    for (int i = 0; i < test->location_count; i++)
+        has_surface |= is_used_through(test, i, SW_PROXY_SURFACE);
+    return has_surface && (is_used_through(test, location, SW_PROXY_SURFACE) ||
+                           is_used_through(test, location, SW_PROXY_TEXTURE));
+}
+
 /* PTX has no address that is both global and constant, or a second one for shared memory. The driver gives
  * the first to a module's constants, and second addresses to device memory. */
 static sw_status place_path(const sw_test *test, const sw_instruction *at, int name, const sw_cell *cell,
@@ -194,9 +206,16 @@ static sw_status place_path(const sw_test *test, const sw_instruction *at, int n
 {
     const sw_location *location = &test->locations[cell->location];
     unsigned mapping = sw_location_mapping(test, name);
-    bool is_proxied = at->proxy == SW_PROXY_CONSTANT || at->proxy == SW_PROXY_TEXTURE;
+    bool is_proxied = sw_op_is(at->op, SW_IS_ACCESS) && at->proxy != SW_PROXY_GENERIC;
+    bool in_surface = is_in_surface(test, cell->location);
+    if (in_surface && (!is_proxied || at->proxy == SW_PROXY_CONSTANT))
+        return refuse(diag,
+                      "%s lies in a surface, whose memory has no address, so only suld, sust, sured and tld "
+                      "can reach it",
+                      location->name);
+    layout->surface_cells |= (uint32_t)in_surface << (size_t)(cell - layout->cells) % SW_RUN_CELLS;
     if ((mapping || is_proxied) && location->place != SW_PLACE_GLOBAL)
-        return refuse(diag, "%s is in %s memory, and only global memory has aliases, textures and constants",
+        return refuse(diag, "%s is in %s memory, and only global memory has aliases and other proxies",
                       location->name, sw_place_name(location->place));
     if (cell->space == SW_CELL_CONSTANT && (mapping || at->proxy == SW_PROXY_TEXTURE))
         return refuse(diag, "%s is read as a constant, and constants have no second address and no texture",
@@ -204,7 +223,7 @@ static sw_status place_path(const sw_test *test, const sw_instruction *at, int n
     if (mapping >= SW_MOST_MAPPINGS)
         return refuse(diag, "run gives a location at most %d addresses", SW_MOST_MAPPINGS);
     layout->mappings = mapping < layout->mappings ? layout->mappings : mapping + 1;
-    layout->uses_texture |= at->proxy == SW_PROXY_TEXTURE;
+    layout->uses_texture |= at->proxy == SW_PROXY_TEXTURE || in_surface;
     return SW_OK;
 }
 
@@ -221,7 +240,8 @@ static sw_status place_bulk_end(const sw_test *test, const sw_instruction *copy,
         (writes && location->length && end->size < bytes))
         return refuse(diag, "a bulk copy moves whole, aligned pieces of %d bytes, which %s does not give it",
                       BULK_ALIGNMENT, location->name);
-    extend(layout, cell, (uint64_t)bytes + (end->index == SW_NONE ? end->offset : sw_location_bytes(location)));
+    extend(layout, cell,
+           (uint64_t)bytes + (end->index == SW_NONE ? end->offset : sw_location_bytes(location)));
     if (!writes || copy->op != SW_OP_TENSOR_COPY)
         return SW_OK;
     extend(layout, cell, TENSOR_ALIGNMENT);
@@ -231,8 +251,8 @@ static sw_status place_bulk_end(const sw_test *test, const sw_instruction *copy,
     return SW_OK;
 }
 
-/* An mbarrier without phases is complete exactly when its copy is. So the thread that is sure to make the copy
- * once can wait for it, and no ledger is needed. */
+/* An mbarrier without phases is complete exactly when its copy is. So the thread that is sure to make the
+ * copy once can wait for it, and no ledger is needed. */
 static bool drains_itself(const sw_test *test, int t, const sw_instruction *copy, const sw_layout *layout)
 {
     const sw_thread *thread = &test->threads[t];
@@ -265,7 +285,8 @@ static sw_status place_address(const sw_test *test, int t, int receiver, const s
         return SW_OK;
     SW_TRY(need_cell(test, address->base, receiver, layout, &cell, diag));
     uint32_t bit = 1U << (size_t)(cell - layout->cells) % SW_RUN_CELLS;
-    layout->roles[t].reads |= address == &at->source || (address == &at->address && sw_op_is(at->op, SW_READS)) ? bit : 0;
+    layout->roles[t].reads |=
+        address == &at->source || (address == &at->address && sw_op_is(at->op, SW_READS)) ? bit : 0;
     layout->roles[t].writes |= address == &at->address && sw_op_is(at->op, SW_WRITES) ? bit : 0;
     if (address == &at->mbarrier) {
         place_mbarrier(test, t, at, cell, layout);
@@ -279,7 +300,8 @@ sw_status sw_cells_of_instruction(const sw_test *test, int t, int at, sw_layout 
 {
     const sw_instruction *instruction = &test->threads[t].code[at];
     for (uint32_t left = sw_receivers(test, t, instruction) | 1U << t; left; left &= left - 1) {
-        const sw_address *addresses[] = { &instruction->address, &instruction->source, &instruction->mbarrier };
+        const sw_address *addresses[] = { &instruction->address, &instruction->source,
+                                          &instruction->mbarrier };
         for (size_t i = 0; i < SW_COUNT(addresses); i++)
             SW_TRY(place_address(test, t, __builtin_ctz(left), instruction, addresses[i], layout, diag));
     }
@@ -427,12 +449,14 @@ static sw_status add_up_spaces(sw_layout *layout, sw_diag *diag)
         layout->has_ledgers |= layout->cells[c].has_ledger;
     }
     if (all > MOST_OPEN_BYTES || bytes[SW_CELL_MANAGED] > MOST_MANAGED_BYTES ||
-        bytes[SW_CELL_SHARED] > SW_INSTANCE_SHARED_BYTES || bytes[SW_CELL_CONSTANT] > SW_INSTANCE_SHARED_BYTES)
-        return refuse(diag,
-                      "an instance has at most %d KiB: %d in shared memory, %d as constants and %d in managed "
-                      "memory. Each location is rounded up to a power of two",
-                      MOST_OPEN_BYTES >> 10, SW_INSTANCE_SHARED_BYTES >> 10, SW_INSTANCE_SHARED_BYTES >> 10,
-                      MOST_MANAGED_BYTES >> 10);
+        bytes[SW_CELL_SHARED] > SW_INSTANCE_SHARED_BYTES ||
+        bytes[SW_CELL_CONSTANT] > SW_INSTANCE_SHARED_BYTES)
+        return refuse(
+            diag,
+            "an instance has at most %d KiB: %d in shared memory, %d as constants and %d in managed "
+            "memory. Each location is rounded up to a power of two",
+            MOST_OPEN_BYTES >> 10, SW_INSTANCE_SHARED_BYTES >> 10, SW_INSTANCE_SHARED_BYTES >> 10,
+            MOST_MANAGED_BYTES >> 10);
     layout->shared_bytes = (uint32_t)bytes[SW_CELL_SHARED];
     layout->constant_bytes = (uint32_t)bytes[SW_CELL_CONSTANT];
     layout->uses_managed = bytes[SW_CELL_MANAGED] > 0;

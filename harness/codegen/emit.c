@@ -129,6 +129,7 @@ static void put_facts(const sw_emitter *e, bool kernel)
         { "WARMS", kernel && needs_warming(*e), false },
         { "LOCAL_ATOMICS", kernel && layout->local_libcu_atomics, false },
         { "CONSTANTS", kernel && layout->constant_bytes, false },
+        { "SURFACES", kernel && layout->surface_cells, false },
         { "TENSOR_MAPS", kernel && layout->tensor_maps, false },
     };
     for (size_t i = 0; i < SW_COUNT(facts); i++)
@@ -156,6 +157,7 @@ void sw_emit_preamble(const sw_test *test, const sw_layout *layout, sw_emit_side
         kernel && is_async ? "<scopewise/async.h>" : NULL,
         some_instruction(test, controls_grids) ? "<scopewise/dependent_launch.h>" : NULL,
         kernel && layout->bulk_copies ? "\"codegen/kernel/drain.h\"" : NULL,
+        kernel && layout->surface_cells ? "\"codegen/kernel/surface.h\"" : NULL,
         kernel && layout->tensor_maps ? "\"codegen/kernel/tensor_map.h\"" : NULL,
         layout->is_gated && (kernel || layout->backend == SW_CPU) ? "\"codegen/kernel/gate.h\"" : NULL,
         !kernel && sw_submitter_has_code(&layout->submission) ? "\"codegen/kernel/submitter.h\"" : NULL,

@@ -84,6 +84,7 @@ typedef struct {
     bool bulk_copies, has_ledgers;
     bool tensor_maps; /* the kernel needs an architecture-specific target, such as sm_90a */
     bool uses_managed, uses_texture;
+    uint32_t surface_cells; /* a set: see kernel/surface.h */
     bool local_libcu_atomics;
     sw_submission submission;
 } sw_layout;

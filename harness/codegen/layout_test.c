@@ -24,8 +24,7 @@ static const struct {
     { "gfx942", BLOCK SPIN "bar.cta.sync 0|bar.cta.sync 1;\nbar.cta.sync 1|bar.cta.sync 0;\n", "for ever" },
     { "sm_90", BLOCK "bar.cta.sync 0|bar.cta.sync 0;\nbar.cta.sync 0|;\n", GATED },
     { "sm_90", BLOCK "ld r0,x|;\nbeq r0,0,LC0|;\nbar.cta.sync 0|bar.cta.sync 0;\nLC0:|;\n", GATED },
-    { "sm_90", BLOCK "bar.cta.arrive 0|bar.cta.sync 0;\nbar.cta.arrive 0|bar.cta.sync 0;\n",
-      GATED },
+    { "sm_90", BLOCK "bar.cta.arrive 0|bar.cta.sync 0;\nbar.cta.arrive 0|bar.cta.sync 0;\n", GATED },
     { "sm_90", BLOCK "exit|;\nbar.sync 0|bar.sync 0;\n", GATED },
     { "sm_90", BLOCK "bar.sync 0|bar.sync 0;\nexit|exit;\n", "" },
     { "sm_90", BLOCK "bar.sync 1, 32|bar.sync 1, 32;\n", "" },
@@ -36,10 +35,10 @@ static const struct {
     /* A thread that timed out must not let another arrive too often. */
     { "sm_90", BLOCK SPIN "bar.sync 0|bar.sync 0;\n|mbarrier.arrive _, [m];\n", GATED },
     { "sm_90", BLOCK "|mbarrier.arrive _, [m];\n" SPIN "bar.sync 0|bar.sync 0;\n", "" },
-    { "sm_90", "P0@warp 0,cta 0,gpu 0|P1@warp 0,cta 0,gpu 0;\nbar.cta.arrive 0|bar.cta.arrive 1;\n", "can deadlock" },
+    { "sm_90", "P0@warp 0,cta 0,gpu 0|P1@warp 0,cta 0,gpu 0;\nbar.cta.arrive 0|bar.cta.arrive 1;\n",
+      "can deadlock" },
     { "sm_90", BLOCK "bar.cta.sync r0|bar.cta.sync 0;\n", "not a constant" },
-    { "sm_90", "P0@warp 0,cta 0,gpu 0|P1@warp 0,cta 0,gpu 0;\nbar.cta.sync 0|bar.cta.sync 0;\n",
-      GATED },
+    { "sm_90", "P0@warp 0,cta 0,gpu 0|P1@warp 0,cta 0,gpu 0;\nbar.cta.sync 0|bar.cta.sync 0;\n", GATED },
     { "host", "P0@warp 0,cta 0,gpu 0|P1@warp 0,cta 0,gpu 0;\nbar.cta.sync 0|bar.cta.sync 0;\n", GATED },
     { "sm_90", CLUSTER "bar.cluster.sync|st x,1;\n", GATED },
     { "sm_90", CLUSTER "st x,1|ld r0,x;\n", "" },
@@ -48,7 +47,9 @@ static const struct {
     { "sm_90", BLOCK "atom.relaxed.gpu.mul r0,x,2|;\n", "no instruction" },
     { "sm_90", BLOCK "fence.proxy.alias|;\n", "" },
     { "sm_90", BLOCK "fence.proxy.texture|;\n", "kernel boundary" },
-    { "sm_90", BLOCK "suld r0, x|;\n", "gives no address" },
+    { "sm_90", BLOCK "sust x, 1|tld r0, x;\n", "" },
+    { "sm_90", BLOCK "suld r0, x|st x, 1;\n", "has no address" },
+    { "sm_90", BLOCK "suatom.add r0, x, 1|;\n", "not a plain one" },
     { "sm_90", BLOCK "cold r0, x|tld r0, x;\n", "no texture" },
     { "host", BLOCK "tld r0, x|;\n", "host threads lack" },
     { "gfx942", BLOCK "mbarrier.arrive _, [m]|;\n", "mbarriers, which HIP lacks" },
@@ -62,9 +63,16 @@ static sw_status lay_out(sw_arena *arena, const char *threads, const char *arch,
                          sw_diag *diag)
 {
     const sw_test *test;
-    const char *source = sw_arena_format(arena, "PTX t\n{x=0;s=0;%s tile[4]=0;tile @ shared;big[8192]=0;big @ shared;bigger[8192]=0;bigger @ shared;}\n%sexists (x==0)", strstr(threads, "[m]") ? "m @ mbarrier 1;" : "", threads);
+    const char *source = sw_arena_format(arena,
+                                         "PTX t\n{x=0;s=0;%s tile[4]=0;tile @ shared;big[8192]=0;big @ "
+                                         "shared;bigger[8192]=0;bigger @ shared;}\n%sexists (x==0)",
+                                         strstr(threads, "[m]") ? "m @ mbarrier 1;" : "", threads);
     SW_TRY(sw_test_parse(arena, "t", source, strlen(source), &test, diag));
-    return sw_layout_make(test, strcmp(arch, "host") == 0 ? SW_CPU : sw_arch_sm(arch) ? SW_CUDA : SW_HIP, arch, layout, diag);
+    return sw_layout_make(test,
+                          strcmp(arch, "host") == 0 ? SW_CPU
+                          : sw_arch_sm(arch)        ? SW_CUDA
+                                                    : SW_HIP,
+                          arch, layout, diag);
 }
 
 /* Between host and device, counts that may be updated at once must not rest on read-modify-writes. */
@@ -95,8 +103,8 @@ int main(void)
         sw_diag diag = { 0 };
         sw_status status = lay_out(&arena, rows[i].threads, rows[i].arch, &layout, &diag);
         const char *answer = status != SW_OK ? diag.message : layout.is_gated ? GATED : "";
-        if (!EXPECT(status == SW_OK || status == SW_ERR_UNSUPPORTED) || !EXPECT(!*answer == !*rows[i].reason) ||
-            !EXPECT_CONTAINS(answer, rows[i].reason))
+        if (!EXPECT(status == SW_OK || status == SW_ERR_UNSUPPORTED) ||
+            !EXPECT(!*answer == !*rows[i].reason) || !EXPECT_CONTAINS(answer, rows[i].reason))
             fprintf(stderr, "  in row %zu: %s\n", i, diag.message);
     }
     test_choice_of_semaphore(&arena);

@@ -45,6 +45,10 @@ typedef const char *const by_library[SW_THROUGH_PTX + 1];
 #define BOUNDED(attempt) "while (!" attempt " && sw_may_go_on(in))\n        continue;"
 #define REF "cuda::atomic_ref<$t, $s>($x)"
 #define BINARY "(cuda::binary_semaphore<$s> *)$l"
+#define SURFACE_WRITE(name, type)                                              \
+    {                                                                          \
+        "SW_SURFACE_WRITE(\"" name "\", \"" type "\", in, $l, (sw_u32)($-$a))" \
+    }
 #define MBARRIER "$(sw_mbarrier)"
 #define HOST_UPDATE(counts)                           \
     {                                                 \
@@ -65,11 +69,13 @@ static const struct {
 } rows[] = {
     { SW_OP_LOAD, KERNEL | PROXY(CONSTANT), { "sw_constant_load(in, $l)" } },
     { SW_OP_LOAD, KERNEL | PROXY(TEXTURE), { "sw_texture_load(in, $l)" } },
+    { SW_OP_LOAD, KERNEL | PROXY(SURFACE), { "sw_surface_load(in, $l)" } },
     { SW_OP_LOAD, PLAIN | KERNEL, { "sw_weak_load_$T($l)" } },
     { SW_OP_LOAD, PLAIN,    ALL("$x") },
     { SW_OP_LOAD, VOLATILE, VENDORS("*(volatile $t *)$l") },
     { SW_OP_LOAD, 0, { "sw_atomic_load_$T($l, $o, $s)", REF ".load($o)", "__hip_atomic_load($p, $o, $s)",
                        "*(volatile $t *)$l" } },
+    { SW_OP_STORE, KERNEL | PROXY(SURFACE), SURFACE_WRITE("sust.b", "b32") },
     { SW_OP_STORE, PLAIN | KERNEL, { "sw_weak_store_$T($l, $a)" } },
     { SW_OP_STORE, PLAIN,    ALL("$x = $a") },
     { SW_OP_STORE, VOLATILE, VENDORS("*(volatile $t *)$l = $a") },
@@ -77,6 +83,10 @@ static const struct {
                         "__hip_atomic_store($p, $a, $o, $s)", "*(volatile $t *)$l = $a" } },
     { SW_OP_ATOM, ON_CPU | FLOAT, { "sw_host_float_update($l, $w, $a, $F, $o)" } },
     { SW_OP_ATOM, 0, UPDATE },
+    { SW_OP_RED, KERNEL | PROXY(SURFACE) | SIGNED, SURFACE_WRITE("sured.b.$u", "s32") },
+    { SW_OP_RED, KERNEL | PROXY(SURFACE) | ALU(AND), SURFACE_WRITE("sured.b.$u", "b32") },
+    { SW_OP_RED, KERNEL | PROXY(SURFACE) | ALU(OR), SURFACE_WRITE("sured.b.$u", "b32") },
+    { SW_OP_RED, KERNEL | PROXY(SURFACE), SURFACE_WRITE("sured.b.$u", "u32") },
     { SW_OP_RED, ON_CPU | FLOAT, { "sw_host_float_update($l, $w, $a, $F, $o)" } },
     { SW_OP_RED, IS_RED | KERNEL, { "sw_reduce_$u_$T($p, $-$a, $o, $s)" } },
     { SW_OP_RED, 0, UPDATE },

@@ -13,9 +13,8 @@ typedef enum {
     MBARRIERS,
     SMALL_COPIES,
     ALIASES,
-    READ_ONLY_PROXIES,
-    ODD_PROXY_LOADS,
-    SURFACES,
+    OTHER_PROXIES,
+    ODD_PROXY_ACCESSES,
     ODD_PROXY_FENCES,
     WIDE_ACCESSES,
     ODD_ATOMICS,
@@ -42,9 +41,9 @@ static const struct {
     [MBARRIERS] =         { "mbarriers", 80, true, false },
     [SMALL_COPIES] =      { "cp.async", 80, true, false },
     [ALIASES] =           { "two addresses of one location", 70, true, false },
-    [READ_ONLY_PROXIES] = { "the constant or texture proxy", 70, false, false },
-    [ODD_PROXY_LOADS] =   { "a constant or texture load other than a weak one of 32 bits", NEVER, false, false },
-    [SURFACES] =          { "a surface, whose memory the driver gives no address", NEVER, false, false },
+    [OTHER_PROXIES] =     { "the constant, surface or texture proxy", 70, false, false },
+    [ODD_PROXY_ACCESSES] = { "a constant, surface or texture access that is not a plain one of 32 bits",
+                            NEVER, false, false },
     [ODD_PROXY_FENCES] =  { "a constant, surface or texture fence, for which PTX has only the kernel boundary",
                             NEVER, false, false },
     [WIDE_ACCESSES] =     { "128-bit accesses", 90, false, false },
@@ -62,19 +61,25 @@ static unsigned set_if(bool used, feature which)
     return (unsigned)used << which;
 }
 
+/* These instructions take no order or scope, and PTX ISA, "sured", has few operations. */
+static bool is_plain_word(const sw_instruction *at)
+{
+    bool reduces =
+        at->op == SW_OP_RED && at->order == SW_ORDER_RELAXED && at->alu != SW_ALU_XOR && at->alu < SW_ALU_INC;
+    return (at->order == SW_ORDER_WEAK || reduces) && at->width == 32 && !at->vector && !at->type &&
+           !at->flags;
+}
+
 static unsigned proxy_features(const sw_test *test, const sw_instruction *at)
 {
     bool is_fence = sw_op_is(at->op, SW_IS_PROXY_FENCE), aliases = at->proxy == SW_PROXY_ALIAS;
-    bool reads_only = at->proxy == SW_PROXY_CONSTANT || at->proxy == SW_PROXY_TEXTURE;
-    bool is_plain_word = at->order == SW_ORDER_WEAK && at->width == 32 && !at->vector;
+    bool is_other = sw_op_is(at->op, SW_IS_ACCESS) && at->proxy != SW_PROXY_GENERIC;
     const int bases[] = { at->address.base, at->source.base };
     for (size_t i = 0; i < SW_COUNT(bases); i++)
         aliases |= bases[i] != SW_NONE && sw_location_mapping(test, bases[i]);
     return set_if(at->proxy == SW_PROXY_ASYNC || sw_op_is(at->op, SW_IS_BULK), ASYNC_PROXY) |
            set_if(sw_op_is(at->op, SW_USES_TENSORMAP), TENSOR_MAPS) | set_if(aliases, ALIASES) |
-           set_if(reads_only && !is_fence, READ_ONLY_PROXIES) |
-           set_if(reads_only && !is_fence && !is_plain_word, ODD_PROXY_LOADS) |
-           set_if(at->proxy == SW_PROXY_SURFACE && !is_fence, SURFACES) |
+           set_if(is_other, OTHER_PROXIES) | set_if(is_other && !is_plain_word(at), ODD_PROXY_ACCESSES) |
            set_if(is_fence && at->proxy != SW_PROXY_ASYNC && at->proxy != SW_PROXY_ALIAS, ODD_PROXY_FENCES);
 }
 

@@ -16,6 +16,7 @@ typedef struct sw_gpu_driver {
     /* Only CUDA has these: see gpu.h. */
     unsigned (*allocate_aliased)(sw_gpu *gpu, sw_buffer *buffer, unsigned mappings);
     unsigned (*create_texture)(uint64_t address, size_t size, uint64_t *texture);
+    unsigned (*create_surface)(size_t side, uint64_t *surface, uint64_t *texture);
     unsigned (*find_variable)(uint64_t *address, size_t *size, void *module, const char *name);
 
     /* HIP's module API copies CUDA's driver API, so `open` takes these straight from either library. */

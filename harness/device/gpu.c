@@ -75,6 +75,11 @@ sw_status sw_gpu_create_texture(sw_gpu *gpu, uint64_t address, size_t size, uint
     return CALL("make a texture", create_texture, address, size, texture);
 }
 
+sw_status sw_gpu_create_surface(sw_gpu *gpu, size_t side, uint64_t *surface, uint64_t *texture, sw_diag *diag)
+{
+    return CALL("make a surface", create_surface, side, surface, texture);
+}
+
 sw_status sw_gpu_find_variable(sw_gpu *gpu, void *module, const char *name, uint64_t *address, sw_diag *diag)
 {
     return CALL("find the kernel's constants", find_variable, address, NULL, module, name);

@@ -43,10 +43,13 @@ void sw_gpu_close(sw_gpu *gpu); /* takes NULL; releases all buffers and modules 
 
 sw_status sw_gpu_allocate(sw_gpu *gpu, sw_memory_kind kind, size_t size, sw_buffer *out, sw_diag *diag);
 
-/* These three are for CUDA only. Device memory that is mapped that many times in a row; `size` is a multiple
- * of 2 MiB. A texture of device memory, as 32-bit words. The address of a module's variable. */
+/* These four are for CUDA only. Device memory that is mapped that many times in a row; `size` is a multiple
+ * of 2 MiB. A texture of device memory, as 32-bit words. A surface and a texture of one new square array of
+ * such words. The address of a module's variable. */
 sw_status sw_gpu_allocate_aliased(sw_gpu *gpu, size_t size, unsigned mappings, sw_buffer *out, sw_diag *diag);
 sw_status sw_gpu_create_texture(sw_gpu *gpu, uint64_t address, size_t size, uint64_t *texture, sw_diag *diag);
+sw_status sw_gpu_create_surface(sw_gpu *gpu, size_t side, uint64_t *surface, uint64_t *texture,
+                                sw_diag *diag);
 sw_status sw_gpu_find_variable(sw_gpu *gpu, void *module, const char *name, uint64_t *address, sw_diag *diag);
 
 sw_status sw_gpu_upload(sw_gpu *gpu, uint64_t to, const void *from, size_t size, sw_diag *diag);

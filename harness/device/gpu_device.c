@@ -10,7 +10,7 @@
 enum { POOLS = SW_MEMORY_MANAGED + 1, TABLE_BYTES = 32 << 20, COUNT_THREADS = 512, PREPARE_THREADS = 256 };
 
 typedef struct {
-    void *module, *kernel, *prepare, *count;
+    void *module, *kernel, *prepare, *finish, *count;
     uint64_t constants;
     sw_host_code host;
 } loaded;
@@ -18,9 +18,9 @@ typedef struct {
 typedef struct {
     sw_device device;
     sw_gpu *gpu;
-    sw_buffer pools[POOLS]; /* each is allocated when a test first needs it */
-    sw_buffer aliased;      /* likewise: device memory for tests with aliases */
-    uint64_t textures[2];   /* of device memory, and of that */
+    sw_buffer pools[POOLS];        /* each is allocated when a test first needs it */
+    sw_buffer aliased;             /* likewise: device memory for tests with aliases */
+    uint64_t textures[3], surface; /* of device memory, of that, and of the surface's array */
     sw_buffer tables, staging, sighted;
     void *count_kernel;
     uint32_t serial;
@@ -73,6 +73,11 @@ static sw_buffer *pool_for(gpu_device *self, const sw_layout *layout, sw_memory_
     return kind == SW_MEMORY_DEVICE && layout->mappings > 1 ? &self->aliased : &self->pools[kind];
 }
 
+static uint64_t *texture_for(gpu_device *self, const sw_layout *layout)
+{
+    return &self->textures[layout->surface_cells ? 2 : layout->mappings > 1];
+}
+
 static sw_status allocate_pools(gpu_device *self, const sw_layout *layout, sw_diag *diag)
 {
     for (sw_memory_kind kind = 0; kind <= SW_MEMORY_MANAGED; kind++) {
@@ -83,7 +88,9 @@ static sw_status allocate_pools(gpu_device *self, const sw_layout *layout, sw_di
                        ? sw_gpu_allocate_aliased(self->gpu, size, SW_MOST_MAPPINGS, pool, diag)
                        : sw_gpu_allocate(self->gpu, kind, size, pool, diag));
     }
-    uint64_t *texture = &self->textures[layout->mappings > 1];
+    uint64_t *texture = texture_for(self, layout);
+    if (layout->surface_cells && !*texture)
+        SW_TRY(sw_gpu_create_surface(self->gpu, SW_SURFACE_SIDE, &self->surface, texture, diag));
     if (layout->uses_texture && !*texture)
         SW_TRY(sw_gpu_create_texture(self->gpu, pool_for(self, layout, SW_MEMORY_DEVICE)->address,
                                      SW_TEXTURE_BYTES, texture, diag));
@@ -100,7 +107,9 @@ static sw_status load(gpu_device *self, const sw_compiled_test *program, sw_diag
 
         if (program->is_specialised)
             SW_TRY(sw_gpu_find(self->gpu, code->module, "sw_count", &code->count, diag));
-        if (program->layout.tensor_maps)
+        if (program->layout.surface_cells)
+            SW_TRY(sw_gpu_find(self->gpu, code->module, "sw_finish", &code->finish, diag));
+        if (program->layout.tensor_maps || program->layout.surface_cells)
             SW_TRY(sw_gpu_find(self->gpu, code->module, "sw_prepare", &code->prepare, diag));
         if (program->layout.constant_bytes)
             SW_TRY(sw_gpu_find_variable(self->gpu, code->module, "sw_constants", &code->constants, diag));
@@ -116,7 +125,8 @@ static void plan_over(const queued_trial *f, const sw_stress *stress, const sw_p
     sw_plan_make(&f->trial->program->layout, stress, &f->device->device.info, pools, f->trial->self_check,
                  plan);
     plan->launch.spin_limit = f->trial->spin_limit;
-    plan->launch.texture = f->device->textures[plan->launch.mappings > 1];
+    plan->launch.texture = *texture_for(f->device, &f->trial->program->layout);
+    plan->launch.surface = f->device->surface;
     sw_launch_bind(&plan->launch, constants);
 }
 
@@ -163,14 +173,13 @@ static sw_status queue_count(queued_trial *f, bool only_reset, sw_diag *diag)
                          arguments, diag);
 }
 
-static sw_status queue_preparation(queued_trial *f, sw_diag *diag)
+/* Launch the kernel with a thread for each instance, if it is `wanted`. */
+static sw_status queue_for_instances(queued_trial *f, bool wanted, void *kernel, sw_diag *diag)
 {
     void *arguments[] = { &f->plan.launch };
     const sw_grid each_instance = { (f->plan.launch.instances + PREPARE_THREADS - 1) / PREPARE_THREADS,
                                     PREPARE_THREADS, 0, 0 };
-    return f->plan.launch.prepares
-               ? sw_gpu_launch(f->device->gpu, f->code->prepare, each_instance, arguments, diag)
-               : SW_OK;
+    return wanted ? sw_gpu_launch(f->device->gpu, kernel, each_instance, arguments, diag) : SW_OK;
 }
 
 static sw_status queue_kernel(void *context, sw_diag *diag)
@@ -185,17 +194,24 @@ static sw_status queue_kernel(void *context, sw_diag *diag)
 
 /* Host threads and a test's own streams start only once the reset is done, and have been joined before the
  * count is queued. */
-static sw_status queue_test(queued_trial *f, sw_diag *diag)
+static sw_status queue_roles(queued_trial *f, sw_diag *diag)
 {
     const sw_layout *layout = &f->trial->program->layout;
-    f->plan.launch.serial = f->host_plan.launch.serial = ++f->device->serial;
-    SW_TRY(queue_preparation(f, diag));
+
     if (!layout->host_roles && !layout->submission.is_used)
         return queue_kernel(f, diag);
     SW_TRY(sw_gpu_wait(f->device->gpu, diag));
     if (layout->submission.is_used)
         return sw_streams_launch(f->device->streams, diag);
     return sw_host_threads_run(&f->code->host, layout, &f->host_plan, queue_kernel, f, diag);
+}
+
+static sw_status queue_test(queued_trial *f, sw_diag *diag)
+{
+    f->plan.launch.serial = f->host_plan.launch.serial = ++f->device->serial;
+    SW_TRY(queue_for_instances(f, f->plan.launch.prepares, f->code->prepare, diag));
+    SW_TRY(queue_roles(f, diag));
+    return queue_for_instances(f, f->plan.launch.surface_cells, f->code->finish, diag);
 }
 
 /* Bring the device's pool to the host, where `copy` addresses it, and the constants to just after it. */

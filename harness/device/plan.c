@@ -205,7 +205,8 @@ static void plan_cells(const sw_layout *layout, const sw_stress *stress, const s
     }
     plan->grid.shared_bytes = shared_bytes < UINT32_MAX ? (unsigned)shared_bytes : UINT32_MAX;
     launch->mappings = layout->mappings;
-    launch->prepares = layout->tensor_maps;
+    launch->prepares = layout->tensor_maps || layout->surface_cells;
+    launch->surface_cells = layout->surface_cells;
     launch->texture_base = layout->uses_texture ? pools->base[SW_MEMORY_DEVICE] : 0;
 }
 
@@ -314,8 +315,10 @@ static bool fits(const sw_layout *layout, const sw_stress *stress, const sw_devi
     for (sw_memory_kind pool = 0; pool <= SW_MEMORY_MANAGED; pool++)
         if (plan.used[pool] > array_room(layout->backend, pool))
             return false;
+    size_t textured =
+        layout->surface_cells ? sizeof(sw_u32) * SW_SURFACE_SIDE * SW_SURFACE_SIDE : SW_TEXTURE_BYTES;
     if (plan.constant_bytes > SW_CONSTANT_BYTES ||
-        (layout->uses_texture && plan.used[SW_MEMORY_DEVICE] > SW_TEXTURE_BYTES))
+        (layout->uses_texture && plan.used[SW_MEMORY_DEVICE] > textured))
         return false;
     uint32_t most =
         sw_plan_needs(layout, SW_MEMORY_MAPPED) || layout->host_roles ? HOST_INSTANCES : GPU_INSTANCES;

@@ -129,9 +129,17 @@ SW_FUNCTION sw_u32 sw_non_coherent_load(const sw_instance *in, const void *at)
     return value;
 }
 
+/* Its place in device memory, through any mapping. */
+SW_FUNCTION sw_u32 sw_word_number(const sw_instance *in, const void *at)
+{
+    return (sw_u32)(((sw_u64)at - in->launch->texture_base) % SW_MAPPING_BYTES / 4);
+}
+#endif
+
+#if SW_BACKEND_CUDA && !defined(SW_TEST_SURFACES)
 SW_FUNCTION sw_u32 sw_texture_load(const sw_instance *in, const void *at)
 {
-    sw_u32 value, word = (sw_u32)(((sw_u64)at - in->launch->texture_base) % SW_MAPPING_BYTES / 4);
+    sw_u32 value, word = sw_word_number(in, at);
     asm volatile("{ .reg .b32 g, b, a;\n\ttex.1d.v4.u32.s32 {%0, g, b, a}, [%1, {%2}]; }"
                  : "=r"(value)
                  : "l"(in->launch->texture), "r"(word)

@@ -166,13 +166,28 @@ SW_FUNCTION void sw_play_block(const sw_launch *launch, sw_thread_mapping home, 
 }
 #endif
 
-#if SW_TEST_TENSOR_MAPS
-/* A tensor map in global memory is for any block, so a kernel of its own writes it. */
+#if SW_TEST_TENSOR_MAPS || SW_TEST_SURFACES
+/* These are for any block and for other proxies, so a kernel of its own writes them. */
 SW_KERNEL void sw_prepare(SW_ARGUMENT sw_launch launch)
 {
     sw_instance in = { &launch, sw_own_block() * sw_own_block_threads() + sw_own_thread() };
+    if (in.number >= launch.instances)
+        return;
+#if SW_TEST_TENSOR_MAPS
+    sw_describe_tensors(&in);
+#endif
+#if SW_TEST_SURFACES
+    sw_copy_surface_cells(&in, true);
+#endif
+}
+#endif
+
+#if SW_TEST_SURFACES
+SW_KERNEL void sw_finish(SW_ARGUMENT sw_launch launch)
+{
+    sw_instance in = { &launch, sw_own_block() * sw_own_block_threads() + sw_own_thread() };
     if (in.number < launch.instances)
-        sw_describe_tensors(&in);
+        sw_copy_surface_cells(&in, false);
 }
 #endif
 

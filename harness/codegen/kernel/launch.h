@@ -43,6 +43,7 @@ enum {
     SW_SHORT_SPIN_LIMIT = 64,
     SW_CONSTANT_BYTES = 64 << 10, /* a module's constant bank */
     SW_TEXTURE_BYTES = 512 << 20, /* 2^27 words, the least that a linear texture may have */
+    SW_SURFACE_SIDE = 4096,       /* words: see surface.h */
 };
 
 /* For aliases, device memory is mapped again at these distances. Each is its pool's size. */
@@ -108,9 +109,11 @@ typedef struct {
 
     sw_u32 mappings;     /* of device memory, one after another */
     sw_u32 prepares;     /* the kernel sw_prepare must run first, with a thread for each instance */
-    sw_u64 texture_base; /* the start of device memory if the test needs a texture of it, else 0 */
+    sw_u64 texture_base; /* the start of device memory if the test needs a texture or surface, else 0 */
     sw_u64 texture;      /* that texture, of 32-bit words */
-    sw_u64 constants;    /* where the module's sw_constants is, once sw_launch_bind has been called */
+    sw_u64 surface; /* see surface.h, for these two. With any such cells, sw_finish must run afterwards */
+    sw_u32 surface_cells;
+    sw_u64 constants; /* where the module's sw_constants is, once sw_launch_bind has been called */
     sw_u32 constant_cells, constant_columns; /* sets of what lies there */
     sw_u32 array_cells; /* the set of those that the count resets and that have several elements */
 

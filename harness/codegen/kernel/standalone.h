@@ -53,7 +53,7 @@ typedef CUfunction gpu_kernel;
 
 static sw_launch on_device;
 static sw_counting counting;
-static gpu_kernel test_kernel, count_kernel, prepare_kernel;
+static gpu_kernel test_kernel, count_kernel, prepare_kernel, finish_kernel;
 
 static void check(int result, const char *what)
 {
@@ -117,12 +117,21 @@ static CUdeviceptr map_repeatedly(size_t bytes, sw_u32 times)
 
 static void open_proxies(CUmodule module)
 {
-    const CUDA_RESOURCE_DESC words = {
-        .resType = CU_RESOURCE_TYPE_LINEAR,
-        .res.linear = { on_device.texture_base, CU_AD_FORMAT_UNSIGNED_INT32, 1, SW_TEXTURE_BYTES }
+    const CUDA_ARRAY3D_DESCRIPTOR square = {
+        SW_SURFACE_SIDE, SW_SURFACE_SIDE, 0, CU_AD_FORMAT_UNSIGNED_INT32, 1, CUDA_ARRAY3D_SURFACE_LDST
     };
+    CUDA_RESOURCE_DESC words = { .resType = CU_RESOURCE_TYPE_LINEAR,
+                                 .res.linear = { on_device.texture_base, CU_AD_FORMAT_UNSIGNED_INT32, 1,
+                                                 SW_TEXTURE_BYTES } };
     const CUDA_TEXTURE_DESC as_they_are = { .flags = CU_TRSF_READ_AS_INTEGER };
     CUdeviceptr constants = 0;
+    if (on_device.surface_cells) {
+        memset(&words, 0, sizeof words);
+        words.resType = CU_RESOURCE_TYPE_ARRAY;
+        CALL(Array3DCreate, &words.res.array.hArray, &square);
+        CALL(SurfObjectCreate, &on_device.surface, &words);
+        CALL(ModuleGetFunction, &finish_kernel, module, "sw_finish");
+    }
     if (on_device.texture_base)
         CALL(TexObjectCreate, &on_device.texture, &words, &as_they_are, NULL);
     if (on_device.constant_cells)
@@ -202,6 +211,8 @@ static void start_kernel(void)
     if (on_device.prepares)
         launch(prepare_kernel, (on_device.instances + 255) / 256, 256, 1, 0, arguments);
     launch(test_kernel, CASE_BLOCKS, CASE_THREADS, CASE_CLUSTER, CASE_SHARED_BYTES, arguments);
+    if (on_device.surface_cells)
+        launch(finish_kernel, (on_device.instances + 255) / 256, 256, 1, 0, arguments);
 }
 
 static void fetch_table(void)
@@ -235,8 +246,8 @@ static void count_and_reset(int only_reset)
         if (timed_out)
             timed_out[i] = 0;
         for (sw_u32 c = 0; c < on_host.cell_count; c++)
-            sw_values_write((void *)sw_strided_address(&on_host.cells[c], i), on_host.cell_bytes[c], on_host.cell_length[c],
-                           on_host.cell_initial[c]);
+            sw_values_write((void *)sw_strided_address(&on_host.cells[c], i), on_host.cell_bytes[c],
+                            on_host.cell_length[c], on_host.cell_initial[c]);
     }
 }
 
@@ -248,7 +259,8 @@ static void set_up(const char *test_image)
     if (start == MAP_FAILED || ftruncate(file, (off_t)bytes) != 0)
         exit(3);
     for (sw_u32 i = 0; i < mappings(); i++)
-        if (mmap(start + i * bytes, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file, 0) == MAP_FAILED)
+        if (mmap(start + i * bytes, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file, 0) ==
+            MAP_FAILED)
             exit(3);
     const sw_u64 pools[POOLS] = { (sw_u64)start };
     (void)test_image;

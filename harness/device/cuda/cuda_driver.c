@@ -15,7 +15,8 @@
     X(cuDriverGetVersion) X(cuDeviceGetAttribute) X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxRelease) \
     X(cuCtxSetCurrent) X(cuMemAlloc) X(cuMemHostAlloc) X(cuMemHostGetDevicePointer) X(cuMemAllocManaged) \
     X(cuLaunchKernelEx) X(cuOccupancyMaxActiveBlocksPerMultiprocessor) X(cuOccupancyMaxActiveClusters) \
-    X(cuMemCreate) X(cuMemAddressReserve) X(cuMemMap) X(cuMemSetAccess) X(cuMemRelease) X(cuTexObjectCreate)
+    X(cuMemCreate) X(cuMemAddressReserve) X(cuMemMap) X(cuMemSetAccess) X(cuMemRelease) X(cuTexObjectCreate) \
+    X(cuArray3DCreate) X(cuSurfObjectCreate)
 #define COMMON(X) \
     X(upload, cuMemcpyHtoDAsync) X(download, cuMemcpyDtoHAsync) X(copy, cuMemcpyAsync) X(load, cuModuleLoadData) \
     X(find, cuModuleGetFunction) X(unload, cuModuleUnload) X(create_stream, cuStreamCreate) \
@@ -153,15 +154,34 @@ static unsigned cuda_allocate_aliased(sw_gpu *gpu, sw_buffer *buffer, unsigned m
     return result;
 }
 
-static unsigned cuda_create_texture(uint64_t address, size_t size, uint64_t *texture)
+static unsigned texture_of(const CUDA_RESOURCE_DESC *words, uint64_t *texture)
 {
-    const CUDA_RESOURCE_DESC words = { .resType = CU_RESOURCE_TYPE_LINEAR,
-                                       .res.linear = { address, CU_AD_FORMAT_UNSIGNED_INT32, 1, size } };
     const CUDA_TEXTURE_DESC as_they_are = { .flags = CU_TRSF_READ_AS_INTEGER };
     CUtexObject object = 0;
-    CUresult result = api.cuTexObjectCreate(&object, &words, &as_they_are, NULL);
+    CUresult result = api.cuTexObjectCreate(&object, words, &as_they_are, NULL);
     *texture = object;
     return result;
+}
+
+static unsigned cuda_create_texture(uint64_t address, size_t size, uint64_t *texture)
+{
+    CUDA_RESOURCE_DESC words = { .resType = CU_RESOURCE_TYPE_LINEAR,
+                                 .res.linear = { address, CU_AD_FORMAT_UNSIGNED_INT32, 1, size } };
+    return texture_of(&words, texture);
+}
+
+static unsigned cuda_create_surface(size_t side, uint64_t *surface, uint64_t *texture)
+{
+    const CUDA_ARRAY3D_DESCRIPTOR square = { side, side,
+                                             0,    CU_AD_FORMAT_UNSIGNED_INT32,
+                                             1,    CUDA_ARRAY3D_SURFACE_LDST };
+    CUDA_RESOURCE_DESC words = { .resType = CU_RESOURCE_TYPE_ARRAY };
+    CUsurfObject object = 0;
+    CUresult result = api.cuArray3DCreate(&words.res.array.hArray, &square);
+    if (!result)
+        result = api.cuSurfObjectCreate(&object, &words);
+    *surface = object;
+    return result ? result : texture_of(&words, texture);
 }
 
 static CUlaunchConfig configure(sw_gpu *gpu, sw_grid grid, CUlaunchAttribute *cluster)
@@ -205,5 +225,6 @@ sw_gpu_driver sw_cuda_driver = { .open = cuda_open,
                                  .allocate = cuda_allocate,
                                  .allocate_aliased = cuda_allocate_aliased,
                                  .create_texture = cuda_create_texture,
+                                 .create_surface = cuda_create_surface,
                                  .resident_blocks = cuda_resident_blocks,
                                  .launch = cuda_launch };

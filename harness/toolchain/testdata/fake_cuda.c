@@ -13,7 +13,7 @@ SUCCEEDS(cuMemcpyAsync) SUCCEEDS(cuModuleUnload) SUCCEEDS(cuEventCreate) SUCCEED
 SUCCEEDS(cuEventElapsedTime) SUCCEEDS(cuOccupancyMaxActiveClusters) SUCCEEDS(cuOccupancyMaxActiveBlocksPerMultiprocessor)
 
 SUCCEEDS(cuMemCreate) SUCCEEDS(cuMemAddressReserve) SUCCEEDS(cuMemMap) SUCCEEDS(cuMemSetAccess) SUCCEEDS(cuMemRelease)
-SUCCEEDS(cuTexObjectCreate) SUCCEEDS(cuModuleGetGlobal_v2)
+SUCCEEDS(cuTexObjectCreate) SUCCEEDS(cuArray3DCreate_v2) SUCCEEDS(cuSurfObjectCreate) SUCCEEDS(cuModuleGetGlobal_v2)
 
 static int setting(const char *name, int otherwise) { return getenv(name) ? atoi(getenv(name)) : otherwise; }
 

@@ -111,6 +111,8 @@ CUresult cuMemMap(CUdeviceptr at, size_t size, size_t offset, CUmemGenericAlloca
 CUresult cuMemSetAccess(CUdeviceptr at, size_t size, const CUmemAccessDesc *access, size_t count) { DONE; }
 CUresult cuMemPrefetchAsync(CUdeviceptr at, size_t size, CUdevice to, CUstream stream) { REQUIRE(block_of(at, size) >= 0 && blocks[block_of(at, size)].is_managed); return enqueue(stream, to == CU_DEVICE_CPU ? "prefetch to the host" : "prefetch to the device"); }
 CUresult cuTexObjectCreate(CUtexObject *out, const CUDA_RESOURCE_DESC *a, const CUDA_TEXTURE_DESC *b, const CUDA_RESOURCE_VIEW_DESC *c) { *out = 1; DONE; }
+CUresult cuArray3DCreate(CUarray *out, const CUDA_ARRAY3D_DESCRIPTOR *shape) { *out = NULL; DONE; }
+CUresult cuSurfObjectCreate(CUsurfObject *out, const CUDA_RESOURCE_DESC *array) { *out = 1; DONE; }
 
 CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void *from, size_t size, CUstream stream) { memcpy((void *)to, from, size); return touch(to, size, stream, __func__); }
 CUresult cuMemcpyDtoHAsync(void *to, CUdeviceptr from, size_t size, CUstream stream) { memcpy(to, (void *)from, size); return touch(from, size, stream, __func__); }

@@ -1,4 +1,4 @@
-sw_add_module(device USES toolchain stress)
+sw_add_module(device USES toolchain stress TESTS_USE vet)
 sw_use_vendors(sw_device)
 
 add_test(NAME gpu.faulty-driver COMMAND bash harness/device/streams/faulty_driver.sh $<TARGET_FILE:scopewise>

@@ -95,6 +95,21 @@ static void test_choice_of_semaphore(sw_arena *arena)
     }
 }
 
+/* A variant that moves a location would leave its texture behind, and so show a violation that is none. */
+static void test_what_variants_may_move(sw_arena *arena)
+{
+    static const char *const loads[] = { "ld", "tld", "cold" };
+    for (size_t i = 0; i < SW_COUNT(loads); i++) {
+        sw_layout layout = { 0 };
+        sw_diag diag = { 0 };
+        const char *threads = sw_arena_format(
+            arena, "P0@cta 0,grid a|P1@cta 0,grid b|P2@host;\nst x,1|%s r0,x|launch a,s0;\n||launch b,s0;\n",
+            loads[i]);
+        EXPECT_INT(lay_out(arena, threads, "sm_90", &layout, &diag), SW_OK);
+        EXPECT_INT(layout.submission.variants >> SW_VARIANT_VIRTUAL_MEMORY & 1, i == 0);
+    }
+}
+
 int main(void)
 {
     sw_arena arena = { 0 };
@@ -108,6 +123,7 @@ int main(void)
             fprintf(stderr, "  in row %zu: %s\n", i, diag.message);
     }
     test_choice_of_semaphore(&arena);
+    test_what_variants_may_move(&arena);
     sw_arena_close(&arena);
     return sw_expect_status();
 }

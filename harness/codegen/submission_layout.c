@@ -16,7 +16,7 @@ typedef struct {
     bool has_callback, has_event_wait, has_stream_memory, has_blocking_stream, copies_within_host;
     bool has_programmatic_launch, has_grid_wait;
     bool syncs_below_system, syncs_on_gpu, syncs_on_host, has_atomic;
-    bool has_fixed_addresses; /* an alias or a tensor map names a cell's address */
+    bool has_fixed_addresses; /* an alias, a texture or a tensor map names the address of a cell */
 } test_features;
 
 static void note_access(const sw_test *test, const sw_layout *layout, int t, const sw_instruction *at,
@@ -318,6 +318,7 @@ sw_status sw_submission_lay_out(const sw_test *test, sw_layout *layout, sw_diag 
     if (!out->is_used)
         return SW_OK;
     study_threads(test, layout, &has);
+    has.has_fixed_addresses |= layout->uses_texture || layout->constant_bytes;
     SW_TRY(plan_triggers(test, out, diag));
     if (out->submitter != SW_NONE)
         SW_TRY(plan_calls(test, layout, &has, diag));

@@ -155,7 +155,7 @@ int main(void)
     EXPECT_INT(sw_model_find("cxx", &cxx, &diag), SW_OK);
     test_rows();
     test_no_time();
-    
+
     test_built_in("[mrsl]*-across-global-cta-relaxed", true);
     test_built_in("*-fixed", false);
     test_built_in("*-broken", false);

@@ -4,7 +4,15 @@
 #include "advice/patch.h"
 #include "ir/streams.h"
 
-enum { OTHER_OPERAND = 1, MOVED_SIGNAL = 2, NEW_LOOP = 3, SAME_STREAM = 6, NO_OVERLAP = 10, MOVED_WORK = 12, ONE_STREAM = 20 }; /* costs */
+enum {
+    OTHER_OPERAND = 1,
+    MOVED_SIGNAL = 2,
+    NEW_LOOP = 3,
+    SAME_STREAM = 6,
+    NO_OVERLAP = 10,
+    MOVED_WORK = 12,
+    ONE_STREAM = 20
+}; /* costs */
 
 static sw_instruction call_of(sw_op op, int stream, int event)
 {
@@ -85,7 +93,8 @@ static bool is_useful_move(const sw_thread *thread, int from, int to)
     for (int i = to < from ? to : from + 1; i < (to < from ? from : to); i++)
         passes_work |= !only_signals(&thread->code[i]);
     return (only_signals(&thread->code[from]) || passes_work) && !sw_is_jumped_over(thread, from) &&
-           (to == thread->code_count || sw_op_is(thread->code[to].op, SW_IS_LABEL) || !sw_is_jumped_over(thread, to));
+           (to == thread->code_count || sw_op_is(thread->code[to].op, SW_IS_LABEL) ||
+            !sw_is_jumped_over(thread, to));
 }
 
 /* Nearest first. */
@@ -97,7 +106,8 @@ static void try_moves(sw_rewrites *list, int host, int from)
             int gap = to < 0 || to > thread->code_count ? SW_NONE : sw_gap_before(thread, to);
             if (gap == SW_NONE || !is_useful_move(thread, from, gap))
                 continue;
-            sw_patch patch = sw_patch_start(list, only_signals(&thread->code[from]) ? MOVED_SIGNAL : MOVED_WORK);
+            sw_patch patch =
+                sw_patch_start(list, only_signals(&thread->code[from]) ? MOVED_SIGNAL : MOVED_WORK);
             sw_patch_move(&patch, host, from, gap);
             sw_patch_finish(&patch, SW_NONE);
         }

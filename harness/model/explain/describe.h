@@ -24,8 +24,8 @@ void sw_describe_sentence(const sw_execution *x, const char *sentence, const int
 /* A number; the elements that a copy moves; or the state of an mbarrier or tensor map. */
 void sw_describe_value(const sw_test *test, const sw_event *access, sw_value value, sw_text *out);
 
-/* What the events read and write, after `prefix`; or nothing, if their instruction says it all. A prefix that is a
- * newline also separates them. This and the next two are in effect.c. */
+/* What the events read and write, after `prefix`; or nothing, if their instruction says it all. A prefix that
+ * is a newline also separates them. This and the next two are in effect.c. */
 void sw_describe_effects(sw_execution *x, sw_set events, const char *prefix, sw_text *out);
 
 /* The events that a reader takes for one with `e`: those of a copy's source, say. */

@@ -12,7 +12,7 @@ typedef struct {
     sw_arena arena;
     sw_allowed allowed;
     sw_cycle cycle;
-    sw_set at_fault; /* the events of the hazard that is shown */
+    sw_set at_fault;      /* the events of the hazard that is shown */
     sw_text *out, *graph; /* the graph is NULL once it is drawn */
     sw_status status;
     bool gave_up; /* some search was too large */
@@ -39,8 +39,9 @@ static bool seek(explainer *e, sw_seek what, unsigned waived)
 static void draw(explainer *e, bool has_execution, size_t start)
 {
     if (e->graph)
-        sw_graph_draw(has_execution ? execution(e) : NULL, &e->cycle, e->at_fault, e->analysis.program.test->name,
-                      sw_text_string(e->out) + (e->out->failed ? 0 : start), e->graph);
+        sw_graph_draw(has_execution ? execution(e) : NULL, &e->cycle, e->at_fault,
+                      e->analysis.program.test->name, sw_text_string(e->out) + (e->out->failed ? 0 : start),
+                      e->graph);
     e->graph = NULL;
 }
 
@@ -268,7 +269,8 @@ static void explain_hazards(explainer *e)
         e->analysis.search.sought = 1U << hazard;
         if (!seek(e, SW_SEEK_HAZARD, 0) || !sw_execution_has(execution(e), (sw_hazard)hazard, &witness))
             continue;
-        sw_text_format(e->out, "To remove the %s hazard, %s.\n", sw_hazard_name((sw_hazard)hazard), sw_hazard_remedy(execution(e), (sw_hazard)hazard, &witness));
+        sw_text_format(e->out, "To remove the %s hazard, %s.\n", sw_hazard_name((sw_hazard)hazard),
+                       sw_hazard_remedy(execution(e), (sw_hazard)hazard, &witness));
         e->at_fault = sw_only(witness.a) | (witness.b == SW_NONE ? 0 : sw_only(witness.b));
         draw(e, true, start);
         if (lists)

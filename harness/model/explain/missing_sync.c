@@ -57,7 +57,8 @@ static const char *role_of(const sw_event *event, bool as_writer)
 static bool is_no_signal(const finder *f, int e)
 {
     const sw_event *event = &f->x->events[e];
-    return event->instruction->op == SW_OP_MBARRIER_INIT || (event->is_async && event->order == SW_ORDER_WEAK);
+    return event->instruction->op == SW_OP_MBARRIER_INIT ||
+           (event->is_async && event->order == SW_ORDER_WEAK);
 }
 
 static void check_strong(const finder *f, const sw_step *step)
@@ -135,7 +136,9 @@ static bool check_proxies(const finder *f, const sw_step *step)
     describe_owned(f, later);
     sw_text_put(f->out, ", but ");
     if (missing == SW_PROXY_NON_COHERENT) {
-        sw_text_put(f->out, "nothing orders a non-coherent load with a write that is made while its kernel runs: drop .nc\n");
+        sw_text_put(
+            f->out,
+            "nothing orders a non-coherent load with a write that is made while its kernel runs: drop .nc\n");
         return false;
     }
     if (missing == SW_PROXY_TENSORMAP) {

@@ -209,7 +209,10 @@ static bool blame_vector(const sw_unordered_pair *p)
     bool sees_part =
         sw_image(x->rf, writes) & (instruction_of(p, p->second)->vector ? reads : before(x, p->second));
     if (sees_part && sw_op_is(instruction_of(p, p->first)->op, SW_ENQUEUES))
-        return sw_pair_say(p, "$a writes its bytes in no order, so to see one says nothing of another: only the end of the task does", 0, 0);
+        return sw_pair_say(p,
+                           "$a writes its bytes in no order, so to see one says nothing of another: only the "
+                           "end of the task does",
+                           0, 0);
     if (!sees_part && instruction_of(p, p->second)->vector)
         sees_part = sw_image(x->rf, x->po[p->first]) & reads;
     return instruction_of(p, vector)->vector && sees_part &&
@@ -229,7 +232,8 @@ static bool blame(const sw_unordered_pair *p)
     return blame_group(p) || blame_mbarrier(p) || blame_barrier(p) || blame_position(p);
 }
 
-/* The kinds of pair, likeliest first. Morally strong accesses are often the signal itself, which needs no order. */
+/* The kinds of pair, likeliest first. Morally strong accesses are often the signal itself, which needs no
+ * order. */
 typedef enum { RACING, STRONG, BETWEEN_TASKS, PAIR_KINDS } pair_kind;
 
 /* The accesses that may have been meant to come before `second`. */
@@ -237,7 +241,9 @@ static sw_set rivals_of(const sw_execution *x, int second, pair_kind kind)
 {
     sw_set later = sw_communication_after(x, second) | sw_edge_targets(x, SW_EDGE_LAST, second);
     if (kind == BETWEEN_TASKS) /* submitted in the wrong order, or writes that race and so have none */
-        later = x->fr[second] | (sw_has(x->writes, second) ? x->same_cell[second] & x->writes & sw_below(second) & ~x->base[second] : 0);
+        later = x->fr[second] | (sw_has(x->writes, second)
+                                     ? x->same_cell[second] & x->writes & sw_below(second) & ~x->base[second]
+                                     : 0);
     else
         later &= ~x->base[second] & (kind == STRONG ? x->strong[second] : ~x->strong[second]);
     return later & ~before(x, second) & ~sw_only(second);
@@ -253,7 +259,8 @@ void sw_describe_missing_wait(sw_execution *x, sw_text *out)
             SW_EACH(first, rivals_of(x, second, kind)) {
                 const sw_unordered_pair p = { x, first, second, &line };
                 sw_text_clear(&line);
-                if (lines == MOST_LINES || !(kind == BETWEEN_TASKS ? sw_blame_tasks(&p) : blame(&p)) || strstr(sw_text_string(out), sw_text_string(&line)))
+                if (lines == MOST_LINES || !(kind == BETWEEN_TASKS ? sw_blame_tasks(&p) : blame(&p)) ||
+                    strstr(sw_text_string(out), sw_text_string(&line)))
                     continue;
                 sw_text_format(out, "%s\n", sw_text_string(&line));
                 lines++;

@@ -17,9 +17,9 @@ typedef struct {
     sw_compiler compiler;
     sw_isa levels[LEVELS];
     size_t level_count;
-    const sw_probe **probes; /* those to compile */
-    size_t count;
-    json_t **checks; /* for each of them and each level; NULL if memory ran out */
+    const sw_probe **probes;   /* those to compile */
+    size_t count, plain_count; /* those that test for local memory come last */
+    json_t **checks;           /* for each of them and each level; NULL if memory ran out */
     atomic_size_t next_batch;
 } auditor;
 
@@ -74,6 +74,8 @@ static sw_status open_compiler(const sw_audit_target *target, sw_compiler *compi
     compiler->to_ptx = target->isas == SW_ISA_PTX;
     if (target->via == SW_THROUGH_LIBCU && !*toolkit->program)
         SW_TRY(sw_toolkit_find_libcu(toolkit, diag));
+    if (*toolkit->program && toolkit->release >= 1300) /* nvcc 13.N comes with CCCL 3.N or later */
+        toolkit->libcu_release = toolkit->release - 1000;
     bool disassembles = target->backend == SW_CUDA ? compiler->with_ptx : !*toolkit->program;
     return disassembles ? sw_toolkit_find_disassembler(toolkit, diag) : SW_OK;
 }
@@ -125,9 +127,24 @@ static json_t *make_check(const sw_probe *probe, sw_isa isa, const sw_audit_repo
     return NULL;
 }
 
+/* A module of the probe's kernel alone, with which a vendor can repeat the finding. NULL if there is no PTX.
+ */
+static json_t *module_of(const char *ptx, const char *name)
+{
+    static const char entry[] = "\n.visible .entry ";
+    char heading[80];
+    snprintf(heading, sizeof heading, "%s%s(", entry, name);
+    const char *first = strstr(ptx, entry), *start = strstr(ptx, heading);
+    if (!start)
+        return NULL;
+    const char *end = strstr(start + 1, entry);
+    return json_sprintf("%.*s%.*s\n", (int)(first - ptx), ptx,
+                        (int)(end ? (size_t)(end - start) : strlen(start)), start);
+}
+
 /* `listing` is NULL if there is none, and `why` then says why. */
-static void check_batch(auditor *a, size_t first, size_t count, size_t level, const sw_text *listing,
-                        sw_diag *why)
+static void check_batch(auditor *a, size_t first, size_t count, size_t level, const char *ptx,
+                        const sw_text *listing, sw_diag *why)
 {
     sw_arena arena = { 0 };
     const sw_routine *routines = NULL;
@@ -141,7 +158,11 @@ static void check_batch(auditor *a, size_t first, size_t count, size_t level, co
         if (!is_read || sw_audit_check(probe, sw_routine_find(routines, name), isa,
                                        sw_arch_has_clusters(a->target->arch), &report, why) != SW_OK)
             sw_audit_find(&report, SW_AUDIT_UNREADABLE, NULL, "%s", why->message);
-        a->checks[(first + i) * LEVELS + level] = make_check(probe, isa, &report);
+        json_t *check = a->checks[(first + i) * LEVELS + level] = make_check(probe, isa, &report);
+        if (report.verdict >= SW_AUDIT_UNREADABLE) {
+            json_object_set_new(check, "statements", json_string(probe->source));
+            json_object_set_new(check, "probe", module_of(ptx, name));
+        }
         sw_text_close(&report.code);
     }
     sw_arena_close(&arena);
@@ -162,7 +183,11 @@ static void audit_batch(auditor *a, sw_worker_client *worker, size_t first, size
             status = compile(a, worker, isa, source.data, &ptx, &listing, &why);
         }
         bool has_ptx = isa == SW_ISA_PTX && ptx.size && !ptx.failed; /* even if ptxas then refused it */
-        check_batch(a, first, count, level, has_ptx ? &ptx : status == SW_OK ? &listing : NULL, &why);
+        check_batch(a, first, count, level, sw_text_string(&ptx),
+                    has_ptx           ? &ptx
+                    : status == SW_OK ? &listing
+                                      : NULL,
+                    &why);
     }
     sw_text_close(&source);
     sw_text_close(&ptx);
@@ -173,8 +198,13 @@ static void *audit_batches(void *argument)
 {
     auditor *a = argument;
     sw_worker_client worker = { 0 };
-    for (size_t first; (first = BATCH * atomic_fetch_add(&a->next_batch, 1)) < a->count;)
-        audit_batch(a, &worker, first, a->count - first < BATCH ? a->count - first : BATCH);
+    for (size_t first; (first = BATCH * atomic_fetch_add(&a->next_batch, 1)) < a->count;) {
+        size_t end = a->count - first < BATCH ? a->count : first + BATCH;
+        size_t cut = first < a->plain_count && a->plain_count < end ? a->plain_count : end;
+        audit_batch(a, &worker, first, cut - first);
+        if (cut < end)
+            audit_batch(a, &worker, cut, end - cut);
+    }
     sw_worker_stop(&worker);
     return NULL;
 }
@@ -184,6 +214,9 @@ static bool is_skipped(const auditor *a, const sw_probe *probe, sw_diag *why)
 {
     if (probe->skipped)
         sw_diag_set(why, "%s", probe->skipped);
+    if (!probe->skipped && probe->layout &&
+        sw_toolkit_check_layout(&a->compiler.toolkit, probe->layout, why) != SW_OK)
+        return true;
     for (int i = 0; !probe->skipped && i < probe->count; i++)
         if (sw_toolkit_check_width(&a->compiler.toolkit, probe->ops[i].bytes, why) != SW_OK)
             return true;
@@ -194,18 +227,19 @@ static bool is_skipped(const auditor *a, const sw_probe *probe, sw_diag *why)
 static json_t *gather(const auditor *a, const sw_probes *probes)
 {
     json_t *checks = json_array();
-    size_t compiled = 0;
+    size_t next[] = { 0, a->plain_count };
     int failed = 0;
     for (const sw_probe *probe = probes->first; probe; probe = probe->next) {
         sw_audit_report skip = { 0 };
         sw_diag why = { 0 };
         bool skipped = is_skipped(a, probe, &why);
+        size_t *compiled = &next[sw_probe_tests_for_local(probe)];
         if (skipped)
             sw_audit_find(&skip, SW_AUDIT_SKIPPED, NULL, "%s", why.message);
         for (size_t level = 0; level < a->level_count; level++)
             failed |= json_array_append_new(checks, skipped ? make_check(probe, a->levels[level], &skip)
-                                                            : a->checks[compiled * LEVELS + level]);
-        compiled += !skipped;
+                                                            : a->checks[*compiled * LEVELS + level]);
+        *compiled += !skipped;
     }
     if (!failed)
         return checks;
@@ -244,13 +278,17 @@ sw_status sw_audit_run(const sw_audit_target *target, const sw_probes *probes, j
         return sw_fail_nomem(diag);
     for (unsigned left = target->isas; left && a.level_count < LEVELS; left &= left - 1)
         a.levels[a.level_count++] = (sw_isa)(1U << __builtin_ctz(left));
-    for (const sw_probe *probe = probes->first; probe; probe = probe->next)
-        if (!is_skipped(&a, probe, &(sw_diag){ 0 }))
-            a.probes[a.count++] = probe;
+    for (int is_local = 0; is_local <= 1; is_local++) {
+        a.plain_count = a.count;
+        for (const sw_probe *probe = probes->first; probe; probe = probe->next)
+            if (sw_probe_tests_for_local(probe) == is_local && !is_skipped(&a, probe, &(sw_diag){ 0 }))
+                a.probes[a.count++] = probe;
+    }
     json_t *document = sw_results_new(); /* before the threads: jansson seeds its tables on first use */
     json_object_del(document, "tests");
+    int failed = json_object_set_new(document, "date", sw_json_now());
     sw_on_each_processor((a.count + BATCH - 1) / BATCH, audit_batches, &a);
-    int failed = json_object_set_new(document, "audit", describe(&a));
+    failed |= json_object_set_new(document, "audit", describe(&a));
     failed |= json_object_set_new(document, "checks", gather(&a, probes));
     if (failed) {
         json_decref(document);

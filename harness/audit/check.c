@@ -1,24 +1,27 @@
 #include "audit/check.h"
 
+#include "audit/kernel/offsets.h"
+
 #include <string.h>
 
 /* ---- Matching. An operation is known by its kind and offset; among equals, by its turn. */
 
 static bool fits(const sw_source_op *op, const sw_insn *insn)
 {
-    if (!(op->kinds & insn->kinds))
+    if (!(op->kinds & insn->kinds) || insn->is_fallback)
         return false;
     if (!(insn->kinds & SW_KIND_ACCESS))
         return true;
     bool is_there = op->is_add ? strcasestr(insn->text, "add") || strstr(insn->text, "POPC.INC")
                                : insn->offset >= op->offset && insn->offset <= op->offset + op->slack;
+    is_there |= op->may_be_unplaced && (insn->offset < SW_AT_CELL || insn->offset >= SW_AT_NOTHING);
     return is_there && (insn->returns || !op->returns) && (op->is_shared || !insn->in_lds);
 }
 
 static bool are_alike(const sw_source_op *a, const sw_source_op *b)
 {
-    return a->kinds == b->kinds &&
-           (!(a->kinds & SW_KIND_ACCESS) || a->offset == b->offset || (a->is_add && b->is_add));
+    return a->kinds == b->kinds && (!(a->kinds & SW_KIND_ACCESS) || a->offset == b->offset ||
+                                    (a->is_add && b->is_add) || (a->may_be_unplaced && b->may_be_unplaced));
 }
 
 /* A weak load may take the value of the access before it at its location, and a store that does not release
@@ -32,14 +35,62 @@ static bool may_vanish(const sw_probe *probe, int index)
         return false;
     for (int step = loads ? -1 : 1, i = index + step; i >= 0 && i < probe->count; i += step) {
         const sw_source_op *other = &probe->ops[i];
-        bool orders =
-            other->order >= SW_ORDER_ACQ_REL || other->order == (loads ? SW_ORDER_ACQUIRE : SW_ORDER_RELEASE);
-        if (other->kinds & SW_KIND_ACCESS && other->offset == op->offset)
+        bool orders = sw_op_gives(other, loads ? SW_ORDER_ACQUIRE : SW_ORDER_RELEASE);
+        bool is_forwarded = !loads && other->kinds == SW_KIND_LOAD && other->order == SW_ORDER_WEAK;
+        if (other->kinds & SW_KIND_ACCESS && sw_ops_overlap(other, op) && !is_forwarded)
             return loads || (other->kinds == SW_KIND_STORE && other->extent >= op->extent);
         if (orders)
             break;
     }
     return false;
+}
+
+/* The nearest access in that direction that an optimiser could have let stand for this one; or NULL. */
+static const sw_source_op *find_twin(const sw_probe *probe, int index, int step)
+{
+    for (int i = index + step; i >= 0 && i < probe->count; i += step)
+        if (probe->ops[i].kinds & SW_KIND_ACCESS && sw_ops_overlap(&probe->ops[i], &probe->ops[index]))
+            return &probe->ops[i];
+    return NULL;
+}
+
+/* A wider instruction that takes in the op's bytes; or NULL. */
+static const sw_insn *find_merger(const sw_routine *routine, const sw_source_op *op)
+{
+    for (const sw_insn *insn = routine->code; insn < routine->code + routine->count; insn++)
+        if (insn->kinds & op->kinds & SW_KIND_ACCESS && insn->offset < op->offset &&
+            op->offset < insn->offset + insn->bytes && insn->bytes > op->bytes)
+            return insn;
+    return NULL;
+}
+
+/* Some of the group have no instruction. Say which optimisation would explain that. */
+static void report_missing(sw_checker *c, const int *group, int count)
+{
+    const sw_source_op *first = &c->probe->ops[group[0]];
+    bool loads = first->kinds == SW_KIND_LOAD, is_plain = loads || first->kinds == SW_KIND_STORE;
+    if (is_plain && count == 1 && sw_probe_may_blend(c->probe, group[0])) {
+        sw_audit_find(c->report, SW_AUDIT_UNREADABLE, NULL, "%s may have been joined to another access",
+                      first->text);
+        return;
+    }
+    for (int i = 0; i < count && is_plain; i++) {
+        const sw_source_op *op = &c->probe->ops[group[i]],
+                           *twin = find_twin(c->probe, group[i], loads ? -1 : 1);
+        const sw_insn *merger = find_merger(c->routine, op);
+        if (!twin && !merger)
+            continue;
+        sw_audit_find(c->report, SW_AUDIT_TOO_WEAK, NULL,
+                      "%s is missing: it was %s %s, across synchronisation", op->text,
+                      !twin                         ? "joined to its neighbour in"
+                      : !loads                      ? "dropped for"
+                      : twin->kinds == SW_KIND_LOAD ? "merged with"
+                                                    : "forwarded from",
+                      twin ? twin->text : merger->text);
+        return;
+    }
+    sw_audit_find(c->report, SW_AUDIT_TOO_WEAK, NULL,
+                  count == 1 ? "%s is missing" : "%s or another like it is missing", first->text);
 }
 
 typedef struct {
@@ -63,12 +114,22 @@ static sequence sort_code(const sw_routine *routine, bool *seen, int *stack, int
     return (sequence){ sorted + left, routine->count - left };
 }
 
+static bool fits_group(const sw_probe *probe, int first, const sw_insn *insn)
+{
+    for (int a = first; a < probe->count; a++)
+        if ((a == first ||
+             (probe->ops[a].may_be_unplaced && are_alike(&probe->ops[first], &probe->ops[a]))) &&
+            fits(&probe->ops[a], insn))
+            return true;
+    return false;
+}
+
 static void match_group(sw_checker *c, int first, sequence code, int *group)
 {
     const sw_source_op *ops = c->probe->ops;
     int found = 0, wanted = 0, spare = 0;
     for (int i = 0; i < code.count; i++)
-        found += fits(&ops[first], &c->routine->code[code.at[i]]);
+        found += fits_group(c->probe, first, &c->routine->code[code.at[i]]);
     for (int a = first; a < c->probe->count; a++)
         spare += are_alike(&ops[first], &ops[a]);
     spare -= found;
@@ -76,16 +137,50 @@ static void match_group(sw_checker *c, int first, sequence code, int *group)
         if (are_alike(&ops[first], &ops[a]) && !(spare > 0 && may_vanish(c->probe, a) && spare--))
             group[wanted++] = a;
     if (found < wanted) {
-        sw_audit_find(c->report, SW_AUDIT_TOO_WEAK, NULL,
-                      wanted == 1 ? "%s is missing" : "%s or another like it is missing", ops[first].text);
+        report_missing(c, group, wanted);
     } else if (found > wanted && wanted > 1) {
         sw_audit_find(c->report, SW_AUDIT_UNREADABLE, NULL,
                       "%d instructions stand for %d like %s, and cannot be told apart", found, wanted,
                       ops[first].text);
     } else {
         for (int i = 0, turn = 0; i < code.count; i++)
-            if (fits(&ops[first], &c->routine->code[code.at[i]]))
+            if (fits_group(c->probe, first, &c->routine->code[code.at[i]]))
                 c->op_of[code.at[i]][ops[first].kinds == SW_KIND_AWAIT] = group[wanted > 1 ? turn++ : 0];
+    }
+}
+
+/* A fallback stands for the same op as its atomic, if it is the one for that op's memory. */
+static void match_fallbacks(sw_checker *c)
+{
+    int op = -1;
+    for (int i = 0; i < c->routine->count; i++) {
+        const sw_insn *insn = &c->routine->code[i];
+        op = insn->may_fail ? c->op_of[i][0] : op;
+        if (insn->is_fallback && op >= 0 && c->probe->ops[op].is_shared &&
+            c->probe->ops[op].is_remote != insn->in_lds)
+            c->op_of[i][0] = op;
+    }
+}
+
+/* PTX ISA, "atom": it is for global and shared memory, so a library must first test for a local address. */
+static void check_unplaced(sw_checker *c, sequence code)
+{
+    bool is_expected = false, has_local = false, has_test = false;
+    for (const sw_source_op *op = c->probe->ops; op < c->probe->ops + c->probe->count; op++) {
+        is_expected |= op->may_be_unplaced;
+        has_local |= op->is_local;
+    }
+    for (int i = 0; i < code.count; i++) {
+        const sw_insn *insn = &c->routine->code[code.at[i]];
+        has_test |= insn->kinds == SW_KIND_LOCAL_TEST || c->isa == SW_ISA_SASS;
+        if (!(insn->kinds & SW_KIND_ACCESS) || insn->offset > 0 || is_expected)
+            continue;
+        if (!has_local)
+            sw_audit_find(c->report, SW_AUDIT_UNREADABLE, NULL, "the location of a '%s' cannot be told",
+                          insn->text);
+        else if (insn->kinds == SW_KIND_UPDATE && !has_test && c->isa == SW_ISA_PTX)
+            sw_audit_find(c->report, SW_AUDIT_TOO_WEAK, "PTX ISA, \"atom\"",
+                          "'%s' is used on local memory, which has no atomics", insn->text);
     }
 }
 
@@ -101,14 +196,10 @@ static bool match(sw_checker *c)
         return false;
     memset(c->op_of, -1, count * sizeof *c->op_of);
     sequence code = sort_code(c->routine, seen, stack, sorted);
-    for (int i = 0; c->probe->is_of_test && i < code.count; i++) {
-        const sw_insn *insn = &c->routine->code[code.at[i]];
-        if (insn->kinds & SW_KIND_ACCESS && insn->offset <= 0) {
-            sw_audit_find(c->report, SW_AUDIT_UNREADABLE, NULL, "the location of a '%s' cannot be told",
-                          insn->text);
-            return true;
-        }
-    }
+    if (c->probe->is_of_test)
+        check_unplaced(c, code);
+    if (c->report->verdict != SW_AUDIT_AS_ASKED)
+        return true;
     for (int a = 0; a < c->probe->count; a++) {
         int earlier = 0;
         while (!are_alike(&c->probe->ops[earlier], &c->probe->ops[a]))
@@ -116,6 +207,7 @@ static bool match(sw_checker *c)
         if (earlier == a && c->probe->ops[a].kinds)
             match_group(c, a, code, group);
     }
+    match_fallbacks(c);
     return true;
 }
 
@@ -124,7 +216,10 @@ static bool match(sw_checker *c)
 static void check_access(sw_checker *c, const sw_source_op *op, const sw_insn *insn)
 {
     sw_extent least = op->is_shared && op->extent > c->shared_extent ? c->shared_extent : op->extent;
-    if (insn->extent < least)
+    if (insn->extent < least && sw_probe_may_blend(c->probe, (int)(op - c->probe->ops)))
+        sw_audit_find(c->report, SW_AUDIT_UNREADABLE, NULL, "%s cannot be told from a plain access beside it",
+                      op->text);
+    else if (insn->extent < least)
         sw_audit_find(c->report, SW_AUDIT_TOO_WEAK, sw_isa_source(c->isa),
                       "%s asks for %s scope, and '%s' has %s scope", op->text, sw_extent_name(least),
                       insn->text, sw_extent_name(insn->extent));
@@ -142,6 +237,17 @@ static void check_access(sw_checker *c, const sw_source_op *op, const sw_insn *i
         insn->extent > sw_rules_least_extent(c->isa, insn->kinds, op->extent))
         sw_audit_find(c->report, SW_AUDIT_STRONGER, NULL, "%s asks for %s scope, and '%s' has %s scope",
                       op->text, sw_extent_name(op->extent), insn->text, sw_extent_name(insn->extent));
+}
+
+static void check_qualifiers(sw_checker *c, const sw_source_op *op, const sw_insn *insn)
+{
+    const char *words = c->isa == SW_ISA_PTX ? op->ptx_words : c->isa == SW_ISA_SASS ? op->sass_words : NULL;
+    if (words && !sw_rules_match(insn->text, words))
+        sw_audit_find(c->report, SW_AUDIT_TOO_WEAK, NULL, "%s became '%s', which means something else",
+                      op->text, insn->text);
+    if (op->pending && insn->number >= op->pending)
+        sw_audit_find(c->report, SW_AUDIT_TOO_WEAK, NULL, "%s became a wait that leaves %u groups pending",
+                      op->text, insn->number);
 }
 
 static bool orders_past(const sw_insn *insn, const sw_extent *needed)
@@ -173,6 +279,16 @@ static void list_code(const sw_checker *c)
     }
 }
 
+/* An op that is for other instruction sets is only a place to jump to. */
+static bool keep_own_ops(sw_checker *c, sw_probe *probe)
+{
+    probe->ops = sw_arena_copy(&c->arena, probe->ops, (size_t)probe->count, sizeof *probe->ops);
+    for (sw_source_op *op = probe->ops; op && op < probe->ops + probe->count; op++)
+        if (op->isas && !(op->isas & c->isa))
+            *op = (sw_source_op){ .text = op->text, .may_be_unplaced = op->may_be_unplaced, .jump = -1 };
+    return probe->ops;
+}
+
 static bool check(sw_checker *c)
 {
     if (!match(c))
@@ -181,7 +297,9 @@ static bool check(sw_checker *c)
         return false;
     for (int i = 0; i < c->routine->count; i++) {
         const sw_insn *insn = &c->routine->code[i];
-        if (c->op_of[i][0] >= 0 && insn->kinds & SW_KIND_ACCESS)
+        if (c->op_of[i][0] >= 0)
+            check_qualifiers(c, &c->probe->ops[c->op_of[i][0]], insn);
+        if (c->op_of[i][0] >= 0 && insn->kinds & SW_KIND_ACCESS && !insn->is_fallback)
             check_access(c, &c->probe->ops[c->op_of[i][0]], insn);
         if (orders_past(insn, c->needed))
             sw_audit_find(c->report, SW_AUDIT_STRONGER, NULL, "'%s' orders more than was asked for",
@@ -205,12 +323,13 @@ sw_status sw_audit_check(const sw_probe *probe, const sw_routine *routine, sw_is
                                                      : "the compiler's output has no code for it");
         return SW_OK;
     }
-    sw_checker checker = { .probe = probe,
+    sw_probe own = *probe;
+    sw_checker checker = { .probe = &own,
                            .routine = routine,
                            .isa = isa,
                            .shared_extent = clusters ? SW_TO_CLUSTER : SW_TO_BLOCK,
                            .report = report };
-    bool whole = check(&checker);
+    bool whole = keep_own_ops(&checker, &own) && check(&checker);
     sw_arena_close(&checker.arena);
     return whole ? SW_OK : sw_fail_nomem(diag);
 }

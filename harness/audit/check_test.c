@@ -89,6 +89,72 @@ static void damage(sw_isa isa, const char *code, uint64_t seed)
     EXPECT((report.verdict == SW_AUDIT_AS_ASKED) == (report.finding_count == 0));
 }
 
+/* An access, a load that acquires or a store that releases, and an access of the same kind at `offset`. */
+typedef struct {
+    unsigned first, second;
+    long offset;
+    bool loops;
+    const char *code, *finding; /* "" if it is as asked */
+} bait_row;
+
+static void expect_bait(bait_row row)
+{
+    sw_source_op bait[] = {
+        { .text = "first", .kinds = row.first, .offset = 32, .bytes = 4, .span = 4, .jump = -1 },
+        { .text = "flag",
+          .kinds = row.second,
+          .offset = 64,
+          .bytes = 4,
+          .span = 4,
+          .order = row.second == SW_KIND_LOAD ? SW_ORDER_ACQUIRE : SW_ORDER_RELEASE,
+          .extent = SW_TO_DEVICE,
+          .jump = -1 },
+        { .text = "second", .kinds = row.second, .offset = row.offset, .bytes = 4, .span = 4, .jump = -1 },
+        { .text = "branch", .jump = row.loops ? 0 : -1 },
+    };
+    const sw_probe baited = { .name = "bait", .ops = bait, .count = SW_COUNT(bait), .is_of_test = true };
+    sw_arena arena = { 0 };
+    sw_diag diag = { 0 };
+    sw_audit_report report = { 0 };
+    const sw_routine *routines = NULL;
+    EXPECT_INT(sw_code_read(&arena, SW_ISA_PTX, row.code, &routines, &diag), SW_OK);
+    EXPECT_INT(sw_audit_check(&baited, sw_routine_find(routines, "k"), SW_ISA_PTX, true, &report, &diag),
+               SW_OK);
+    if (!EXPECT_INT(report.verdict, *row.finding ? SW_AUDIT_TOO_WEAK : SW_AUDIT_AS_ASKED) ||
+        !EXPECT(strstr(report.findings[0].text, row.finding)))
+        fprintf(stderr, "  %s\n", report.findings[0].text);
+    sw_text_close(&report.code);
+    sw_arena_close(&arena);
+}
+
+#define BAIT(body) PTX(".reg .b32 %r<3>;\n.reg .pred %p1;\n" body)
+#define LOAD_AT(offset) "ld.global.u32 %r1, [%rd1+" #offset "];\n"
+#define ACQUIRE "ld.acquire.gpu.global.u32 %r2, [%rd2];\n"
+#define STORE_AT(offset) "st.global.u32 [%rd1+" #offset "], 1;\n"
+#define RELEASE "st.release.gpu.global.u32 [%rd2], 1;\n"
+#define LOOP(body) "$L1:\n" body "@%p1 bra $L1;\n"
+
+static void test_optimisations(void)
+{
+    enum { LD = SW_KIND_LOAD, ST = SW_KIND_STORE };
+    static const bait_row baits[] = {
+        { LD, LD, 32, false, BAIT(LOAD_AT(32) ACQUIRE LOAD_AT(32)), "" },
+        { LD, LD, 32, false, BAIT(LOAD_AT(32) ACQUIRE), "second is missing: it was merged with first" },
+        { ST, LD, 32, false, BAIT(STORE_AT(32) ACQUIRE), "second is missing: it was forwarded from first" },
+        { ST, ST, 32, false, BAIT(RELEASE STORE_AT(32)), "first is missing: it was dropped for second" },
+        { LD, LD, 36, false, BAIT("ld.global.u64 %rd3, [%rd1+32];\n" ACQUIRE), "joined to its neighbour" },
+        { ST, ST, 36, false, BAIT(RELEASE "st.global.u64 [%rd1+32], 1;\n"), "joined to its neighbour" },
+        { LD, LD, 96, false, BAIT(LOAD_AT(32) LOAD_AT(96) ACQUIRE), "flag must come before second" },
+        { LD, LD, 96, true, BAIT(LOOP(LOAD_AT(32) ACQUIRE LOAD_AT(96))), "" },
+        { LD, LD, 96, true, BAIT(LOAD_AT(32) LOOP(ACQUIRE LOAD_AT(96))),
+          "first was hoisted out of its loop" },
+        { ST, ST, 96, true, BAIT(LOOP(STORE_AT(32) RELEASE) STORE_AT(96)),
+          "second was sunk out of its loop" },
+    };
+    for (size_t i = 0; i < SW_COUNT(baits); i++)
+        expect_bait(baits[i]);
+}
+
 int main(void)
 {
     for (size_t i = 0; i < SW_COUNT(rows); i++) {
@@ -99,5 +165,6 @@ int main(void)
         for (uint64_t seed = 0; seed < 500; seed++)
             damage(rows[i].isa, rows[i].code, 500 * i + seed);
     }
+    test_optimisations();
     return sw_expect_status();
 }

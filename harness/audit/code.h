@@ -28,6 +28,11 @@ enum {
     SW_KIND_CLUSTER_AWAIT = 1 << 13,
     SW_KIND_MBARRIER_EXPECT = 1 << 14,
     SW_KIND_TRACK_COPY = 1 << 15, /* cp.async.mbarrier.arrive */
+    SW_KIND_RESTRICTED_FENCE = 1 << 16,
+    SW_KIND_ACQUIRE_MAP = 1 << 17, /* a tensor map */
+    SW_KIND_GRID_TRIGGER = 1 << 18,
+    SW_KIND_GRID_WAIT = 1 << 19,
+    SW_KIND_LOCAL_TEST = 1 << 20, /* of whether an address is in local memory */
     SW_KIND_ACCESS = SW_KIND_LOAD | SW_KIND_STORE | SW_KIND_UPDATE,
 };
 
@@ -51,6 +56,10 @@ typedef struct {
     bool returns; /* the value that it found */
     long offset;  /* the constant part of its address, which tells the locations of a probe apart */
     unsigned bytes;
+    unsigned number; /* the groups that a wait leaves pending */
+
+    /* In SASS an atomic that some memory lacks may fail, and is followed by a loop for that memory. */
+    bool may_fail, is_fallback;
     sw_extent extent;
     sw_extent effects[SW_EFFECTS]; /* where `kinds` is set, they order that operation alone */
     unsigned counted, waits;       /* the counters that it is in flight on, and that it first waits for */

@@ -72,18 +72,31 @@ static sw_extent extent_asked(const pair_checker *w, sw_need need)
         return is_access(first) && is_access(second) ? fenced : SW_TO_NONE;
     if (need == SW_NEED_ACQUIRE && pivot->only_writes)
         return SW_TO_NONE;
-    bool carries = pivot->order != SW_ORDER_WEAK &&
-                   pivot->kinds & (SW_KIND_UPDATE | (need == SW_NEED_RELEASE ? SW_KIND_STORE : SW_KIND_LOAD));
+    unsigned carriers = need == SW_NEED_RELEASE ? SW_KIND_STORE | SW_KIND_MBARRIER_ARRIVE |
+                                                      SW_KIND_MBARRIER_EXPECT | SW_KIND_CLUSTER_ARRIVE
+                                                : SW_KIND_LOAD | SW_KIND_MBARRIER_TEST;
+    bool carries = pivot->order != SW_ORDER_WEAK && pivot->kinds & (SW_KIND_UPDATE | carriers);
     if (!carries && fenced != SW_TO_WARP)
         fenced = SW_TO_NONE;
     return gives(pivot->order, need) && pivot->extent > fenced ? pivot->extent : fenced;
 }
 
+static bool covers(const sw_source_op *fence, const sw_source_op *op)
+{
+    if (fence->space == SW_IN_ANY_SPACE || !is_access(op))
+        return fence->stays;
+    return fence->space == SW_IN_GLOBAL
+               ? !op->is_shared
+               : op->is_shared && (!op->is_remote || fence->space == SW_IN_SHARED_CLUSTER);
+}
+
 /* Whether they must stay in order even if no other thread is promised anything. */
 static bool are_tied(const sw_source_op *first, const sw_source_op *second)
 {
-    if (first->stays || second->stays)
+    if (covers(first, second) || covers(second, first) || first->kinds == SW_KIND_GRID_WAIT)
         return true;
+    if (is_access(first) && second->kinds == SW_KIND_COPY) /* PTX ISA 8.9.1.1 */
+        return first->cells & second->cells;
     if (first->fills_shared)
         return second->is_shared || (is_access(second) && second->kinds != SW_KIND_LOAD);
     if (first->kinds == SW_KIND_AWAIT_COPY) /* bulk copies go from shared to global memory */
@@ -92,7 +105,7 @@ static bool are_tied(const sw_source_op *first, const sw_source_op *second)
         return !is_access(first) && !is_access(second) &&
                !(first->kinds == SW_KIND_ARRIVE && second->kinds == SW_KIND_AWAIT);
     bool both_load = first->kinds == SW_KIND_LOAD && second->kinds == SW_KIND_LOAD;
-    return first->offset == second->offset &&
+    return sw_ops_overlap(first, second) &&
            !(both_load && (first->order == SW_ORDER_WEAK || second->order == SW_ORDER_WEAK));
 }
 
@@ -248,18 +261,41 @@ static void note_needs(sw_checker *c, const sw_rule *rule, sw_extent extent)
     }
 }
 
+static bool is_in_loop(pair_checker *w, int op)
+{
+    for (int at = 0; at < w->c->routine->count; at++)
+        if (stands_for(w->c, at, op) && leads_to(w, at, op))
+            return true;
+    return false;
+}
+
+static void report_swap(pair_checker *w)
+{
+    const sw_source_op *first = &w->c->probe->ops[w->first], *second = &w->c->probe->ops[w->second];
+    bool first_loops = is_in_loop(w, w->first), second_loops = is_in_loop(w, w->second);
+    if (w->second > w->first)
+        sw_audit_find(w->c->report, SW_AUDIT_TOO_WEAK, NULL, "%s must come before %s, and comes after it",
+                      first->text, second->text);
+    else if (first_loops != second_loops && w->c->probe->is_of_test) /* else the loop itself is gone */
+        sw_audit_find(w->c->report, SW_AUDIT_TOO_WEAK, NULL, "%s was %s out of its loop, across %s",
+                      first_loops ? second->text : first->text, first_loops ? "hoisted" : "sunk",
+                      first_loops ? first->text : second->text);
+}
+
+/* `second` may be before `first` in the source, and follow it in the next turn of a loop. */
 static void check_pair(pair_checker *w)
 {
     sw_checker *c = w->c;
     const sw_source_op *first = &c->probe->ops[w->first], *second = &c->probe->ops[w->second];
-    bool ordered = are_tied(first, second);
+    bool ordered = w->second > w->first && are_tied(first, second) &&
+                   !(sw_probe_may_blend(c->probe, w->first) && sw_probe_may_blend(c->probe, w->second));
     for (sw_need need = 0; need < SW_NEEDS; need++) {
         sw_extent asked = extent_asked(w, need), extent = asked;
         if (need != SW_NEED_SC && (need == SW_NEED_RELEASE ? second : first)->is_shared &&
             asked > c->shared_extent)
             extent = c->shared_extent;
         ordered |= asked != SW_TO_NONE;
-        for (const sw_rule *rule = sw_rules; rule->isas; rule++) {
+        for (const sw_rule *rule = sw_rules; rule->isas && w->second > w->first; rule++) {
             if (applies(rule, c->isa, need, asked))
                 note_needs(c, rule, asked);
             if (applies(rule, c->isa, need, extent))
@@ -267,8 +303,7 @@ static void check_pair(pair_checker *w)
         }
     }
     if (ordered && are_swapped(w))
-        sw_audit_find(c->report, SW_AUDIT_TOO_WEAK, NULL, "%s must come before %s, and comes after it",
-                      first->text, second->text);
+        report_swap(w);
 }
 
 bool sw_audit_check_order(sw_checker *c)
@@ -285,8 +320,8 @@ bool sw_audit_check_order(sw_checker *c)
         if (!c->probe->ops[w.first].kinds)
             continue;
         survey_source(&w);
-        for (w.second = w.first + 1; w.second < c->probe->count; w.second++)
-            if (w.follows[w.second] && c->probe->ops[w.second].kinds)
+        for (w.second = 0; w.second < c->probe->count; w.second++)
+            if (w.second != w.first && w.follows[w.second] && c->probe->ops[w.second].kinds)
                 check_pair(&w);
     }
     return true;

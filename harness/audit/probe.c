@@ -30,6 +30,24 @@ sw_extent sw_extent_of_scope(sw_test_scope scope)
     return extents[scope];
 }
 
+bool sw_probe_may_blend(const sw_probe *probe, int index)
+{
+    enum { WIDEST = 16 };
+    const sw_source_op *op = &probe->ops[index];
+    for (int step = -1; step <= 1 && op->span; step += 2) {
+        for (int i = index + step; i >= 0 && i < probe->count; i += step) {
+            const sw_source_op *other = &probe->ops[i];
+            bool is_near = other->span && other->kinds && other->offset / WIDEST == op->offset / WIDEST;
+            if (is_near && (other->offset != op->offset || other->span != op->span) &&
+                (op->order == SW_ORDER_WEAK || other->order == SW_ORDER_WEAK))
+                return true;
+            if (other->order > SW_ORDER_RELAXED)
+                break;
+        }
+    }
+    return false;
+}
+
 bool sw_arch_has_clusters(const char *arch)
 {
     return sw_arch_sm(arch) >= 90;
@@ -70,7 +88,9 @@ void sw_probes_add(sw_probes *probes, sw_probe probe)
 
 void sw_probes_source(const sw_probe *const *first, size_t count, sw_lowering via, sw_text *out)
 {
-    if (via != SW_THROUGH_PRIMITIVES)
+    if (count && sw_probe_tests_for_local(*first))
+        sw_text_put(out, "#define SW_TEST_LOCAL_ATOMICS 1\n");
+    if (sw_lowering_header(via, true))
         sw_text_format(out, "#include %s\n", sw_lowering_header(via, true));
     sw_text_put(out, "#include \"audit/kernel/frame.h\"\n\n#if !SW_BACKEND_HOST\n");
     for (size_t i = 0; i < count; i++)

@@ -61,6 +61,8 @@ static void read_instruction(sw_reader *reader, displaced *registers, const sw_p
         if (instruction->operands[i].kind == SW_PTX_ADDRESS)
             insn.offset = (long)(offset_in(registers, address) + address->value);
     }
+    if (first && first->kind == SW_PTX_INTEGER)
+        insn.number = (unsigned)first->value;
     if (first && sw_ptx_is(instruction, "bra"))
         insn.target = first->kind == SW_PTX_LABEL ? label_name(reader, first->index) : "";
     else if (first && first->kind == SW_PTX_REGISTER)

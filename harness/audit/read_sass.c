@@ -1,6 +1,7 @@
 /* SASS, from nvdisasm -c -hex. An instruction is two lines: its text and low word, then its high word. */
 #include "audit/read.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,16 +10,48 @@
  * for none), and the set of scoreboards that it waits for before it issues. */
 enum { RESULT_BIT = 46, NO_SCOREBOARD = 7, WAITS_BIT = 52, SCOREBOARDS = 0x3f, ONLY_MEMBAR = 0x80 };
 
+enum { REGISTERS = 256 };
+
 static bool is(const char *mnemonic, const char *name)
 {
     return strncmp(mnemonic, name, strlen(name)) == 0 && strchr(".", mnemonic[strlen(name)]);
 }
 
-static long constant_of_address(const char *operands)
+/* The constant part of the address in each register. ptxas may add it ahead of the access. */
+typedef struct {
+    long of[REGISTERS];
+} displacements;
+
+/* The number of the register that `text` starts with, or -1. */
+static int register_at(const char *text)
+{
+    long number = text[0] == 'R' && isdigit((unsigned char)text[1]) ? strtol(text + 1, NULL, 10) : -1;
+    return number < REGISTERS ? (int)number : -1;
+}
+
+static long constant_of_address(const displacements *known, const char *operands)
 {
     const char *address = strrchr(operands, '[');
     const char *constant = address ? strstr(address, "+0x") : NULL;
-    return constant ? strtol(constant + 1, NULL, 16) : 0;
+    int base = address ? register_at(address + 1) : -1;
+    return (long)((constant ? strtoul(constant + 1, NULL, 16) : 0) +
+                  (unsigned long)(base < 0 ? 0 : known->of[base]));
+}
+
+static void follow_address(displacements *known, const char *mnemonic, const char *operands)
+{
+    bool adds = strcmp(mnemonic, "IADD3") == 0 || is(mnemonic, "VIADD") || is(mnemonic, "IADD");
+    bool moves = is(mnemonic, "MOV") || is(mnemonic, "IMAD.MOV");
+    unsigned long sum = 0;
+    for (const char *next = operands; (adds || moves) && (next = strstr(next, ", "));) {
+        next += strlen(", ");
+        if (register_at(next) >= 0)
+            sum += (unsigned long)known->of[register_at(next)];
+        else if (adds && strncmp(next, "0x", 2) == 0)
+            sum += strtoul(next, NULL, 16);
+    }
+    if (register_at(operands) >= 0)
+        known->of[register_at(operands)] = (long)sum;
 }
 
 static void read_control(sw_reader *reader, const char *operands, sw_insn *insn)
@@ -43,7 +76,30 @@ static void share_scoreboard(sw_routine *routine)
     }
 }
 
-static void read_instruction(sw_reader *reader, char *at, const char *second_line)
+/* A try_wait with a time limit tries, sleeps if that failed, and tries again. The second try stands for both.
+ */
+static void forget_first_try(sw_routine *routine)
+{
+    for (int i = routine ? routine->count - 1 : -1; i >= 0 && !routine->code[i].label; i--) {
+        if (routine->code[i].kinds)
+            routine->code[i].kinds &= strstr(routine->code[i].text, "TRYWAIT") ? 0U : ~0U;
+        if (routine->code[i].returns)
+            return;
+    }
+}
+
+/* A kernel that is launched with no clusters takes another path, with the block's barrier in place of the
+ * wait. */
+static bool follows_cluster_wait(const sw_routine *routine)
+{
+    int at = routine ? routine->count - 1 : -1;
+    bool is_other_path = false;
+    for (; at >= 0 && !routine->code[at].kinds; at--)
+        is_other_path |= routine->code[at].stops;
+    return is_other_path && at >= 0 && routine->code[at].kinds == SW_KIND_CLUSTER_AWAIT;
+}
+
+static void read_instruction(sw_reader *reader, displacements *known, char *at, const char *second_line)
 {
     const char *high = second_line ? strstr(second_line, "/* 0x") : NULL;
     char *end = strchr(at, ';');
@@ -57,13 +113,26 @@ static void read_instruction(sw_reader *reader, char *at, const char *second_lin
     sw_insn insn = { .waits = word >> WAITS_BIT & SCOREBOARDS,
                      .counted = scoreboard == NO_SCOREBOARD ? ONLY_MEMBAR : 1U << scoreboard };
     const char *operands = sw_reader_mnemonic(reader, at, &insn);
-    insn.offset = constant_of_address(operands);
+    if (insn.guard && strcmp(insn.guard, "@!PT") == 0) /* it only fills time */
+        return;
+    if (is(insn.text, "BAR") && strcmp(operands, "0x0 ") == 0 && follows_cluster_wait(reader->routines))
+        return;
+    insn.offset = constant_of_address(known, operands);
+    follow_address(known, insn.text, operands);
+    insn.number = is(insn.text, "DEPBAR") && strchr(operands, ',')
+                      ? (unsigned)strtoul(strchr(operands, ',') + 1, NULL, 16)
+                      : 0;
+    insn.may_fail =
+        is(insn.text, "ATOM") && operands[0] == 'P' && operands[1] != 'T' && !strstr(insn.text, "CAST");
     /* A test of a phase acquires only if it succeeds, so what runs under its result counts as following it.
      */
-    if (!insn.guard && is(insn.text, "SYNCS.PHASECHK")) {
+    if (is(insn.text, "SYNCS.PHASECHK")) {
+        if (insn.guard && insn.guard[1] == '!')
+            forget_first_try(reader->routines);
         char guard[16];
         snprintf(guard, sizeof guard, "@%.*s", (int)strcspn(operands, ","), operands);
-        insn.guard = sw_reader_keep(reader, guard, strlen(guard));
+        insn.guard =
+            insn.guard && insn.guard[1] != '!' ? insn.guard : sw_reader_keep(reader, guard, strlen(guard));
     }
     read_control(reader, operands, &insn);
     int before = reader->routines ? reader->routines->count : 0;
@@ -72,17 +141,43 @@ static void read_instruction(sw_reader *reader, char *at, const char *second_lin
         share_scoreboard(reader->routines);
 }
 
+/* The branch after an atomic that may fail skips what stands in for it: a loop for the block's shared memory,
+ * one for another block's, and plain accesses for local memory. Only the loops' updates matter. */
+static void mark_fallback(sw_routine *routine, int atomic)
+{
+    sw_insn *end = routine->code + routine->count, *at = routine->code + atomic;
+    while (at < end && !at->target)
+        at++;
+    const sw_insn *skip = at, *join = at;
+    while (join < end && !(join->label && strcmp(join->label, skip->target) == 0))
+        join++;
+    for (; join < end && at < join; at++) {
+        at->is_fallback = at->kinds == SW_KIND_UPDATE;
+        at->offset = routine->code[atomic].offset;
+        at->kinds &= at->is_fallback ? ~0U : ~(unsigned)SW_KIND_ACCESS;
+    }
+}
+
 void sw_read_sass(sw_reader *reader, char *text)
 {
+    displacements known = { { 0 } };
     for (char *line; (line = strsep(&text, "\n"));) {
         size_t length = strlen(line);
         char *at = line + strspn(line, " \t");
         char *after_address = strncmp(at, "/*", 2) == 0 && at[2] != ' ' ? strstr(at, "*/") : NULL;
-        if (strncmp(line, ".text.", 6) == 0 && line[length - 1] == ':')
+        bool begins = strncmp(line, ".text.", 6) == 0 && line[length - 1] == ':';
+        if (begins)
+            memset(&known, 0, sizeof known);
+        if (begins)
             sw_reader_begin(reader, line + 6, length - 7);
         else if (at == line && length && line[length - 1] == ':')
             sw_reader_label(reader, line, length - 1);
         else if (after_address)
-            read_instruction(reader, after_address + 2 + strspn(after_address + 2, " "), strsep(&text, "\n"));
+            read_instruction(reader, &known, after_address + 2 + strspn(after_address + 2, " "),
+                             strsep(&text, "\n"));
     }
+    for (sw_routine *routine = reader->routines; routine; routine = routine->next)
+        for (int i = 0; i < routine->count; i++)
+            if (routine->code[i].may_fail)
+                mark_fallback(routine, i);
 }

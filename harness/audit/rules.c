@@ -75,8 +75,7 @@ const char *sw_extent_name(sw_extent extent)
     return names[extent];
 }
 
-/* ---- What instructions are. A pattern is the words that the text must have, the mnemonic first; words are
- * parted by dots and spaces, and one that ends in * is a prefix. */
+/* ---- What instructions are, by the patterns of sw_rules_match */
 
 enum { LDS = 1, RETURNS = 2, UNKNOWN = 4 };
 
@@ -84,7 +83,9 @@ enum { LDS = 1, RETURNS = 2, UNKNOWN = 4 };
 /* The first row that matches counts. What matches none computes, and is of no interest. */
 static const struct { unsigned isas; const char *pattern; unsigned kinds, traits; } operations[] = {
     { PTX,  "ld param*", 0, 0 }, { PTX, "st param*", 0, 0 }, { PTX, "ld local", 0, 0 }, { PTX, "st local", 0, 0 },
-    { PTX,  "ld const", 0, 0 },
+    { PTX,  "ld const", 0, 0 }, { PTX, "ld nc", 0, 0 }, { SASS, "LDG CONSTANT", 0, 0 }, /* of what nothing writes */
+    { PTX,  "st async",                   SW_KIND_COPY, 0 },
+    { PTX,  "red async",                  SW_KIND_COPY, 0 },
     { PTX,  "ld",                         LOAD,   RETURNS },
     { PTX,  "st",                         STORE,  0 },
     { PTX,  "atom",                       UPDATE, RETURNS },
@@ -94,7 +95,19 @@ static const struct { unsigned isas; const char *pattern; unsigned kinds, traits
     { PTX,  "barrier cluster wait",       SW_KIND_CLUSTER_AWAIT, RETURNS },
     { PTX,  "bar* arrive",                SW_KIND_ARRIVE, 0 },
     { PTX,  "bar*",                       BARRIER, RETURNS },
+    { PTX,  "fence tensormap* acquire",   SW_KIND_ACQUIRE_MAP, 0 },
+    { PTX,  "fence tensormap*",           SW_KIND_RESTRICTED_FENCE, 0 },
+    { PTX,  "fence sync_restrict*",       SW_KIND_RESTRICTED_FENCE, 0 },
+    { PTX,  "fence mbarrier_init",        SW_KIND_RESTRICTED_FENCE, 0 },
     { PTX,  "fence proxy",                SW_KIND_PROXY_FENCE, 0 },
+    { PTX,  "tensormap replace",          STORE, 0 },
+    { PTX,  "tensormap cp_fenceproxy",    SW_KIND_COPY, 0 },
+    { PTX,  "griddepcontrol wait",        SW_KIND_GRID_WAIT, 0 },
+    { PTX,  "griddepcontrol",             SW_KIND_GRID_TRIGGER, 0 },
+    { PTX,  "isspacep local",             SW_KIND_LOCAL_TEST, 0 },
+    { PTX,  "cp reduce async bulk",       SW_KIND_COPY, 0 },
+    { PTX,  "cp async wait_all",          SW_KIND_AWAIT_COPY, 0 },
+    { PTX,  "mbarrier complete_tx",       SW_KIND_MBARRIER_EXPECT, 0 },
     { PTX,  "cp async bulk commit_group", SW_KIND_COMMIT, 0 },
     { PTX,  "cp async bulk wait_group",   SW_KIND_AWAIT_COPY, 0 },
     { PTX,  "cp async bulk",              SW_KIND_COPY, 0 },
@@ -126,9 +139,13 @@ static const struct { unsigned isas; const char *pattern; unsigned kinds, traits
     { SASS, "UCGABAR_ARV",                SW_KIND_CLUSTER_ARRIVE, 0 },
     { SASS, "UCGABAR_WAIT",               SW_KIND_CLUSTER_AWAIT, RETURNS },
     { SASS, "FENCE VIEW ASYNC",           SW_KIND_PROXY_FENCE, 0 },
-    { SASS, "UBLKCP",                     SW_KIND_COPY, 0 },
+    { SASS, "UBLKCP", SW_KIND_COPY, 0 },  { SASS, "UBLKRED", SW_KIND_COPY, 0 }, { SASS, "UTMALDG", SW_KIND_COPY, 0 },
+    { SASS, "STAS", SW_KIND_COPY, 0 },    { SASS, "REDAS", SW_KIND_COPY, 0 },
+    { SASS, "UTMACCTL IV",                SW_KIND_ACQUIRE_MAP, 0 },
+    { SASS, "PREEXIT",                    SW_KIND_GRID_TRIGGER, 0 },
+    { SASS, "ACQBULK",                    SW_KIND_GRID_WAIT, 0 },
     { SASS, "UTMACMDFLUSH",               SW_KIND_COMMIT, 0 },
-    { SASS, "DEPBAR",                     SW_KIND_AWAIT_COPY, 0 },
+    { SASS, "DEPBAR LE",                           SW_KIND_AWAIT_COPY, 0 },
     { SASS, "SYNCS ARRIVE",               SW_KIND_MBARRIER_ARRIVE, LDS },
     { SASS, "SYNCS PHASECHK",             SW_KIND_MBARRIER_TEST, LDS | RETURNS },
     { SASS, "SYNCS",                      SW_KIND_MBARRIER_SET, LDS },
@@ -161,6 +178,7 @@ static const struct { unsigned isas, kinds; const char *pattern; sw_extent exten
     { PTX,    ACCESS,       "* cta",             SW_TO_BLOCK },
     { PTX,    UPDATE,       "*",                 SW_TO_DEVICE },
     { SASS,   ACCESS,       "* STRONG SYS",      SW_TO_SYSTEM },
+    { SASS,   ACCESS,       "* MMIO SYS",        SW_TO_SYSTEM },
     { SASS,   ACCESS,       "* STRONG GPU",      SW_TO_DEVICE },
     { SASS,   ACCESS,       "* STRONG SM",       SW_TO_BLOCK },
     { SASS,   ACCESS,       "* STRONG CTA",      SW_TO_BLOCK },
@@ -194,7 +212,8 @@ static const struct { unsigned isas; const char *pattern; unsigned effects; sw_e
     { PTX,    "fence proxy",                0,           SW_TO_NONE },
     { PTX,    "fence mbarrier_init",        0,           SW_TO_NONE },
     { PTX,    "fence sync_restrict*",       0,           SW_TO_NONE },
-    { PTX,    "membar cta",                 BOTH | SC,   SW_TO_BLOCK },
+    { PTX,    "tensormap",                  0,           SW_TO_NONE },
+    { PTX,    "membar cta",                   BOTH | SC,   SW_TO_BLOCK },
     { PTX,    "membar gl",                  BOTH | SC,   SW_TO_DEVICE },
     { PTX,    "membar sys",                 BOTH | SC,   SW_TO_SYSTEM },
     { PTX,    "fence sc",                   BOTH | SC,   SW_TO_NONE },
@@ -326,14 +345,14 @@ static bool has_word(const char *text, const char *word, size_t length)
     return false;
 }
 
-static bool matches(const char *text, const char *pattern)
+bool sw_rules_match(const char *text, const char *pattern)
 {
     size_t length = strcspn(pattern, " ");
     bool all = starts_with_word(text, pattern, length);
     while (all && pattern[length]) {
         pattern += length + 1;
         length = strcspn(pattern, " ");
-        all = has_word(text, pattern, length);
+        all = *pattern == '!' ? !has_word(text, pattern + 1, length - 1) : has_word(text, pattern, length);
     }
     return all;
 }
@@ -341,7 +360,7 @@ static bool matches(const char *text, const char *pattern)
 static sw_extent extent_of(sw_isa isa, unsigned kinds, const char *text)
 {
     for (size_t i = 0; i < SW_COUNT(extents); i++)
-        if (extents[i].isas & isa && extents[i].kinds & kinds && matches(text, extents[i].pattern))
+        if (extents[i].isas & isa && extents[i].kinds & kinds && sw_rules_match(text, extents[i].pattern))
             return extents[i].extent;
     return SW_TO_NONE;
 }
@@ -362,7 +381,7 @@ const char *sw_rules_lost_over_pcie(sw_isa isa, const sw_insn *insn)
     static const char *const carried[] = { "add", "add_x2", "add_u32", "add_u64", "swap*", "cmpswap*" };
     const char *name = strstr(insn->text, "_atomic_");
     for (size_t i = 0; name && i < SW_COUNT(carried); i++)
-        if (matches(name + strlen("_atomic_"), carried[i]))
+        if (sw_rules_match(name + strlen("_atomic_"), carried[i]))
             return NULL;
     return isa & AMD && name ? "ROCm, \"Hardware atomics operation support\"; llvm/llvm-project#122137"
                              : NULL;
@@ -385,10 +404,11 @@ static unsigned bytes_of(const char *text)
 static void find_effects(sw_isa isa, sw_insn *insn)
 {
     for (size_t i = 0; i < SW_COUNT(waits); i++)
-        if (waits[i].isas & isa && matches(insn->text, waits[i].pattern))
+        if (waits[i].isas & isa && sw_rules_match(insn->text, waits[i].pattern))
             insn->waits |= waits[i].counters;
     size_t row = 0;
-    while (row < SW_COUNT(effects) && !(effects[row].isas & isa && matches(insn->text, effects[row].pattern)))
+    while (row < SW_COUNT(effects) &&
+           !(effects[row].isas & isa && sw_rules_match(insn->text, effects[row].pattern)))
         row++;
     if (row == SW_COUNT(effects))
         return;
@@ -404,15 +424,16 @@ static unsigned amd_counter(sw_isa isa, const sw_insn *insn)
     const char *mark = isa & GFX12 ? "* th:TH_ATOMIC_RETURN" : isa & GFX942 ? "* sc0" : "* glc";
     if (insn->in_lds)
         return SW_COUNTS_LDS;
-    return insn->kinds == LOAD || (insn->kinds == UPDATE && matches(insn->text, mark)) ? SW_COUNTS_LOADS
-                                                                                       : SW_COUNTS_STORES;
+    return insn->kinds == LOAD || (insn->kinds == UPDATE && sw_rules_match(insn->text, mark))
+               ? SW_COUNTS_LOADS
+               : SW_COUNTS_STORES;
 }
 
 bool sw_rules_classify(sw_isa isa, sw_insn *insn)
 {
     size_t row = 0;
     while (row < SW_COUNT(operations) &&
-           !(operations[row].isas & isa && matches(insn->text, operations[row].pattern)))
+           !(operations[row].isas & isa && sw_rules_match(insn->text, operations[row].pattern)))
         row++;
     unsigned traits = row < SW_COUNT(operations) ? operations[row].traits : 0;
     insn->kinds = row < SW_COUNT(operations) ? operations[row].kinds : 0;

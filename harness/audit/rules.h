@@ -31,6 +31,10 @@ const char *sw_isa_level(sw_isa isa);
 /* Where its rules come from. */
 const char *sw_isa_source(sw_isa isa);
 
+/* A pattern is the words that the text must have, the mnemonic first. Words are parted by dots and spaces.
+ * One that ends in * is a prefix, and one that starts with ! must be absent. */
+bool sw_rules_match(const char *text, const char *pattern);
+
 /* Fill in what insn->text does. False if it seems to touch memory or control, and no rule knows it. */
 bool sw_rules_classify(sw_isa isa, sw_insn *insn);
 

@@ -26,6 +26,8 @@ for arch in 'gfx1100' 'sm_90 --level ptx'; do
     sw 3 audit --arch $arch --compiler true "$test" --json -
     json out '.schema == 1 and (.checks | length >= 2 and all(.verdict == "unreadable"))'
 done
+sw 3 audit --arch gfx1100 --compiler true "$test" "$work/absent.litmus" --json -
+json out '(.date | test("^20.*Z$")) and (.problems | length == 1 and (tostring | contains("absent.litmus")))'
 sw 77 audit --arch gfx942 --compiler true litmus/mp/mp-cluster-global-cluster-relacq.litmus
 has out 'which HIP lacks'
 sw 77 audit --arch sm_90 --via hip

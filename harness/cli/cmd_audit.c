@@ -1,4 +1,5 @@
 #include "audit/audit.h"
+#include "cli/results_output.h"
 #include "cli/toolkit_option.h"
 #include "reports/results/results.h"
 #include "suite/suite.h"
@@ -33,7 +34,8 @@ static sw_status read_target(const sw_args *args, sw_audit_target *target, sw_di
 {
     const char *wave = sw_args_text(args, "wave", "");
     *target = (sw_audit_target){ .arch = sw_args_text(args, "arch", NULL),
-                                 .via = sw_lowering_named(sw_args_text(args, "via", "primitives")),
+                                 .via = sw_lowering_named(sw_args_text(
+                                     args, "via", sw_suite_default_via(sw_args_text(args, "suite", NULL)))),
                                  .compiler = sw_args_text(args, "compiler", NULL),
                                  .wave = !*wave                    ? 0
                                          : strcmp(wave, "64") == 0 ? 64
@@ -147,6 +149,18 @@ static int summarise(const json_t *document, bool all, FILE *stream)
     return counts[SW_AUDIT_AS_ASKED] + counts[SW_AUDIT_STRONGER] ? SW_EXIT_OK : SW_EXIT_SKIP;
 }
 
+/* As the results of a run list them. */
+static sw_status add_bad_files(json_t *document, const sw_args *args, const sw_suite *suite, sw_diag *diag)
+{
+    json_t *results = sw_results_new();
+    sw_status status = results ? sw_results_add_input(results, args, suite, diag) : sw_fail_nomem(diag);
+    json_t *problems = json_object_get(results, "problems");
+    if (status == SW_OK && problems && json_object_set(document, "problems", problems) != 0)
+        status = sw_fail_nomem(diag);
+    json_decref(results);
+    return status;
+}
+
 static sw_status audit(const sw_args *args, sw_suite *suite, sw_arena *arena, json_t **document,
                        sw_diag *diag)
 {
@@ -154,7 +168,8 @@ static sw_status audit(const sw_args *args, sw_suite *suite, sw_arena *arena, js
     SW_TRY(read_target(args, &target, diag));
     sw_probes probes = { .arena = arena, .backend = target.backend, .arch = target.arch, .via = target.via };
     SW_TRY(make_probes(args, suite, &probes, diag));
-    return sw_audit_run(&target, &probes, document, diag);
+    SW_TRY(sw_audit_run(&target, &probes, document, diag));
+    return add_bad_files(*document, args, suite, diag);
 }
 
 static int run(const sw_args *args)
@@ -164,7 +179,7 @@ static int run(const sw_args *args)
     sw_diag diag = { 0 };
     json_t *document = NULL;
     int status = sw_exit_for(audit(args, &suite, &arena, &document, &diag), &diag);
-    if (document)
+    if (document && status == SW_EXIT_OK)
         status = summarise(document, sw_args_has(args, "verbose"), sw_args_stream(args));
     if (document && sw_args_has(args, "json"))
         status = sw_exit_first(
@@ -183,7 +198,8 @@ static const sw_option options[] = {
     SW_OPTION_TOOLKIT,
     { "level", "ptx|sass|wgp|cu", "only this level, or mode (default: all that the target has)" },
     { "wave", "N", "32 or 64 lanes a wave, where the target has both (default 32)" },
-    { "via", SW_VIA_CHOICES, "what the operations are written with (default primitives)" },
+    { "via", SW_VIA_CHOICES,
+      "what the operations are written with (default primitives; ptx for the conformance suite)" },
     { "no-workarounds", NULL, "turn off what primitives/ does about compilers' known faults" },
     { "suite", "NAME", "audit a built-in suite: core, standard, full or conformance" },
     { "filter", "GLOB", "only the tests, or with no test the calls, whose names match" },

@@ -5,9 +5,25 @@
 #include "suite/suite.h"
 #include "syntax/print.h"
 
+#include <string.h>
 #include <unistd.h>
 
 /* Built-in names and families are safe in a path. */
+/* A file that is there with other contents may hold the user's work. */
+static sw_status check_unedited(const char *path, const sw_text *source, sw_diag *diag)
+{
+    sw_text old = { 0 };
+    bool differs = access(path, F_OK) == 0 &&
+                   (sw_file_read(path, SW_MAX_SOURCE, &old, diag) != SW_OK || old.size != source->size ||
+                    memcmp(sw_text_string(&old), sw_text_string(source), old.size) != 0);
+    sw_text_close(&old);
+    return differs
+               ? sw_fail(diag, SW_ERR_INPUT,
+                         "%.800s is there already, with other contents; remove it, or choose another --out",
+                         path)
+               : SW_OK;
+}
+
 static sw_status write_entry(const sw_suite_entry *entry, const char *folder, sw_text *path, sw_text *source,
                              sw_diag *diag)
 {
@@ -21,6 +37,7 @@ static sw_status write_entry(const sw_suite_entry *entry, const char *folder, sw
     SW_TRY(sw_folder_make(path->data, diag));
     sw_text_format(path, "/%s.litmus", entry->test->name);
     SW_TRY(sw_text_status(path, diag));
+    SW_TRY(check_unedited(path->data, source, diag));
     return sw_output_text(path->data, source, diag);
 }
 

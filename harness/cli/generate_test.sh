@@ -35,6 +35,10 @@ sw 0 list "$work/random" --json -
 json out '.tests | length == 20'
 sw 0 generate --random 20 --baits --out "$work/baits"
 sw 0 check "$work/baits" --expect safe
+sw 0 generate --random 20 --seed 5 --out "$work/random"
+echo '// my edit' >>"$work/random/random/random-24.litmus"
+sw 2 generate --random 20 --seed 5 --out "$work/random"
+has random/random/random-24.litmus 'my edit'
 sw 2 generate --baits
 sw 2 generate --random 0
 sw 2 generate --seed 1

@@ -4,14 +4,18 @@
 
 #define AT(name) (1U << SW_AT_##name)
 
-/* Each fence, barrier and mbarrier operation guards plain data. */
+/* Each fence, barrier and mbarrier operation guards plain data. ptxas 13.0 orders a load after a block-scope
+ * wait only if a branch does: the baits show that, and these tests are to show other faults. */
 static sw_status add_rows(sw_generator *generator)
 {
     sw_placed_link links[SW_MOST_LINKS];
-    const sw_test *template;
-    SW_TRY(sw_template_named(generator->sink, "forms/", "flag", &template));
+    const sw_test *straight, *guarded;
+    SW_TRY(sw_template_named(generator->sink, "forms/", "flag", &straight));
+    SW_TRY(sw_template_named(generator->sink, "forms/", "flag-guarded", &guarded));
     for (size_t i = 0, count = sw_links_of_each_row(links); i < count; i++) {
         const sw_link *link = &links[i].link;
+        const sw_test *template =
+            link->object && links[i].distance == SW_AT_BLOCK_GLOBAL ? guarded : straight;
         generator->family = link->object                                 ? "mbarrier"
                             : sw_op_is_barrier(link->acquire.code[0].op) ? "barrier"
                                                                          : "fence";

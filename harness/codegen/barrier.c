@@ -82,7 +82,9 @@ static int quorum_of(const sw_test *test, int key)
             const sw_instruction *at = &test->threads[t].code[i];
             if (key_of(test, t, at) != key || (!at->count && sw_op_is(at->op, SW_WAITS)))
                 continue;
-            int warps = at->count && at->count / SW_WARP_LANES < (uint32_t)most ? (int)at->count / SW_WARP_LANES : most;
+            int warps = at->count && at->count / SW_WARP_LANES < (uint32_t)most
+                            ? (int)at->count / SW_WARP_LANES
+                            : most;
             quorum = quorum && quorum < warps ? quorum : warps;
         }
     }
@@ -120,7 +122,8 @@ static const char *cluster_irregularity(const sw_test *test, int t, int at)
     if (open != !sw_op_is(test->threads[t].code[at].op, SW_ARRIVES))
         return "a thread does not arrive and wait in turn";
     for (int u = 0; u < test->thread_count; u++) {
-        int other_key = sw_cluster_barrier_key(test, u), other_phases = all_uses(test, other_key, u, SW_ARRIVES);
+        int other_key = sw_cluster_barrier_key(test, u),
+            other_phases = all_uses(test, other_key, u, SW_ARRIVES);
         if (other_phases != phases && (other_phases || other_key == key))
             return "threads pass the cluster's barrier a different number of times";
     }
@@ -136,7 +139,8 @@ static const char *irregularity_of(const sw_test *test, int t, int at)
     if (meeting.key % KINDS == CLUSTER)
         return cluster_irregularity(test, t, at);
     int uses = all_uses(test, meeting.key, t, SW_ARRIVES);
-    if (!sw_op_is(thread->code[at].op, SW_WAITS) && sw_barrier_uses(test, meeting.key, t, at + 1, SW_ARRIVES) < uses)
+    if (!sw_op_is(thread->code[at].op, SW_WAITS) &&
+        sw_barrier_uses(test, meeting.key, t, at + 1, SW_ARRIVES) < uses)
         return "a thread names a barrier again after arriving at it, and could be counted twice in one phase";
     if (meeting.quorum > 1 && meeting.quorum < meeting.warps)
         return "a barrier's count leaves out some of the warps that name it";
@@ -161,7 +165,8 @@ static bool can_pass(const sw_test *test, int t, const int *at)
     int key = key_of(test, t, barrier), phase = sw_barrier_uses(test, key, t, at[t] + 1, SW_ARRIVES);
     for (int other = 0; other < test->thread_count && sw_op_is(barrier->op, SW_WAITS); other++) {
         int reached = at[other] + (at[other] < test->threads[other].code_count);
-        if (all_uses(test, key, other, SW_ARRIVES) && sw_barrier_uses(test, key, other, reached, SW_ARRIVES) < phase)
+        if (all_uses(test, key, other, SW_ARRIVES) &&
+            sw_barrier_uses(test, key, other, reached, SW_ARRIVES) < phase)
             return false;
     }
     return true;
@@ -190,7 +195,8 @@ const char *sw_barriers_irregularity(const sw_test *test)
 {
     for (int t = 0; t < test->thread_count; t++) {
         for (int i = 0; i < test->threads[t].code_count; i++) {
-            const char *why = sw_op_is_barrier(test->threads[t].code[i].op) ? irregularity_of(test, t, i) : NULL;
+            const char *why =
+                sw_op_is_barrier(test->threads[t].code[i].op) ? irregularity_of(test, t, i) : NULL;
             if (why)
                 return why;
         }
@@ -205,7 +211,8 @@ static bool acts_after(const sw_test *test, int u, int key, int phase)
     for (int i = 0; i < thread->code_count; i++) {
         const sw_instruction *at = &thread->code[i];
         if (sw_op_is(at->op, SW_WRITES | SW_IS_ASYNC | SW_ARRIVES) && key_of(test, u, at) != key &&
-            sw_barrier_uses(test, key, u, i, SW_WAITS) && sw_barrier_uses(test, key, u, i, SW_ARRIVES) >= phase)
+            sw_barrier_uses(test, key, u, i, SW_WAITS) &&
+            sw_barrier_uses(test, key, u, i, SW_ARRIVES) >= phase)
             return true;
     }
     return false;
@@ -218,7 +225,8 @@ bool sw_timeouts_pass_barriers(const sw_test *test)
         for (int i = 0; i < thread->code_count; i++) {
             if (!sw_op_is(thread->code[i].op, SW_ARRIVES) || !sw_may_have_timed_out(thread, i))
                 continue;
-            int key = key_of(test, t, &thread->code[i]), phase = sw_barrier_uses(test, key, t, i + 1, SW_ARRIVES);
+            int key = key_of(test, t, &thread->code[i]),
+                phase = sw_barrier_uses(test, key, t, i + 1, SW_ARRIVES);
             for (int u = 0; u < test->thread_count; u++)
                 if (u != t && acts_after(test, u, key, phase))
                     return true;

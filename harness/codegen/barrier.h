@@ -11,7 +11,8 @@ typedef struct {
     uint32_t threads; /* the set that it waits for */
     int warps;        /* how many those are in */
     int quorum; /* how many of those warps complete a phase; 0 for all that have not ended. The lanes and
-                 * warps that a mask or count names beyond the test's are assumed to come, and are left out. */
+                 * warps that a mask or count names beyond the test's are assumed to come, and are left out.
+                 */
 } sw_meeting;
 
 /* A block barrier's number must be a constant. */

@@ -84,7 +84,7 @@ uint32_t sw_receivers(const sw_test *test, int thread, const sw_instruction *ins
 static void extend(sw_layout *layout, sw_cell *cell, uint64_t bytes)
 {
     sw_cell *leader = &layout->cells[cell->leader];
-    bytes = bytes < MOST_OPEN_BYTES ? bytes : 2 * MOST_OPEN_BYTES; /* to be refused */
+    bytes = bytes < MOST_OPEN_BYTES ? bytes : (uint64_t)MOST_OPEN_BYTES * 2; /* to be refused */
     cell->extent = bytes > cell->extent ? (uint32_t)bytes : cell->extent;
     while (leader->span < cell->offset + cell->extent)
         leader->span *= 2;

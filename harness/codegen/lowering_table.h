@@ -22,18 +22,18 @@ enum {
     SW_ON_HIP = 1 << 3,
     SW_AS_BINARY = 1 << 4, /* which semaphore it is */
     SW_AS_HANDOFF = 1 << 5,
-    SW_AS_PLAIN = 1 << 6, /* write it as a weak access */
+    SW_AS_PLAIN = 1 << 6,      /* write it as a weak access */
     SW_AS_WHOLE_WARP = 1 << 7, /* no lane of its warp runs other code, so a barrier can be aligned */
-    SW_AT_SHARED = 1 << 8, /* where its address is, or with none its mbarrier, unless in global memory */
-    SW_AT_REMOTE = 1 << 9, /* in another block's shared memory */
+    SW_AT_SHARED = 1 << 8,     /* where its address is, or with none its mbarrier, unless in global memory */
+    SW_AT_REMOTE = 1 << 9,     /* in another block's shared memory */
     SW_AT_LOCAL = 1 << 10,
     SW_FROM_SHARED = 1 << 11, /* its source */
     SW_WITH_PHASES = 1 << 12, /* its mbarrier is declared as one */
 };
 
 /* The instruction's form, or NULL if that library has none. For a kernel a form does exactly what the
- * instruction does, since anything stronger would hide a fault. A form with a ';' is a statement; any other is an
- * expression, to be assigned to the result if there is one. */
+ * instruction does, since anything stronger would hide a fault. A form with a ';' is a statement; any other
+ * is an expression, to be assigned to the result if there is one. */
 const char *sw_lowering_form(const sw_instruction *instruction, sw_lowering via, unsigned context);
 
 /* The library's name for a read-modify-write, or NULL. */

@@ -69,7 +69,8 @@ unsigned sw_operand_places(const sw_test *test, int thread, const sw_instruction
     sw_place place = base == SW_NONE ? SW_PLACE_GLOBAL : test->locations[sw_location_root(test, base)].place;
     unsigned places = place == SW_PLACE_LOCAL ? SW_AT_LOCAL : 0;
     if (sw_place_is_shared(place))
-        places = sw_location_copy(test, base, thread) == test->threads[thread].cta ? SW_AT_SHARED : SW_AT_REMOTE;
+        places =
+            sw_location_copy(test, base, thread) == test->threads[thread].cta ? SW_AT_SHARED : SW_AT_REMOTE;
     if (at->source.base != SW_NONE && sw_place_is_shared(test->locations[at->source.base].place))
         places |= SW_FROM_SHARED;
     bool has_phases = at->mbarrier.base != SW_NONE && test->locations[at->mbarrier.base].object;
@@ -133,7 +134,9 @@ static void put_assignment(const sw_statement *s, int result)
     unsigned width = s->instruction->width;
     if (width == 128 || sw_takes_floats(s))
         sw_text_format(s->e->out, "r%d = %s", result,
-                       width == 128 ? "sw_wide_value" : width == 64 ? "sw_bits_of_f64" : "sw_bits_of_f32");
+                       width == 128  ? "sw_wide_value"
+                       : width == 64 ? "sw_bits_of_f64"
+                                     : "sw_bits_of_f32");
     else
         sw_text_format(s->e->out, "r%d = (%s)", result, value_type(width, false));
 }
@@ -150,7 +153,8 @@ static void put_packing(const sw_statement *s, bool unpacks)
             sw_emit_operand(s->e, element->value, sw_emit_type(each));
             sw_text_format(out, " << %u", i * each);
         } else if (element->result != SW_NONE) {
-            sw_text_format(out, " r%d = (%s)(whole >> %u);", element->result, value_type(each, false), i * each);
+            sw_text_format(out, " r%d = (%s)(whole >> %u);", element->result, value_type(each, false),
+                           i * each);
         }
     }
 }
@@ -158,9 +162,11 @@ static void put_packing(const sw_statement *s, bool unpacks)
 /* The arguments of sw_host_float_update that say what it does. The flush is that of PTX ISA, "atom". */
 static void put_float_operation(const sw_statement *s)
 {
-    static const char *const formats[] = { "", "SW_FLOAT_F16", "SW_FLOAT_BF16", "SW_FLOAT_F32", "SW_FLOAT_F64" };
+    static const char *const formats[] = { "", "SW_FLOAT_F16", "SW_FLOAT_BF16", "SW_FLOAT_F32",
+                                           "SW_FLOAT_F64" };
     const sw_instruction *at = s->instruction;
-    bool flushes = at->type == SW_TYPE_F32 && sw_place_is_global(s->e->test->locations[at->address.base].place);
+    bool flushes =
+        at->type == SW_TYPE_F32 && sw_place_is_global(s->e->test->locations[at->address.base].place);
     sw_text_format(s->e->out, "%s, SW_FLOAT_%s", formats[at->type],
                    at->alu == SW_ALU_MIN   ? "MIN"
                    : at->alu == SW_ALU_MAX ? "MAX"

@@ -26,7 +26,7 @@ typedef struct {
 void sw_emit_field(const void *statement, const char *field);
 
 /* Where the instruction's operands are, as the SW_AT_, SW_FROM_ and SW_WITH_ bits of a form's context. */
-unsigned sw_operand_places(const sw_test *test, int thread, const sw_instruction *instruction);
+unsigned sw_operand_places(const sw_test *test, int thread, const sw_instruction *at);
 
 /* Whether a library's call takes and returns the instruction's operands as floats, and not as their bits. */
 bool sw_takes_floats(const sw_statement *statement);

@@ -12,13 +12,13 @@
 bool sw_ptx_form(const sw_instruction *instruction, unsigned context, sw_text *form);
 
 /* Whether PTX has the instruction with that operation, type, vector and order. */
-bool sw_ptx_has(const sw_instruction *instruction);
+bool sw_ptx_has(const sw_instruction *at);
 
 /* The first architecture (90) and CUDA release (1208) that have it. 0 if all that scopewise supports do. */
 typedef struct {
     unsigned sm, release;
 } sw_ptx_version;
 
-sw_ptx_version sw_ptx_since(const sw_instruction *instruction);
+sw_ptx_version sw_ptx_since(const sw_instruction *at);
 
 #endif

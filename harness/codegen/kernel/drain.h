@@ -17,10 +17,13 @@
 #define SW_DRAIN_PTX(name, mbarrier, count)                                                                  \
     asm volatile("mbarrier." name " [%0], %1;" ::"r"((sw_u32)__cvta_generic_to_shared(mbarrier)), "r"(count) \
                  : "memory")
-#define sw_drain_expect(mbarrier, bytes) SW_DRAIN_PTX("expect_tx.relaxed.cta.shared::cta.b64", mbarrier, bytes)
-#define sw_drain_complete(mbarrier, bytes) SW_DRAIN_PTX("complete_tx.relaxed.cta.shared::cta.b64", mbarrier, bytes)
+#define sw_drain_expect(mbarrier, bytes) \
+    SW_DRAIN_PTX("expect_tx.relaxed.cta.shared::cta.b64", mbarrier, bytes)
+#define sw_drain_complete(mbarrier, bytes) \
+    SW_DRAIN_PTX("complete_tx.relaxed.cta.shared::cta.b64", mbarrier, bytes)
 #define sw_drain_arrive(mbarrier, count) SW_DRAIN_PTX("arrive.shared::cta.b64 _,", mbarrier, count)
-#define sw_drain_has_ended(mbarrier, parity) sw_mbarrier_test_wait((sw_mbarrier *)(mbarrier), parity, SW_BLOCK)
+#define sw_drain_has_ended(mbarrier, parity) \
+    sw_mbarrier_test_wait((sw_mbarrier *)(mbarrier), parity, SW_BLOCK)
 #endif
 
 /* A copy takes microseconds, or milliseconds if it faults on a managed page. */
@@ -80,8 +83,8 @@ SW_FUNCTION void sw_await_phase(sw_instance *in, sw_u64 *mbarrier, sw_u32 parity
 }
 
 /* PTX ISA, "Phase Completion of the mbarrier object". The pending bytes are now ledger.bytes and those of the
- * copies in flight, so a surplus first keeps the phase from ending. The arrivals then leave one doubt: after a
- * multiple of the count, either none is pending or a new phase has all. The parity tells which. */
+ * copies in flight, so a surplus first keeps the phase from ending. The arrivals then leave one doubt: after
+ * a multiple of the count, either none is pending or a new phase has all. The parity tells which. */
 SW_FUNCTION void sw_drain_mbarrier(sw_instance *in, sw_u64 *mbarrier, sw_ledger ledger, sw_u32 start)
 {
     bool is_held = (sw_i32)ledger.bytes > 0;

@@ -4,10 +4,10 @@
 /* A gate is a barrier in software, whose waits are bounded. On the host it is all of a test's barrier.
  *
  * On a GPU it stands before a hardware barrier that could otherwise wait for ever: one under a branch, in a
- * loop, after an exit, or in a warp that is split among threads. A thread goes on to the hardware only once the
- * gate shows that everyone else will too, or has ended. There the gate is relaxed, so all the ordering that
- * the test sees is the hardware barrier's. A thread that times out abandons its gates, and the others then stop
- * at them. */
+ * loop, after an exit, or in a warp that is split among threads. A thread goes on to the hardware only once
+ * the gate shows that everyone else will too, or has ended. There the gate is relaxed, so all the ordering
+ * that the test sees is the hardware barrier's. A thread that times out abandons its gates, and the others
+ * then stop at them. */
 
 #include "codegen/kernel/body.h"
 
@@ -35,7 +35,8 @@ SW_FUNCTION sw_u32 sw_gate_warps_of(const sw_gate *gate, sw_u32 threads)
     return warps;
 }
 
-/* The word, with the phase completed if it can be. A warp arrives once all its threads have arrived or ended. */
+/* The word, with the phase completed if it can be. A warp arrives once all its threads have arrived or ended.
+ */
 SW_FUNCTION sw_u64 sw_gate_settle(const sw_gate *gate, sw_u64 word)
 {
     sw_u32 late = sw_gate_warps_of(gate, ~(sw_u32)(word | word >> SW_GATE_ENDED));
@@ -52,14 +53,15 @@ SW_FUNCTION sw_u64 sw_gate_settle(const sw_gate *gate, sw_u64 word)
 
 /* Set bits, unless one of `unless` is set or one of `provided` is clear. Returns the word as it was. An
  * attempt fails only because another thread's has succeeded. */
-SW_FUNCTION sw_u64 sw_gate_mark(const sw_gate *gate, sw_u64 bits, sw_u64 unless, sw_u64 provided, sw_order order)
+SW_FUNCTION sw_u64 sw_gate_mark(const sw_gate *gate, sw_u64 bits, sw_u64 unless, sw_u64 provided,
+                                sw_order order)
 {
     sw_u64 seen = sw_atomic_load_u64(gate->word, SW_GATE_ORDER(SW_ACQUIRE), SW_DEVICE), before;
     do {
         before = seen;
         if (!(before & unless) && !(~before & provided))
-            seen = sw_atomic_compare_exchange_u64(gate->word, before, sw_gate_settle(gate, before | bits), order,
-                                                  SW_DEVICE);
+            seen = sw_atomic_compare_exchange_u64(gate->word, before, sw_gate_settle(gate, before | bits),
+                                                  order, SW_DEVICE);
     } while (seen != before);
     return before;
 }

@@ -59,9 +59,11 @@ SW_FUNCTION sw_u64 sw_host_float_update(void *at, sw_u32 width, sw_u64 operand, 
         before = seen;
         for (sw_u32 low = 0; low < width; low += format.bits)
             after |= sw_float_apply(before >> low & each, operand >> low & each, format, operation) << low;
-        seen = width == 16   ? sw_atomic_compare_exchange_u16(at, (sw_u16)before, (sw_u16)after, order, SW_SYSTEM)
-               : width == 32 ? sw_atomic_compare_exchange_u32(at, (sw_u32)before, (sw_u32)after, order, SW_SYSTEM)
-                             : sw_atomic_compare_exchange_u64(at, before, after, order, SW_SYSTEM);
+        seen = width == 16
+                   ? sw_atomic_compare_exchange_u16(at, (sw_u16)before, (sw_u16)after, order, SW_SYSTEM)
+               : width == 32
+                   ? sw_atomic_compare_exchange_u32(at, (sw_u32)before, (sw_u32)after, order, SW_SYSTEM)
+                   : sw_atomic_compare_exchange_u64(at, before, after, order, SW_SYSTEM);
     } while (seen != before);
     return before;
 }

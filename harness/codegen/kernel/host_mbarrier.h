@@ -18,8 +18,7 @@ SW_FUNCTION sw_u64 sw_host_mbarrier_update(sw_u64 *mbarrier, sw_u64 arrivals, sw
                        (bytes << SW_MBARRIER_BYTES);
         if (!(after & count) && !(after >> SW_MBARRIER_BYTES))
             after = (after ^ 1ULL << SW_MBARRIER_PARITY) | (after >> SW_MBARRIER_EXPECTED & count);
-        seen = sw_atomic_compare_exchange_u64(mbarrier, before, after, order,
-                                              SW_SYSTEM);
+        seen = sw_atomic_compare_exchange_u64(mbarrier, before, after, order, SW_SYSTEM);
     } while (seen != before);
     return before >> SW_MBARRIER_PARITY & 1;
 }

@@ -6,8 +6,8 @@
 
 #include "codegen/kernel/body.h"
 
-/* Every other field is 0: no interleaving, no swizzle, and zeros out of bounds. A rank is stored less one, and
- * type 2 is .u32. */
+/* Every other field is 0: no interleaving, no swizzle, and zeros out of bounds. A rank is stored less one,
+ * and type 2 is .u32. */
 #define SW_TENSOR_MAP_MAKE(space, map, address, array, words)                                           \
     for (sw_u32 i = 0; i < 16; i++)                                                                     \
         ((sw_u64 *)(map))[i] = 0;                                                                       \
@@ -37,12 +37,13 @@ SW_FUNCTION void sw_tensor_map_make_global(void *map, const void *array, sw_u32 
 /* Acquire the map as it is declared, which the test assumes, and cache it so that it can go stale. */
 SW_FUNCTION void sw_tensor_map_fetch(const void *map)
 {
-    asm volatile("fence.proxy.tensormap::generic.acquire.gpu [%0], 128;\n\tprefetch.tensormap [%0];" ::"l"(map)
-                 : "memory");
+    asm volatile(
+        "fence.proxy.tensormap::generic.acquire.gpu [%0], 128;\n\tprefetch.tensormap [%0];" ::"l"(map)
+        : "memory");
 }
 
-#define SW_TENSOR_MAP_PUBLISH(scope, to, from) \
-    for (sw_u32 i = 0; i < 32; i++) \
+#define SW_TENSOR_MAP_PUBLISH(scope, to, from)                                               \
+    for (sw_u32 i = 0; i < 32; i++)                                                          \
         sw_weak_store_u32((sw_u32 *)(to) + i, sw_weak_load_u32((const sw_u32 *)(from) + i)); \
     asm volatile("fence.proxy.tensormap::generic.release." scope ";" ::: "memory")
 

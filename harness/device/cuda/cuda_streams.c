@@ -31,8 +31,10 @@
 #define AS_COMMON(slot, function) SW_SYMBOL(sw_cuda_streams.slot, function)
 
 _Static_assert(sizeof(CUipcMemHandle) == SW_HANDLE_BYTES && sizeof(CUipcEventHandle) == SW_HANDLE_BYTES &&
-                   (int)CUDA_ERROR_NOT_READY == SW_DRIVER_NOT_READY && (int)CU_STREAM_NON_BLOCKING == SW_STREAM_FLAG_NON_BLOCKING &&
-                   (int)CU_EVENT_DISABLE_TIMING == SW_EVENT_FLAG_NO_TIMING && (int)CU_EVENT_INTERPROCESS == SW_EVENT_FLAG_INTERPROCESS &&
+                   (int)CUDA_ERROR_NOT_READY == SW_DRIVER_NOT_READY &&
+                   (int)CU_STREAM_NON_BLOCKING == SW_STREAM_FLAG_NON_BLOCKING &&
+                   (int)CU_EVENT_DISABLE_TIMING == SW_EVENT_FLAG_NO_TIMING &&
+                   (int)CU_EVENT_INTERPROCESS == SW_EVENT_FLAG_INTERPROCESS &&
                    (int)CU_STREAM_CAPTURE_MODE_RELAXED == SW_CAPTURE_RELAXED,
                "the engine passes these on as they are");
 
@@ -75,14 +77,20 @@ static void cuda_find_peer(sw_device_info *info)
     for (unsigned step = 1; step < info->device_count && !info->has_peer; step++) {
         int atomics = 0;
         info->peer = (info->index + step) % info->device_count;
-        info->has_peer = !api.cuDeviceGet(&other, (int)info->peer) && architecture(own) == architecture(other) && reaches(own, other) && reaches(other, own);
-        info->peer_atomics = info->has_peer && !api.cuDeviceGetP2PAttribute(&atomics, CU_DEVICE_P2P_ATTRIBUTE_NATIVE_ATOMIC_SUPPORTED, other, own) && atomics;
+        info->has_peer = !api.cuDeviceGet(&other, (int)info->peer) &&
+                         architecture(own) == architecture(other) && reaches(own, other) &&
+                         reaches(other, own);
+        info->peer_atomics = info->has_peer &&
+                             !api.cuDeviceGetP2PAttribute(
+                                 &atomics, CU_DEVICE_P2P_ATTRIBUTE_NATIVE_ATOMIC_SUPPORTED, other, own) &&
+                             atomics;
     }
 }
 
 static sw_status cuda_open(const sw_device_info *info, sw_diag *diag)
 {
-    const sw_symbol symbols[] = { SW_SYMBOL(api.prefetch, cuMemPrefetchAsync) PEER_FUNCTIONS(AS_SYMBOL) FUNCTIONS(AS_SYMBOL) COMMON(AS_COMMON) };
+    const sw_symbol symbols[] = { SW_SYMBOL(api.prefetch, cuMemPrefetchAsync) PEER_FUNCTIONS(AS_SYMBOL)
+                                      FUNCTIONS(AS_SYMBOL) COMMON(AS_COMMON) };
     SW_TRY(load(symbols, SW_COUNT(symbols), diag));
     sw_cuda_streams.check = sw_cuda_driver.check;
     contexts[1] = NULL;
@@ -113,15 +121,25 @@ static CUresult launch(const sw_driver_call *call)
     if (call->function)
         return api.cuLaunchHostFunc(call->stream, call->function->run, call->function->context);
     CUlaunchAttribute attributes[4];
-    CUlaunchConfig config = { call->grid.blocks, 1, 1, call->grid.threads, 1, 1, call->grid.shared_bytes, call->stream, attributes, 0 };
+    CUlaunchConfig config = {
+        call->grid.blocks, 1,          1, call->grid.threads, 1, 1, call->grid.shared_bytes,
+        call->stream,      attributes, 0
+    };
     if (call->grid.cluster > 1)
-        attributes[config.numAttrs++] = (CUlaunchAttribute){ .id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, .value.clusterDim = { call->grid.cluster, 1, 1 } };
+        attributes[config.numAttrs++] =
+            (CUlaunchAttribute){ .id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
+                                 .value.clusterDim = { call->grid.cluster, 1, 1 } };
     if (call->flags & SW_FLAG_PROGRAMMATIC)
-        attributes[config.numAttrs++] = (CUlaunchAttribute){ .id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION, .value.programmaticStreamSerializationAllowed = 1 };
+        attributes[config.numAttrs++] =
+            (CUlaunchAttribute){ .id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+                                 .value.programmaticStreamSerializationAllowed = 1 };
     if (call->flags & SW_FLAG_COOPERATIVE)
-        attributes[config.numAttrs++] = (CUlaunchAttribute){ .id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value.cooperative = 1 };
+        attributes[config.numAttrs++] =
+            (CUlaunchAttribute){ .id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value.cooperative = 1 };
     if (call->in_remote_domain)
-        attributes[config.numAttrs++] = (CUlaunchAttribute){ .id = CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN, .value.memSyncDomain = CU_LAUNCH_MEM_SYNC_DOMAIN_REMOTE };
+        attributes[config.numAttrs++] =
+            (CUlaunchAttribute){ .id = CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN,
+                                 .value.memSyncDomain = CU_LAUNCH_MEM_SYNC_DOMAIN_REMOTE };
     return api.cuLaunchKernelEx(&config, call->kernel, call->arguments, NULL);
 }
 
@@ -175,15 +193,20 @@ static CUresult map_virtual(size_t size, CUdeviceptr *address)
     CUresult result = api.cuMemCreate(&memory, size, &properties, 0);
     result = result ? result : api.cuMemAddressReserve(address, size, 0, 0, 0);
     result = result ? result : api.cuMemMap(*address, size, 0, memory, 0);
-    return result ? result : api.cuMemSetAccess(*address, size, &(CUmemAccessDesc){ device, CU_MEM_ACCESS_FLAGS_PROT_READWRITE }, 1);
+    return result ? result
+                  : api.cuMemSetAccess(*address, size,
+                                       &(CUmemAccessDesc){ device, CU_MEM_ACCESS_FLAGS_PROT_READWRITE }, 1);
 }
 
 static CUresult pin(sw_stream_variant kind, sw_buffer *buffer)
 {
     if (kind == SW_VARIANT_WRITE_COMBINED_MEMORY)
-        return api.cuMemHostAlloc(&buffer->host, buffer->size, CU_MEMHOSTALLOC_DEVICEMAP | CU_MEMHOSTALLOC_WRITECOMBINED);
+        return api.cuMemHostAlloc(&buffer->host, buffer->size,
+                                  CU_MEMHOSTALLOC_DEVICEMAP | CU_MEMHOSTALLOC_WRITECOMBINED);
     buffer->host = mmap(NULL, buffer->size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    return buffer->host == MAP_FAILED ? CUDA_ERROR_OUT_OF_MEMORY : api.cuMemHostRegister(buffer->host, buffer->size, CU_MEMHOSTREGISTER_DEVICEMAP);
+    return buffer->host == MAP_FAILED
+               ? CUDA_ERROR_OUT_OF_MEMORY
+               : api.cuMemHostRegister(buffer->host, buffer->size, CU_MEMHOSTREGISTER_DEVICEMAP);
 }
 
 static unsigned cuda_allocate(sw_stream_variant kind, void *stream, sw_buffer *buffer)
@@ -205,5 +228,10 @@ static unsigned cuda_prefetch(uint64_t address, size_t bytes, bool to_host, void
     return api.prefetch(address, bytes, to_host ? CU_DEVICE_CPU : devices[0], stream);
 }
 
-sw_stream_driver sw_cuda_streams = { .open = cuda_open, .select = cuda_select, .call = cuda_call, .legacy_stream = CU_STREAM_LEGACY,
-                                     .find_peer = cuda_find_peer, .allocate = cuda_allocate, .prefetch = cuda_prefetch };
+sw_stream_driver sw_cuda_streams = { .open = cuda_open,
+                                     .select = cuda_select,
+                                     .call = cuda_call,
+                                     .legacy_stream = CU_STREAM_LEGACY,
+                                     .find_peer = cuda_find_peer,
+                                     .allocate = cuda_allocate,
+                                     .prefetch = cuda_prefetch };

@@ -1,5 +1,6 @@
-/* HIP's API behind device/streams/stream_driver.h. It has been compiled, and has not run on any GPU. HIP has no
- * programmatic launch or memory synchronisation domain, and its stream memory operations need special memory. */
+/* HIP's API behind device/streams/stream_driver.h. It has been compiled, and has not run on any GPU. HIP has
+ * no programmatic launch or memory synchronisation domain, and its stream memory operations need special
+ * memory. */
 #include "device/driver.h"
 #include "device/streams/stream_driver.h"
 #include "toolchain/hip_api.h"
@@ -31,17 +32,21 @@
 #define AS_SYMBOL(function) SW_HIP_SYMBOL(api.function, function)
 #define AS_COMMON(slot, function) SW_HIP_SYMBOL(sw_hip_streams.slot, function)
 
-_Static_assert(sizeof(hipIpcMemHandle_t) == SW_HANDLE_BYTES && sizeof(hipIpcEventHandle_t) == SW_HANDLE_BYTES &&
-                   (int)hipErrorNotReady == SW_DRIVER_NOT_READY && hipStreamNonBlocking == SW_STREAM_FLAG_NON_BLOCKING &&
-                   hipEventDisableTiming == SW_EVENT_FLAG_NO_TIMING && hipEventInterprocess == SW_EVENT_FLAG_INTERPROCESS &&
+_Static_assert(sizeof(hipIpcMemHandle_t) == SW_HANDLE_BYTES &&
+                   sizeof(hipIpcEventHandle_t) == SW_HANDLE_BYTES &&
+                   (int)hipErrorNotReady == SW_DRIVER_NOT_READY &&
+                   hipStreamNonBlocking == SW_STREAM_FLAG_NON_BLOCKING &&
+                   hipEventDisableTiming == SW_EVENT_FLAG_NO_TIMING &&
+                   hipEventInterprocess == SW_EVENT_FLAG_INTERPROCESS &&
                    (int)hipStreamCaptureModeRelaxed == SW_CAPTURE_RELAXED,
                "the engine passes these on as they are");
 
 static struct {
     FUNCTIONS(SW_SYMBOL_SLOT)
     /* Every ROCm that is supported has it, though older headers do not. */
-    unsigned (*cooperate)(void *kernel, unsigned x, unsigned y, unsigned z, unsigned block_x, unsigned block_y,
-                          unsigned block_z, unsigned shared_bytes, void *stream, void **arguments);
+    unsigned (*cooperate)(void *kernel, unsigned x, unsigned y, unsigned z, unsigned block_x,
+                          unsigned block_y, unsigned block_z, unsigned shared_bytes, void *stream,
+                          void **arguments);
 } api;
 
 static int devices[SW_RUN_GPUS];
@@ -49,7 +54,8 @@ static bool has_peer_access;
 
 static sw_status load(sw_diag *diag)
 {
-    const sw_symbol symbols[] = { SW_HIP_SYMBOL(api.cooperate, hipModuleLaunchCooperativeKernel) FUNCTIONS(AS_SYMBOL) COMMON(AS_COMMON) };
+    const sw_symbol symbols[] = { SW_HIP_SYMBOL(api.cooperate, hipModuleLaunchCooperativeKernel)
+                                      FUNCTIONS(AS_SYMBOL) COMMON(AS_COMMON) };
     sw_toolkit_place place;
     if (SW_HIP_ON_NVIDIA)
         return SW_OK;
@@ -66,8 +72,8 @@ static bool reaches(int from, int to)
 static bool are_alike(int a, int b)
 {
     hipDeviceProp_t one = { 0 }, other = { 0 };
-    return api.hipGetDeviceProperties(&one, a) == hipSuccess && api.hipGetDeviceProperties(&other, b) == hipSuccess &&
-           strcmp(one.name, other.name) == 0;
+    return api.hipGetDeviceProperties(&one, a) == hipSuccess &&
+           api.hipGetDeviceProperties(&other, b) == hipSuccess && strcmp(one.name, other.name) == 0;
 }
 
 static void hip_find_peer(sw_device_info *info)
@@ -78,7 +84,8 @@ static void hip_find_peer(sw_device_info *info)
         return;
     for (unsigned step = 1; step < info->device_count && !info->has_peer; step++) {
         info->peer = (info->index + step) % info->device_count;
-        info->has_peer = are_alike(own, (int)info->peer) && reaches(own, (int)info->peer) && reaches((int)info->peer, own);
+        info->has_peer =
+            are_alike(own, (int)info->peer) && reaches(own, (int)info->peer) && reaches((int)info->peer, own);
     }
 }
 
@@ -121,8 +128,10 @@ static unsigned launch(const sw_driver_call *call)
     if (call->function)
         return api.hipStreamAddCallback(call->stream, call_back, (void *)call->function, 0);
     if (call->flags & SW_FLAG_COOPERATIVE)
-        return api.cooperate(call->kernel, grid.blocks, 1, 1, grid.threads, 1, 1, grid.shared_bytes, call->stream, call->arguments);
-    return api.hipModuleLaunchKernel(call->kernel, grid.blocks, 1, 1, grid.threads, 1, 1, grid.shared_bytes, call->stream, call->arguments, NULL);
+        return api.cooperate(call->kernel, grid.blocks, 1, 1, grid.threads, 1, 1, grid.shared_bytes,
+                             call->stream, call->arguments);
+    return api.hipModuleLaunchKernel(call->kernel, grid.blocks, 1, 1, grid.threads, 1, 1, grid.shared_bytes,
+                                     call->stream, call->arguments, NULL);
 }
 
 static hipError_t fill(const sw_driver_call *call)
@@ -145,7 +154,8 @@ static unsigned hip_call(const sw_driver_call *call)
     case SW_OP_EVENT_WAIT:
         return api.hipStreamWaitEvent(call->stream, call->event, 0);
     case SW_OP_MEMCPY:
-        return api.hipMemcpyAsync(sw_host_pointer(call->to), sw_host_pointer(call->from), call->bytes, hipMemcpyDefault, call->stream);
+        return api.hipMemcpyAsync(sw_host_pointer(call->to), sw_host_pointer(call->from), call->bytes,
+                                  hipMemcpyDefault, call->stream);
     case SW_OP_MEMSET:
         return fill(call);
     case SW_OP_EVENT_SYNC:
@@ -166,9 +176,12 @@ static unsigned hip_call(const sw_driver_call *call)
 static hipError_t pin(sw_stream_variant kind, sw_buffer *buffer)
 {
     if (kind == SW_VARIANT_WRITE_COMBINED_MEMORY)
-        return api.hipHostMalloc(&buffer->host, buffer->size, hipHostMallocMapped | hipHostMallocCoherent | hipHostMallocWriteCombined);
+        return api.hipHostMalloc(&buffer->host, buffer->size,
+                                 hipHostMallocMapped | hipHostMallocCoherent | hipHostMallocWriteCombined);
     buffer->host = mmap(NULL, buffer->size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    return buffer->host == MAP_FAILED ? hipErrorOutOfMemory : api.hipHostRegister(buffer->host, buffer->size, hipHostRegisterMapped);
+    return buffer->host == MAP_FAILED
+               ? hipErrorOutOfMemory
+               : api.hipHostRegister(buffer->host, buffer->size, hipHostRegisterMapped);
 }
 
 static unsigned hip_allocate(sw_stream_variant kind, void *stream, sw_buffer *buffer)
@@ -185,8 +198,14 @@ static unsigned hip_allocate(sw_stream_variant kind, void *stream, sw_buffer *bu
 
 static unsigned hip_prefetch(uint64_t address, size_t bytes, bool to_host, void *stream)
 {
-    return api.hipMemPrefetchAsync(sw_host_pointer(address), bytes, to_host ? hipCpuDeviceId : devices[0], stream);
+    return api.hipMemPrefetchAsync(sw_host_pointer(address), bytes, to_host ? hipCpuDeviceId : devices[0],
+                                   stream);
 }
 
 /* HIP's null stream is the legacy one. */
-sw_stream_driver sw_hip_streams = { .open = hip_open, .select = hip_select, .call = hip_call, .find_peer = hip_find_peer, .allocate = hip_allocate, .prefetch = hip_prefetch };
+sw_stream_driver sw_hip_streams = { .open = hip_open,
+                                    .select = hip_select,
+                                    .call = hip_call,
+                                    .find_peer = hip_find_peer,
+                                    .allocate = hip_allocate,
+                                    .prefetch = hip_prefetch };

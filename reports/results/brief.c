@@ -6,9 +6,9 @@
 
 /* No file can have this key, since it is not UTF-8. Its value is a span's offset and size. */
 static const char span_key[] = "\xff";
-enum { SIZE_BITS = 30, MOST_SHARED = 1 << 14 };
+enum { SIZE_BITS = 30, MOST_SHARED = 1 << 14, MOST_KEYS = 64 };
 
-/* The one copy of an equal value, if it is small and there is room for it. */
+/* The one copy of an equal state or word, if it is small and there is room for it. */
 static json_t *share(json_t *shared, json_t *value)
 {
     char text[2048];
@@ -72,7 +72,7 @@ static int add_field(json_t *brief, const sw_field *field, json_t *value, json_t
     json_t *kept = field->type == SW_JSON_OBSERVATION ? abridge_observed(value, shared)
                    : field->type == SW_JSON_CONTROL
                        ? abridge_control(value, json_object_get(brief, "edge") != NULL, shared)
-                       : json_incref(field->flags & SW_RECURS ? share(shared, value) : value);
+                       : json_incref(value);
     if (!kept || !goes_without_saying(field, kept))
         return json_object_set_new_nocheck(brief, field->key, kept);
     json_decref(kept);
@@ -117,44 +117,51 @@ json_t *sw_brief_expand(const sw_briefing *briefing, const json_t *test)
 
 static const char *const replaced[] = { "device", "seed" };
 
-static bool is_key(const char *member, const char *key)
+/* The members to keep, or else those to leave out. */
+typedef struct {
+    const char *keys[MOST_KEYS];
+    size_t count;
+    bool are_kept;
+} key_choice;
+
+static key_choice choose_keys(const json_t *brief, unsigned flags)
 {
-    size_t i = 0;
-    while (key[i] && member[1 + i] == key[i])
-        i++;
-    return !key[i] && member[1 + i] == '"';
+    key_choice choice = { .are_kept = flags != 0 };
+    for (const sw_field *field = NULL; flags && choice.count < MOST_KEYS && (field = sw_field_next(field, SW_JSON_TEST, flags));)
+        choice.keys[choice.count++] = field->key;
+    for (size_t i = 0; !flags && i < SW_COUNT(replaced); i++)
+        if (json_object_get(brief, replaced[i]))
+            choice.keys[choice.count++] = replaced[i];
+    return choice;
 }
 
-/* `member` starts at the quote before its key. */
-static bool is_wanted(const char *member, const json_t *brief, unsigned flags)
+/* `key` ends in a quote. */
+static bool is_wanted(const key_choice *choice, const char *key)
 {
-    for (const sw_field *field = NULL; flags && (field = sw_field_next(field, SW_JSON_TEST, flags));)
-        if (is_key(member, field->key))
-            return true;
-    for (size_t i = 0; !flags && i < SW_COUNT(replaced); i++)
-        if (is_key(member, replaced[i]))
-            return !json_object_get(brief, replaced[i]);
-    return !flags;
+    for (const char *const *listed = choice->keys; listed < choice->keys + choice->count; listed++)
+        if (**listed == *key && strncmp(*listed, key, strlen(*listed)) == 0 && key[strlen(*listed)] == '"')
+            return choice->are_kept;
+    return !choice->are_kept;
 }
 
 /* jansson has accepted the text, so it is enough to follow its strings and brackets. This moves the wanted
  * members to its start, each with a comma behind it and no white space. */
-static void pack_members(sw_text *text, const json_t *brief, unsigned flags)
+static void pack_members(sw_text *text, key_choice choice)
 {
     char *to = text->data, *member = to;
     size_t depth = 1;
     for (const char *at = text->data + 1; depth; at++) {
+        while (*at == ' ')
+            at++;
         if (*at == '"') {
-            const char *start = at;
-            while (*++at != '"')
-                at += *at == '\\';
-            memmove(to, start, (size_t)(at - start));
-            to += at - start;
+            for (*to++ = *at++; *at != '"'; *to++ = *at++)
+                if (*at == '\\')
+                    *to++ = *at++;
         }
         depth += (size_t)(*at == '{' || *at == '[') - (*at == '}' || *at == ']');
         if (!depth || (depth == 1 && *at == ',')) {
             *to++ = ',';
-            member = to = *member == '"' && is_wanted(member, brief, flags) ? to : member;
+            member = to = *member == '"' && is_wanted(&choice, member + 1) ? to : member;
         } else if ((unsigned char)*at > ' ') {
             *to++ = *at;
         }
@@ -180,7 +187,7 @@ void sw_brief_put(const sw_briefing *briefing, const json_t *test, unsigned flag
         return;
     }
     if (!text.failed)
-        pack_members(&text, test, flags);
+        pack_members(&text, choose_keys(test, flags));
     for (size_t i = 0; !flags && i < SW_COUNT(replaced); i++) {
         if (json_object_get(test, replaced[i])) {
             sw_text_format(&text, "\"%s\":", replaced[i]);

@@ -18,7 +18,7 @@ struct sw_briefing {
 };
 
 /* A new brief of `test`, whose text lies at `span`. `shared` is an object of one thread's own, in which it
- * keeps the values that recur. NULL if memory runs out. */
+ * keeps the states that recur. NULL if memory runs out. */
 json_t *sw_brief_make(const sw_briefing *briefing, const json_t *test, sw_span span, json_t *shared);
 
 /* The rest take a whole entry too, and `briefing` may then be NULL. */

@@ -47,7 +47,7 @@ enum {
     SW_COMPARED = 1 << 13,      /* is in the briefs of `diff`, */
     SW_TABULATED = 1 << 14,     /* or in those of `merge` and `report` */
     SW_IN_BRIEFS = SW_COMPARED | SW_TABULATED,
-    SW_RECURS = 1 << 15, /* many tests have one value, which their briefs share */
+    SW_RECURS = 1 << 15, /* many entries have one value: see recurring.h */
 };
 
 typedef struct {

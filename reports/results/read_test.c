@@ -18,6 +18,12 @@ static void expect_refusal(const char *text, sw_status status, unsigned line, co
 {
     json_t *results;
     sw_diag diag = { 0 };
+    sw_briefing briefing = { .fields = SW_IN_BRIEFS };
+    FILE *stream = fmemopen((void *)text, strlen(text), "r");
+    EXPECT_INT(sw_results_load(stream, "r.json", &briefing, &results, &diag), status);
+    fclose(stream);
+    sw_spool_close(&briefing.spool);
+    diag = (sw_diag){ 0 };
     EXPECT_INT(load(text, strlen(text), &results, &diag), status);
     EXPECT(results == NULL);
     EXPECT_STRING(diag.file, "r.json");
@@ -50,6 +56,12 @@ static void test_bad_files(void)
         { START "null,{\"name\":\"a\"}]}", 1, "each entry of \"tests\" must be an object" },
         { START "{\"name\":\"a\",\"index\":1\n 2}]}", 3, "bad JSON" },
         { START "{\"name\":\"a\"]]}", 2, "bad JSON" },
+        { START "{\"name\":\"a\",\"model\":\"sc\"},\n{\"name\":\"a\",\"model\":\"sc\",\"model\":\"sc\"}]}", 3,
+          "duplicate" },
+        { START "{\"name\":\"a\",\"model\":\"sc\"},\n{\"model\":\"sc\",\"name\":\"a\",\"model\":\"x\"}]}", 3,
+          "duplicate" },
+        { START "{\"name\":\"a\",\"model\":\"sc\"},\n{\"name\":\"a\",\"model\":\"sc\",}]}", 3, "bad JSON" },
+        { START "{\"name\":\"a\",\"model\":\"sc\"},\n{\"name\":\"a\",\"model\":\"sc\"]]}", 3, "bad JSON" },
         { START "7]}", 1, "each entry of \"tests\" must be an object" },
         { START "{\"name\":\"a\",\n\"racy\":nope}]}", 3, "bad JSON" },
         { START "{\"name\":\n\"a\"}],\n\"seed\":x}", 4, "bad JSON" },

@@ -2,6 +2,7 @@
 
 #include "reports/results/fields.h"
 #include "reports/results/files.h"
+#include "reports/results/recurring.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -9,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ENTRIES_A_TURN = 256, MOST_THREADS = 16, FEW_STATES = 16 };
+enum { ENTRIES_A_TURN = 256, MOST_THREADS = 16, FEW_STATES = 16, RECURRING_BYTES = 24 << 20 };
 
 sw_status sw_json_parse(const char *text, size_t size, json_t **out, sw_diag *diag)
 {
@@ -90,8 +91,9 @@ typedef struct {
     shared_work *work;
     pthread_t thread;
     sw_text text, decoded;
-    json_t *recurring; /* for sw_brief_make */
-    size_t at;         /* the entry in hand, or at fault */
+    sw_recurring recurring;
+    json_t *shared; /* for sw_brief_make */
+    size_t at;      /* the entry in hand, or at fault */
     sw_status status;
     sw_diag diag;
 } entry_reader;
@@ -102,10 +104,15 @@ static void drop_indentation(sw_text *text)
     char *to = memchr(text->data, '\n', text->size);
     if (!to)
         return;
-    for (const char *from = to, *end = text->data + text->size; from < end;)
-        if ((*to++ = *from++) == '\n')
-            while (*from == ' ')
-                from++;
+    for (const char *from = to, *end = text->data + text->size; from < end;) {
+        *to++ = '\n';
+        from += 1 + strspn(from + 1, " ");
+        const char *next = memchr(from, '\n', (size_t)(end - from));
+        size_t length = (size_t)((next ? next : end) - from);
+        memmove(to, from, length);
+        to += length;
+        from += length;
+    }
     *to = '\0';
     text->size = (size_t)(to - text->data);
 }
@@ -128,7 +135,8 @@ static sw_status read_entry(entry_reader *r, sw_span span, json_t **out)
     SW_TRY(sw_text_status(&r->text, &r->diag));
     drop_indentation(&r->text);
     bool stays_whole = !briefing->fields || escapes_letters(r->text.data);
-    if (sw_json_parse(r->text.data, r->text.size, out, &r->diag) != SW_OK) {
+    *out = stays_whole ? NULL : sw_recurring_parse(&r->recurring, &r->text);
+    if (!*out && sw_json_parse(r->text.data, r->text.size, out, &r->diag) != SW_OK) {
         stays_whole = true;
         SW_TRY(sw_text_from_file(&r->text, &r->decoded, &r->diag));
         SW_TRY(sw_json_parse(r->decoded.data, r->decoded.size, out, &r->diag));
@@ -138,7 +146,7 @@ static sw_status read_entry(entry_reader *r, sw_span span, json_t **out)
     if (stays_whole || sw_results_verdict(*out) != written)
         return SW_OK;
     json_t *whole = *out;
-    *out = sw_brief_make(briefing, whole, span, r->recurring);
+    *out = sw_brief_make(briefing, whole, span, r->shared);
     json_decref(whole);
     return *out ? SW_OK : sw_fail_nomem(&r->diag);
 }
@@ -147,7 +155,7 @@ static void *read_entries(void *argument)
 {
     entry_reader *r = argument;
     shared_work *work = r->work;
-    r->recurring = json_object();
+    r->shared = json_object();
     while (r->status == SW_OK && (r->at = atomic_fetch_add(&work->claimed, ENTRIES_A_TURN)) < work->count)
         for (size_t end = r->at + ENTRIES_A_TURN; r->at < end && r->at < work->count; r->at++)
             if ((r->status = read_entry(r, work->spans[r->at], &work->entries[r->at])) != SW_OK)
@@ -156,7 +164,8 @@ static void *read_entries(void *argument)
         atomic_store(&work->claimed, work->count);
         r->diag.line = work->spans[r->at].line + (r->diag.line ? r->diag.line - 1 : 0);
     }
-    json_decref(r->recurring);
+    json_decref(r->shared);
+    sw_recurring_close(&r->recurring);
     sw_text_close(&r->text);
     sw_text_close(&r->decoded);
     return NULL;
@@ -168,9 +177,11 @@ static sw_status read_on_all_processors(shared_work *work, sw_diag *diag)
     cpu_set_t allowed;
     size_t processors = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) : 1,
            started = 1;
-    for (; started < processors && started < MOST_THREADS && started * ENTRIES_A_TURN < work->count;
-         started++) {
-        readers[started].work = work;
+    size_t turns = work->count / ENTRIES_A_TURN + 1, wanted = processors < turns ? processors : turns;
+    wanted = wanted < MOST_THREADS ? wanted : MOST_THREADS;
+    readers[0].recurring.budget = RECURRING_BYTES / wanted;
+    for (; started < wanted; started++) {
+        readers[started] = (entry_reader){ .work = work, .recurring.budget = RECURRING_BYTES / wanted };
         if (pthread_create(&readers[started].thread, NULL, read_entries, &readers[started]) != 0)
             break;
     }

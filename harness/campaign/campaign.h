@@ -35,6 +35,7 @@ typedef struct {
     bool self_check; /* inspect the harness in every trial: slow */
     sw_search_goal goal;
     const sw_stress *settings; /* use only these, or NULL to search */
+    bool specialises;          /* compile those into each test's kernel. Set `without_controls` too */
 
     /* Takes the reference to an entry of "tests", which lacks "device". It is called when a test's verdict is
      * settled, and again if the test ran more after that. It is also called for a derived control that shows

@@ -3,6 +3,7 @@
 
 #include "codegen/emit.h"
 #include "device/host_threads.h"
+#include "device/specialise.h"
 #include "device/worker/worker_client.h"
 #include "stress/similarity.h"
 #include "syntax/print.h"
@@ -175,6 +176,7 @@ static sw_status analyse(sw_test_batch *batch, sw_diag *diag)
 
 static void build(const sw_test_batch *batch, sw_worker_client *worker, sw_test_state *state)
 {
+    const sw_campaign *campaign = batch->campaign;
     sw_compiled_test *program = &state->program;
     for (sw_emit_side side = 0; side <= SW_SIDE_OF_HOST && !state->skipped; side++) {
         if (!sw_emit_has(&program->layout, side))
@@ -183,7 +185,10 @@ static void build(const sw_test_batch *batch, sw_worker_client *worker, sw_test_
         sw_diag diag = batch->compilers->why[side];
         sw_compiler compiler = batch->compilers->of[side];
         sw_worker_take_compiler(worker, &compiler);
-        sw_emit(state->test, &program->layout, side, &source);
+        if (side == SW_SIDE_OF_KERNEL && campaign->specialises)
+            sw_emit_specialised(state->test, campaign->settings, &campaign->device->info, program, &source);
+        else
+            sw_emit(state->test, &program->layout, side, &source);
         if (batch->compilers->status[side] != SW_OK || sw_text_status(&source, &diag) != SW_OK ||
             sw_compile(&compiler, source.data, image, &diag) != SW_OK)
             sw_test_state_fail(state, diag.message);

@@ -13,7 +13,13 @@ typedef struct {
     sw_campaign campaign;
     json_t *rows;
     FILE *stream;
+    bool self_check;
 } bench;
+
+/* Entries of one test under its best settings. Either of the last two is NULL if it was not made. */
+typedef struct {
+    json_t *general, *specialised, *self_checked;
+} measurements;
 
 static double rate(const json_t *entry, double count)
 {
@@ -23,43 +29,71 @@ static double rate(const json_t *entry, double count)
 
 /* The best of many short trials overstates a rate, so the best settings are measured afresh. */
 static sw_status tune_and_measure(const bench *b, const sw_suite_entry *test, sw_search_goal goal,
-                                  json_t **measured, sw_diag *diag)
+                                  measurements *out, sw_diag *diag)
 {
     sw_campaign campaign = b->campaign;
     sw_stress best;
-    json_t *tuned;
     campaign.goal = goal;
-    sw_status status = sw_campaign_run_one(&campaign, test, &tuned, diag);
-    *measured = tuned;
-    if (status != SW_OK || !sw_stress_from_json(json_object_get(tuned, "stress"), &best) || !best.blocks ||
-        sw_test_failed(tuned))
-        return status;
-    json_decref(tuned);
+    SW_TRY(sw_campaign_run_one(&campaign, test, &out->general, diag));
+    if (!sw_stress_from_json(json_object_get(out->general, "stress"), &best) || !best.blocks ||
+        sw_test_failed(out->general))
+        return SW_OK;
+    json_decref(out->general);
     campaign.settings = &best;
     campaign.seconds /= 8;
-    return sw_campaign_run_one(&campaign, test, measured, diag);
+    SW_TRY(sw_campaign_run_one(&campaign, test, &out->general, diag));
+    campaign.without_controls = true;
+    campaign.specialises = campaign.device->info.backend == SW_CUDA;
+    if (campaign.specialises)
+        SW_TRY(sw_campaign_run_one(&campaign, test, &out->specialised, diag));
+    campaign.self_check = true;
+    return b->self_check ? sw_campaign_run_one(&campaign, test, &out->self_checked, diag) : SW_OK;
+}
+
+/* Print the entry's rates, and give them as a new object. */
+static json_t *report_rates(const bench *b, const char *label, const json_t *entry)
+{
+    double instances = rate(entry, sw_field_number(entry, "instances")),
+           targets = rate(entry, sw_test_targets(entry));
+    double sightings = rate(entry, sw_field_number(entry, "sightings"));
+    fprintf(b->stream, "%-13s %12.2e %12.2e %12.2e  %-9s ", label, targets, sightings, instances,
+            sw_field_text(entry, "verdict"));
+    sw_printf_plain(b->stream, "%s%s%s\n", sw_field_text(entry, "name"), sw_test_failed(entry) ? ": " : "",
+                    sw_test_failed(entry) ? sw_field_text(entry, "reason") : "");
+    return json_pack("{sO sf sf sf}", "verdict", json_object_get(entry, "verdict"), "targets_per_second",
+                     targets, "sightings_per_second", sightings, "instances_per_second", instances);
+}
+
+/* A failure of any measurement is the row's verdict. */
+static sw_status add_row(const bench *b, const char *tuned_for, const measurements *m, sw_diag *diag)
+{
+    const struct {
+        const char *key, *label;
+        const json_t *entry;
+    } further[] = { { "specialised", "  specialised", m->specialised },
+                    { "self_check", "  self-check", m->self_checked } };
+    json_t *row = json_pack("{sO ss sO}", "name", json_object_get(m->general, "name"), "tuned_for", tuned_for,
+                            "stress", json_object_get(m->general, "stress"));
+    int failed = json_object_update_new(row, report_rates(b, tuned_for, m->general));
+    for (size_t i = 0; i < SW_COUNT(further); i++) {
+        if (further[i].entry)
+            failed |=
+                json_object_set_new(row, further[i].key, report_rates(b, further[i].label, further[i].entry));
+        if (sw_test_failed(further[i].entry) && sw_results_verdict(row) != SW_VERDICT_VIOLATION)
+            failed |= json_object_set(row, "verdict", json_object_get(further[i].entry, "verdict"));
+    }
+    return (json_array_append_new(b->rows, row) | failed) == 0 ? SW_OK : sw_fail_nomem(diag);
 }
 
 static sw_status measure(const bench *b, const sw_suite_entry *test, sw_search_goal goal, sw_diag *diag)
 {
-    json_t *entry;
-    sw_status status = tune_and_measure(b, test, goal, &entry, diag);
-    const char *tuned_for = goal == SW_GOAL_TARGETS ? "targets" : "instances";
-    double instances = rate(entry, sw_field_number(entry, "instances")),
-           targets = rate(entry, sw_test_targets(entry));
-    double sightings = rate(entry, sw_field_number(entry, "sightings"));
-    if (status == SW_OK) {
-        fprintf(b->stream, "%-10s %12.2e %12.2e %12.2e  %-9s ", tuned_for, targets, sightings, instances,
-                sw_field_text(entry, "verdict"));
-        sw_print_plain(test->test->name, b->stream);
-        fputc('\n', b->stream);
-        json_t *row = json_pack("{ss ss sO sf sf sf sO}", "name", test->test->name, "tuned_for", tuned_for,
-                                "verdict", json_object_get(entry, "verdict"), "targets_per_second", targets,
-                                "sightings_per_second", sightings, "instances_per_second", instances,
-                                "stress", json_object_get(entry, "stress"));
-        status = json_array_append_new(b->rows, row) == 0 ? SW_OK : sw_fail_nomem(diag);
-    }
-    json_decref(entry);
+    measurements m = { 0 };
+    sw_status status = tune_and_measure(b, test, goal, &m, diag);
+    if (status == SW_OK)
+        status = add_row(b, goal == SW_GOAL_TARGETS ? "targets" : "instances", &m, diag);
+    json_decref(m.general);
+    json_decref(m.specialised);
+    json_decref(m.self_checked);
     return status;
 }
 
@@ -89,7 +123,7 @@ static sw_status measure_all(bench *b, const sw_args *args, sw_suite *suite, sw_
     SW_TRY(sw_hardware_choose(args, hardware, diag));
     b->campaign.device = hardware->device;
     SW_TRY(sw_hardware_model(args, hardware->device->info.backend, &b->campaign.model, diag));
-    fprintf(b->stream, "%s, %g s of tuning for each row, from nothing\n%-10s %12s %12s %12s  %-9s %s\n",
+    fprintf(b->stream, "%s, %g s of tuning for each row, from nothing\n%-13s %12s %12s %12s  %-9s %s\n",
             hardware->device->info.name, b->campaign.seconds, "tuned for", "targets/s", "sightings/s",
             "instances/s", "verdict", "test");
     for (size_t i = 0; i < suite->count; i++)
@@ -107,7 +141,9 @@ static sw_status measure_all(bench *b, const sw_args *args, sw_suite *suite, sw_
 
 static int run(const sw_args *args)
 {
-    bench b = { { .seconds = 4, .fresh = true }, json_array(), sw_args_stream(args) };
+    bench b = {
+        { .seconds = 4, .fresh = true }, json_array(), sw_args_stream(args), sw_args_has(args, "self-check")
+    };
     sw_suite suite = { 0 };
     sw_hardware hardware = { 0 };
     sw_diag diag = { 0 };
@@ -128,6 +164,7 @@ static const sw_option options[] = {
     SW_OPTION_TOOLKIT,
     { "seconds", "S", "device time to tune each test (default 4)" },
     { "seed", "N", "seed of the search" },
+    { "self-check", NULL, "also run the last kernel of each test under the harness's own checks" },
     { "json", "FILE|-", "write the rates and the settings as JSON" },
     { "require-gpu", NULL, "fail, with exit 3, if there is no GPU" },
     { NULL, NULL, NULL },
@@ -140,6 +177,7 @@ const sw_command sw_command_bench = {
     .summary = "Measure how fast weak states can be provoked",
     .details =
         "Each test is tuned from nothing, and its best settings are then measured, counting included.\n"
+        "On NVIDIA they are measured again in a specialised kernel, which has them compiled in.\n"
         "With no path: WRC, IRIW, ISA2, RWC, 2+2W, block-scope MP, and relaxed MP for instances a second.",
     .options = options,
     .run = run,

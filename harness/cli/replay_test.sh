@@ -24,7 +24,8 @@ sw 2 replay "$work/r.json" nobody
 jq '.tests[0].stress.blocks = -1' "$work/r.json" >"$work/damaged.json"
 sw 2 replay "$work/damaged.json" $name
 
-sw 0 bench litmus/sb/$name.litmus --backend "$backend" --seconds 1 --json -
+sw 0 bench litmus/sb/$name.litmus --backend "$backend" --seconds 1 --self-check --json -
+json out '.tests[0].self_check.instances_per_second > 0'
 json out '.tests[0] | .instances_per_second >= .targets_per_second and .targets_per_second >= .sightings_per_second and .instances_per_second > 0'
 
 json again.json '.complete and .run.via == "primitives" and .run.jit == false'

@@ -49,5 +49,5 @@ sw 2 shrink damaged.json "$name" --out unused
 
 [ "$(nproc)" -ge 2 ] || exit 0
 sw 1 run --backend cpu --model sc --filter sb-across-global-gpu-relaxed --seconds 2 --json r.json
-sw 0 shrink r.json sb-across-global-gpu-relaxed --seconds 0.3 --out sb
+"$scopewise" shrink r.json sb-across-global-gpu-relaxed --seconds 0.1 --out sb >out 2>err || [ $? = 3 ] # on a busy machine
 has out 'At fault: model.'

@@ -13,7 +13,7 @@
 
 #include <string.h>
 
-enum { BUILD_SECONDS = 300, RUN_SECONDS = 10 };
+enum { BUILD_SECONDS = 300, RUN_SECONDS = 60 };
 
 sw_status sw_dossier_begin(const char *folder, sw_blame blame, json_t *recorded, json_t *now, sw_diag *diag)
 {
@@ -113,12 +113,12 @@ static sw_status put_test(dossier_writer *w, sw_diag *diag)
 /* Say what the reproducer itself does here. True if it saw the state. */
 static bool try_short(dossier_writer *w)
 {
-    static const char *const build[] = { "sh", "build.sh", NULL }, *const run[] = { "./repro", "10", NULL };
+    static const char *const build[] = { "sh", "build.sh", NULL }, *const run[] = { "./repro", "3", NULL };
     sw_diag why = { 0 };
     bool is_built = sw_process_run(build, w->folder, BUILD_SECONDS, &w->text, &why) == SW_OK, showed = false;
     sw_text_clear(&w->text);
     if (is_built && w->shrinker->campaign.device) {
-        sw_status status = sw_process_run(run, w->folder, 6 * RUN_SECONDS, &w->text, &why);
+        sw_status status = sw_process_run(run, w->folder, RUN_SECONDS, &w->text, &why);
         showed = status != SW_OK && strstr(sw_text_string(&w->text), "showed in") &&
                  !strstr(w->text.data, "showed in 0 ");
         sw_text_put(&w->report, "Here it printed:\n\n");

@@ -153,7 +153,7 @@ sw_status sw_folder_claim(const sw_args *args, const char *folder, sw_diag *diag
 {
     /* The last is there in every reproducer's folder. */
     static const char *const names[] = { "test.litmus",  "build.sh",     "repro.c",        "repro.cu",
-                                         "repro.ptx",    "repro",        "library.h",      "report.md",
+                                         "repro.ptx",    "repro",        "library.h", "repro.cubin", "listing.txt",      "report.md",
                                          "recorded.so",  "recorded.ptx", "recorded.cubin", "recorded.hsaco",
                                          "recorded.txt", "facts.json" };
     char path[PATH_MAX];

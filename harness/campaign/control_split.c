@@ -27,13 +27,13 @@ static int new_register(splitter *s, unsigned width)
     return thread->register_count++;
 }
 
-/* A load or store of the atomic's address, or of a vector's first element, with that side of its order. */
+/* A load or store of the atomic's address, or of a vector's start, with that side of its order. */
 static sw_instruction access_of(const sw_instruction *atomic, sw_op op, sw_test_order order)
 {
     sw_instruction access = sw_instruction_make(op);
-    access.width = atomic->width;
+    access.width = atomic->vector && atomic->width < 32 ? 32 : atomic->width;
     access.address = atomic->address;
-    access.address.size = atomic->width / 8;
+    access.address.size = access.width / 8;
     access.flags = atomic->flags & SW_FLAG_GENERIC;
     access.proxy = atomic->proxy;
     access.line = atomic->line;
@@ -52,6 +52,15 @@ static sw_instruction computation(const sw_instruction *atomic, sw_alu alu, int 
     compute.b = b;
     compute.line = atomic->line;
     return compute;
+}
+
+/* Each further element of a vector doubles the model's work, and a lost update shows in the first. */
+static sw_instruction first_part_of(sw_instruction atomic)
+{
+    const sw_instruction blank = sw_instruction_make(atomic.op);
+    for (; atomic.vector > 2; atomic.address.size -= atomic.width / 8)
+        atomic.elements[--atomic.vector] = blank.elements[0];
+    return atomic;
 }
 
 /* Where no computation does what the atomic does, the store puts back what the load saw, and the atomic
@@ -73,7 +82,7 @@ static bool split_atomic(splitter *s, const sw_instruction *atomic)
     }
     append(s, store);
     if (!is_computable)
-        append(s, *atomic);
+        append(s, first_part_of(*atomic));
     else if (atomic->result != SW_NONE)
         append(s, computation(atomic, SW_ALU_MOV, atomic->result, SW_NONE, (sw_operand){ load.result, 0 }));
     return true;
@@ -121,18 +130,15 @@ static bool split_thread(sw_arena *arena, sw_thread *thread,
     return thread->code != was.code;
 }
 
-/* First every atomic. Then the stores of each thread in turn: the others' keep a scalar as wide as it was. */
+/* One thread at a time: first its atomics, and then its stores. That is enough to lose an update, it keeps
+ * the model's work small, and the other threads keep a scalar as wide as it was. */
 bool sw_control_split(sw_control_draft *draft, int number)
 {
     sw_test *test = draft->copy;
-    draft->is_last = number > test->thread_count;
-    if (number) {
-        snprintf(draft->how, sizeof draft->how, "P%d-split-stores", number - 1);
-        return !draft->is_last && split_thread(draft->arena, &test->threads[number - 1], split_store);
-    }
-    bool changed = false;
-    for (int t = 0; t < test->thread_count; t++)
-        changed |= split_thread(draft->arena, &test->threads[t], split_atomic);
-    snprintf(draft->how, sizeof draft->how, "split-atomics");
-    return changed;
+    int thread = number % test->thread_count;
+    bool of_stores = number >= test->thread_count;
+    draft->is_last = number >= 2 * test->thread_count;
+    snprintf(draft->how, sizeof draft->how, "P%d-split-%s", thread, of_stores ? "stores" : "atomics");
+    return !draft->is_last &&
+           split_thread(draft->arena, &test->threads[thread], of_stores ? split_store : split_atomic);
 }

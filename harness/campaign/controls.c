@@ -1,5 +1,6 @@
 #include "campaign/controls.h"
 
+#include "model/model.h"
 #include "syntax/parse.h"
 #include "syntax/print.h"
 
@@ -17,6 +18,19 @@ static const struct {
 const char *sw_control_kind_name(sw_control_kind kind)
 {
     return kinds[kind].name;
+}
+
+bool sw_control_shows_by_interleaving(const sw_test *candidate)
+{
+    sw_arena arena = { 0 };
+    sw_diag ignored;
+    const sw_model *sc;
+    sw_allowed allowed;
+    sw_status status = sw_model_find("sc", &sc, &ignored);
+    if (status == SW_OK)
+        status = sw_model_check(&arena, sc, candidate, (sw_machine){ 0 }, &allowed, &ignored);
+    sw_arena_close(&arena);
+    return status == SW_OK ? allowed.target_allowed : status == SW_ERR_UNSUPPORTED;
 }
 
 /* Results hold a control as text, and `replay` runs that. Parsing also applies every rule of ir/verify.h. */

@@ -27,6 +27,10 @@ typedef struct {
 sw_status sw_control_make(sw_arena *arena, const sw_test *test, sw_control_kind kind, int number,
                           sw_control_candidate *out, sw_diag *diag);
 
+/* Whether the model sc allows the candidate's target. A reordered or split control stands for a fault that
+ * shows even where the hardware keeps every order. */
+bool sw_control_shows_by_interleaving(const sw_test *candidate);
+
 /* Internal: what each kind does to `copy`, a clone of the test. False if nothing, or if memory runs out.
  * `how` gets the end of the candidate's name. */
 typedef struct {

@@ -1,6 +1,7 @@
 /* Each kind of control, and that the forbidden tests of the built-in suites have the ones that they need. */
 #include "base/expect.h"
-#include "campaign/controls.h"
+
+#include "campaign/test_state.h"
 #include "model/model.h"
 #include "suite/suite.h"
 #include "syntax/parse.h"
@@ -97,13 +98,13 @@ static void test_each_step(void)
           "ld.acquire.gpu %part1, x; add %part2, %part1, 1; st.release.gpu x, %part2; mov r0, %part1" },
         { "PTX t\n{x=0;}\n" ACROSS
           "atom.cas.gpu r0,x,0,1|atom.cas.gpu r0,x,0,2;\nexists (P0:r0==0 /\\ P1:r0==0)",
-          "", SW_CONTROL_SPLIT, 1, "st.relaxed.gpu x, %part1; atom" },
+          "", SW_CONTROL_SPLIT, 0, "st.relaxed.gpu x, %part1; atom" },
         { "PTX t\n{x=0;}\n" ACROSS
           "atom.exch.gpu.b128 r0,x,1|atom.exch.gpu.b128 r0,x,2;\nexists (P0:r0==0 /\\ P1:r0==0)",
-          "", SW_CONTROL_SPLIT, 1, "st.relaxed.gpu.b128 x, %part1; atom" },
+          "", SW_CONTROL_SPLIT, 0, "st.relaxed.gpu.b128 x, %part1; atom" },
         { "PTX t\n{x=0;}\n" ACROSS
           "atom.add.gpu.f32 r0,x,1.0|atom.add.gpu.f32 r0,x,1.0;\nexists (P0:r0==0 /\\ P1:r0==0)",
-          "", SW_CONTROL_SPLIT, 1, "st.relaxed.gpu x, %part1; atom" },
+          "", SW_CONTROL_SPLIT, 0, "st.relaxed.gpu x, %part1; atom" },
         { "width/width-tear-b64-within-shared", "", SW_CONTROL_SPLIT, 0, "st.relaxed.cta [x+4], 1" },
         { "width/width-race-b64-across-global", "", SW_CONTROL_SPLIT, 0, "[x+4]" },
         { "width/width-tear-b128-across-global", "", SW_CONTROL_SPLIT, 0,
@@ -150,8 +151,57 @@ static void test_core_needs_no_weak_state(void)
     sw_suite_close(&suite);
 }
 
-int main(void)
+static bool has_runnable_control(const sw_test *test, sw_control_kind kind)
 {
+    static const sw_device_info hopper = {
+        .backend = SW_CUDA, .arch = "sm_90", .device_count = 1, .clusters = true, .concurrent_managed = true
+    };
+    sw_arena arena = { 0 };
+    sw_diag diag = { 0 };
+    const sw_model *model;
+    bool found = false;
+    sw_model_find("ptx", &model, &diag);
+    sw_control_candidate next = { 0 };
+    for (int number = 0;
+         !found && !next.is_last && sw_control_make(&arena, test, kind, number, &next, &diag) == SW_OK;
+         number++) {
+        sw_test_state control = { 0 };
+        found =
+            next.test && !next.is_slight &&
+            (kind == SW_CONTROL_WEAKENED || sw_control_shows_by_interleaving(next.test)) &&
+            sw_test_state_open(&arena, &control, next.test, model, SW_THROUGH_PTX, &hopper, &diag) == SW_OK &&
+            !control.skipped && control.allowed.target_allowed;
+    }
+    sw_arena_close(&arena);
+    return found;
+}
+
+/* Of a suite in which every target is forbidden: that many in a thousand must have a control that a GPU can
+ * run. An argument lists the others. */
+static void test_suite_has_controls(const char *name, size_t least, bool lists)
+{
+    sw_suite suite = { 0 };
+    size_t controlled = 0, count = 0;
+    EXPECT_INT(sw_suite_open(&suite, &(sw_selection){ .suite = name }, stderr, &(sw_diag){ 0 }), SW_OK);
+    for (size_t i = 0; i < suite.count; i += lists ? 1 : 3, count++) {
+        const sw_test *test = suite.entries[i].test;
+        bool second =
+            has_runnable_control(test, SW_CONTROL_REORDERED) || has_runnable_control(test, SW_CONTROL_SPLIT);
+        bool first = (lists || !second) && has_runnable_control(test, SW_CONTROL_WEAKENED);
+        controlled += first || second;
+        if (lists && !second && !sw_test_uses(test, SW_IS_API))
+            printf("%s %s\n", first ? "only-weakened" : "none", test->name);
+        else if (lists && !second && !first)
+            printf("none %s\n", test->name);
+    }
+    EXPECT(controlled * 1000 >= least * count);
+    sw_suite_close(&suite);
+}
+
+int main(int argc, char **argv)
+{
+    (void)argv;
+    test_suite_has_controls("conformance", 990, argc > 1);
     test_each_step();
     test_core_needs_no_weak_state();
     return sw_expect_status();

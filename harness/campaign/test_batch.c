@@ -89,20 +89,6 @@ static bool can_control(const sw_test_state *guarded, const sw_test_state *candi
     return !candidate->skipped && candidate->allowed.target_allowed && !misuses_barrier;
 }
 
-/* A reordered or split control stands for a fault that shows even where the hardware keeps every order. */
-static bool shows_by_interleaving(const sw_test *test)
-{
-    sw_arena arena = { 0 };
-    sw_diag ignored;
-    const sw_model *sc;
-    sw_allowed allowed;
-    sw_status status = sw_model_find("sc", &sc, &ignored);
-    if (status == SW_OK)
-        status = sw_model_check(&arena, sc, test, (sw_machine){ 0 }, &allowed, &ignored);
-    sw_arena_close(&arena);
-    return status == SW_OK ? allowed.target_allowed : status == SW_ERR_UNSUPPORTED;
-}
-
 static bool is_given_up(const sw_test_batch *batch)
 {
     return atomic_load(&batch->abandoned) || sw_campaign_is_stopped(batch->campaign);
@@ -120,7 +106,7 @@ static sw_status add_controls(sw_test_batch *batch, sw_test_state *guarded, sw_c
         if (!next.test || (next.is_slight && guarded->control_count))
             continue;
         tried += kind != SW_CONTROL_WEAKENED;
-        if (kind != SW_CONTROL_WEAKENED && !shows_by_interleaving(next.test))
+        if (kind != SW_CONTROL_WEAKENED && !sw_control_shows_by_interleaving(next.test))
             continue;
         sw_test_state *control = find_test(batch, next.test), opened = { 0 };
         bool is_luxury = next.is_slight || (next.is_spare && !batch->is_extended);
@@ -264,9 +250,10 @@ sw_status sw_test_batch_extend(sw_test_batch *batch, sw_diag *diag)
             continue;
         if (batch->job_count > FEW_TESTS)
             SW_TRY(add_controls(batch, state, SW_CONTROL_WEAKENED, SW_WEAKENED_CONTROLS, diag));
-        size_t most = state->control_count + (batch->job_count > FEW_TESTS ? 1 : 2);
-        SW_TRY(add_controls(batch, state, SW_CONTROL_SPLIT, state->control_count + 1, diag));
+        size_t weakened = state->control_count, most = weakened + (batch->job_count > FEW_TESTS ? 1 : 2);
         SW_TRY(add_controls(batch, state, SW_CONTROL_REORDERED, most, diag));
+        if (state->control_count == weakened)
+            SW_TRY(add_controls(batch, state, SW_CONTROL_SPLIT, most, diag));
     }
     if (batch->test_count == before)
         return SW_OK;

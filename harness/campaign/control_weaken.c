@@ -67,7 +67,9 @@ static sw_instruction weaken(sw_instruction instruction, unsigned steps, bool on
         order = SW_ORDER_RELAXED;
     if (steps & NO_SC && order == SW_ORDER_SC)
         order = SW_ORDER_ACQ_REL;
-    if (steps & NARROW && !on_host)
+    /* Eight updates that are no longer atomic take the model seconds. */
+    bool is_long_vector = instruction.vector > 2 && instruction.flags & SW_FLAG_PACKED;
+    if (steps & NARROW && !on_host && !is_long_vector)
         scope = SW_SCOPE_CTA;
     if (steps & TO_DEVICE && !on_host && scope == SW_SCOPE_SYS)
         scope = SW_SCOPE_GPU;

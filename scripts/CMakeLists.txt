@@ -65,7 +65,8 @@ install(DIRECTORY ../litmus DESTINATION "${data}")
 install(DIRECTORY cluster DESTINATION "${data}" USE_SOURCE_PERMISSIONS PATTERN try-slurm EXCLUDE)
 install(FILES ../README.md TYPE DOC OPTIONAL)
 install(DIRECTORY ../docs TYPE DOC OPTIONAL)
-install(DIRECTORY ../reports/reference DESTINATION "${CMAKE_INSTALL_DOCDIR}/reports" OPTIONAL)
+install(FILES ../reports/known-faults.txt DESTINATION "${CMAKE_INSTALL_DOCDIR}/reports") # the docs link to it
+install(DIRECTORY ../reports/reference ../reports/faults DESTINATION "${CMAKE_INSTALL_DOCDIR}/reports" OPTIONAL)
 
 if(PROJECT_IS_TOP_LEVEL)
     set(CPACK_GENERATOR DEB TGZ)

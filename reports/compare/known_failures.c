@@ -144,7 +144,9 @@ static bool has_shape(const json_t *test, const char *shape)
 
 bool sw_known_names(const sw_known_entry *entry, const json_t *results, const json_t *test)
 {
-    if (!matches(entry->test, sw_field_text(test, "name")) &&
+    bool is_of_its_control =
+        sw_test_is_control(test) && matches(entry->test, sw_field_text(test, "control_of"));
+    if (!matches(entry->test, sw_field_text(test, "name")) && !is_of_its_control &&
         strcmp(entry->test, sw_field_text(test, "hash")) != 0)
         return false;
     if ((entry->shape && !has_shape(test, entry->shape)) ||

@@ -38,7 +38,11 @@ has junit.xml 'failures="0"'
 has junit.xml '<skipped message="violation: forbidden state'
 sw 0 diff base.json known.json
 has out 'violation: reported in May'
-vary both 'edit(held; del(.known))' known
+vary control '.tests += [.tests[] | select(.name == held) | violate | .control_of = held | .name += "~relaxed" | .hash = "c" | del(.index)]'
+echo 'violation mp-rel-acq-gpu-global-device compiler=NVRTC?13.* the same fault' >list
+sw 0 diff base.json control.json --known list
+sw 1 diff base.json control.json --known "$library/../known-faults.txt"
+vary both  'edit(held; del(.known))' known
 sw 1 merge --retries known.json both.json --json merged.json
 
 vary signed '.requirements = [{kind: "clause", name: "coherence"}, {kind: "form", name: "multimem", untested: "no card has it"},

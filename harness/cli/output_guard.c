@@ -152,10 +152,10 @@ sw_status sw_outputs_guard(const sw_args *args, sw_diag *diag)
 sw_status sw_folder_claim(const sw_args *args, const char *folder, sw_diag *diag)
 {
     /* The last is there in every reproducer's folder. */
-    static const char *const names[] = { "test.litmus",  "build.sh",     "repro.c",        "repro.cu",
-                                         "repro.ptx",    "repro",        "library.h", "repro.cubin", "listing.txt",      "report.md",
-                                         "recorded.so",  "recorded.ptx", "recorded.cubin", "recorded.hsaco",
-                                         "recorded.txt", "facts.json" };
+    static const char *const names[] = { "test.litmus",    "build.sh",       "repro.c",      "repro.cu",
+                                         "repro.ptx",      "repro",          "library.h",    "repro.cubin",
+                                         "listing.txt",    "report.md",      "recorded.so",  "recorded.ptx",
+                                         "recorded.cubin", "recorded.hsaco", "recorded.txt", "facts.json" };
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/%s", folder, names[SW_COUNT(names) - 1]);
     json_t *facts = json_load_file(path, 0, NULL);

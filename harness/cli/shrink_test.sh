@@ -14,6 +14,7 @@ locations [data]
 filter (P2:r1 == 5)
 exists (P1:r0 == 2)
 TEST
+# shellcheck disable=SC2016
 name='big `name` */'
 
 # This compiler adds one too many.

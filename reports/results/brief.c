@@ -127,7 +127,8 @@ typedef struct {
 static key_choice choose_keys(const json_t *brief, unsigned flags)
 {
     key_choice choice = { .are_kept = flags != 0 };
-    for (const sw_field *field = NULL; flags && choice.count < MOST_KEYS && (field = sw_field_next(field, SW_JSON_TEST, flags));)
+    for (const sw_field *field = NULL;
+         flags && choice.count < MOST_KEYS && (field = sw_field_next(field, SW_JSON_TEST, flags));)
         choice.keys[choice.count++] = field->key;
     for (size_t i = 0; !flags && i < SW_COUNT(replaced); i++)
         if (json_object_get(brief, replaced[i]))

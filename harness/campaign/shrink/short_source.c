@@ -148,9 +148,10 @@ sw_status sw_short_source(const sw_test *test, const sw_layout *layout, const sw
                           sw_diag *diag)
 {
     const char *lack = layout->backend == SW_HIP ? "it is for HIP"
-                       : layout->backend == SW_CUDA && layout->via == SW_THROUGH_PRIMITIVES ? "it shows only through primitives/"
-                       : layout->is_gated         ? "its barriers need guarding against a hang"
-                       : layout->tensor_maps     ? "it has a tensor map"
+                       : layout->backend == SW_CUDA && layout->via == SW_THROUGH_PRIMITIVES
+                           ? "it shows only through primitives/"
+                       : layout->is_gated    ? "its barriers need guarding against a hang"
+                       : layout->tensor_maps ? "it has a tensor map"
                        : layout->mappings > 1 || layout->uses_texture || layout->constant_bytes
                            ? "it reads through an alias"
                            : NULL;

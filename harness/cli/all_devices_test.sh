@@ -3,7 +3,9 @@
 # shellcheck source=harness/toolchain/testing.sh
 . harness/toolchain/testing.sh
 headers=$(sed -n 's/^SCOPEWISE_CUDA_INCLUDE_DIR:[A-Z]*=//p' "$(dirname "$1")/CMakeCache.txt")
-cc -shared -fPIC -I"$headers" -o "$work/system/libcuda.so.1" harness/device/streams/testdata/mock_cuda.c
+# The mock takes GPU 1 for the peer of a test on GPU 0. Here it has a process of its own.
+sed 's/current == contexts || contexts\[1\].reaches_peer/1/' harness/device/streams/testdata/mock_cuda.c >"$work/mock.c"
+cc -shared -fPIC -I"$headers" -o "$work/system/libcuda.so.1" "$work/mock.c"
 all=(run "$test" litmus/driver/event-broken.litmus --backend cuda --device all --seconds 0.1 --json "$work/r.json")
 
 sw 0 "${all[@]}"

@@ -110,7 +110,8 @@ static sw_line explain(const sw_vet_launch *launch, const sw_vet_finding *race, 
                              ? "lanes of a warp need not run in step, and no barrier lies between them"
                          : distance == SW_SCOPE_CTA
                              ? "no barrier that both threads take, and no flag, lies between them"
-                             : "the threads are in different blocks, and no flag lies between them");
+                             : "the threads are in different blocks, and no chain of flags and barriers "
+                               "leads from one to the other");
     }
     return race->origins[1].inner;
 }

@@ -119,6 +119,18 @@ static void propose_barriers(proposer *p, sw_fix with)
         propose_barrier(p, SW_ADD_CLUSTER_BARRIER, with);
 }
 
+/* One thread of a block may give or take a flag for the others, with no barrier between it and them. */
+static void propose_barriers_by_flags(proposer *p)
+{
+    for (int i = 0; i < 2 * LINES_TRIED; i++) {
+        int party = i % 2;
+        sw_line_edit edit = adding(edit_of(p, SW_CHANGE_ADD_BEFORE_LINE, party), SW_ADD_BLOCK_BARRIER);
+        edit.line = p->finding->origins[party].outer;
+        edit.line.line += (uint32_t)(party ? -(i / 2) : 1 + i / 2);
+        propose_with(p, (sw_fix){ 0 }, edit);
+    }
+}
+
 static sw_addition wait_for(const sw_decoded_step *copy)
 {
     return copy->unit == SW_UNIT_MATRIX   ? SW_ADD_MATRIX_WAIT
@@ -236,6 +248,8 @@ static void propose_for_race(proposer *p, const sw_chain *chain)
         extend(&besides, adding(edit_of(p, SW_CHANGE_ADD_BEFORE, 1), SW_ADD_PROXY_FENCE));
         propose_barriers(p, besides);
     }
+    if (!chain->is_linked && distance_of(p) > SW_SCOPE_CTA)
+        propose_barriers_by_flags(p);
     propose_flag(p);
 }
 

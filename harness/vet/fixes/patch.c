@@ -7,8 +7,8 @@
 
 const char *sw_addition_ptx(const sw_line_edit *edit)
 {
-    static const char *const fences[] = { "fence.acq_rel.cta", "fence.acq_rel.cluster", "fence.acq_rel.gpu",
-                                          "fence.acq_rel.sys" };
+    static const char *const fences[] = { "fence.sc.cta", "fence.sc.cluster", "fence.sc.gpu",
+                                          "fence.sc.sys" }; /* as __threadfence is */
     static const char *const others[] = {
         [SW_ADD_PROXY_FENCE] = "fence.proxy.async",
         [SW_ADD_WARP_BARRIER] = "bar.warp.sync 0xffffffff",

@@ -91,22 +91,40 @@ static void adopt(fix_search *search, const sw_fix *fix)
     }
     for (uint32_t i = 0; i < search->original->finding_count; i++) {
         sw_vet_finding *finding = &search->original->findings[i];
-        if (!search->remains[i] && !finding->fix_count && sw_finding_fails(finding)) {
+        if (!search->remains[i] && sw_finding_fails(finding) &&
+            (!finding->fix_count || count <= finding->fix_count)) {
             memcpy(finding->fix, remarks, count * sizeof *remarks);
             finding->fix_count = count;
         }
     }
 }
 
+static uint32_t count_remaining(const fix_search *search)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < search->original->finding_count; i++)
+        count += search->remains[i] && sw_finding_fails(&search->original->findings[i]);
+    return count;
+}
+
+/* One wider barrier is better than a narrow one here and another there. */
 static void seek_fix(fix_search *search, uint32_t index, const sw_chain *chain)
 {
     sw_fix candidates[SW_MOST_CANDIDATES];
     uint32_t count = sw_fix_candidates(search->launch, &search->original->findings[index], chain, candidates);
-    for (uint32_t i = 0; i < count && search->spent < search->budget; i++)
-        if (confirm(search, &candidates[i], index)) {
-            adopt(search, &candidates[i]);
-            return;
-        }
+    for (uint32_t i = 0; i < count && search->spent < search->budget; i++) {
+        if (!confirm(search, &candidates[i], index))
+            continue;
+        sw_fix wider = candidates[i];
+        fix_search before = *search;
+        bool can_widen = wider.edits[0].kind == SW_CHANGE_ADD_BEFORE_LINE &&
+                         wider.edits[0].addition == SW_ADD_WARP_BARRIER;
+        wider.edits[0].addition = SW_ADD_BLOCK_BARRIER;
+        bool is_better = can_widen && count_remaining(&before) && confirm(search, &wider, index) &&
+                         count_remaining(search) < count_remaining(&before);
+        adopt(is_better ? search : &before, is_better ? &wider : &candidates[i]);
+        return;
+    }
 }
 
 sw_status sw_findings_complete(const sw_vet_launch *launch, sw_exploration *exploration, bool seeks_fixes,

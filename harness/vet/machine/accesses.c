@@ -38,6 +38,15 @@ static bool change(sw_sim *sim, sw_sim_thread *thread, sw_memory_ref site, const
 {
     if (memcmp(site.bytes, bytes, size) == 0)
         return false;
+    if (size <= sizeof(uint64_t)) { /* locks and counters are no wider */
+        uint64_t before = 0, after = 0, place = sw_random_mix(sw_ref_key(site));
+        memcpy(&before, site.bytes, size);
+        memcpy(&after, bytes, size);
+        sim->memory_hash ^= sw_random_mix(place + before) ^ sw_random_mix(place + after);
+        uint64_t *seen = &sim->seen_hashes[sim->memory_hash % SW_COUNT(sim->seen_hashes)];
+        sim->repeats += *seen == sim->memory_hash;
+        *seen = sim->memory_hash;
+    }
     memcpy(site.bytes, bytes, size);
     sw_memory_changed(sim, thread, sw_ref_key(site), size);
     return true;

@@ -1,9 +1,9 @@
 /* Telling a spin from a hang, and saying who waits for what.
  *
- * While no memory changes, each thread's loop is watched. A register that differs from round to round drifts,
- * and so does whatever is computed from it or from a timer. If nothing that drifts can lead a thread out of
- * the steps that were seen, or change what it accesses, then the rounds go on for ever. So a spin that only
- * backs off is a hang, and one that counts towards giving up is not. */
+ * While memory reaches no new state, each thread's loop is watched. A register that differs from round to
+ * round drifts, and so does whatever is computed from it or from a timer. If nothing that drifts can lead a
+ * thread out of the steps that were seen, or change what it accesses, then the rounds go on for ever. So a
+ * spin that only backs off is a hang, and one that counts towards giving up is not. */
 #include "ir/mbarrier.h"
 #include "vet/machine/units.h"
 
@@ -123,8 +123,8 @@ void sw_probe_run(sw_sim *sim, sw_sim_thread *thread, uint32_t steps)
         thread->watch->least_drift = UINT32_MAX;
         thread->watch->drifts = sw_sim_allocate(sim, sim->probe->slot_count, sizeof(bool));
     }
-    for (uint64_t changes = sim->changes; steps && sim->turn && sim->changes == changes && !sim->is_stopped;
-         steps--) {
+    for (uint64_t progress = sw_sim_progress(sim);
+         steps && sim->turn && sw_sim_progress(sim) == progress && !sim->is_stopped; steps--) {
         uint32_t pc = thread->pc;
         const sw_decoded_step *step = &sim->code->steps[pc];
         sim->probe->is_seen[pc] = true;

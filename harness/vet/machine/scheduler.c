@@ -19,6 +19,8 @@ enum {
     WATCH_BUCKETS = 512,
     WATCH_BYTES = 16,
     POLL_SPAN = 64,
+    LEAST_CONTENTION = 1000000, /* instructions */
+    CONTENTION = 2000,
     MOST_PATIENCE = 1 << 12,
     COLLECT_EVERY = 1 << 14, /* nodes of clocks, at least */
 };
@@ -41,7 +43,7 @@ struct sw_scheduler {
     uint32_t started, resident, cluster_count, most_resident, burst;
     uint64_t relief_at, exits_at_relief; /* times are in instructions */
     uint64_t retried_at, changes_at_retry;
-    uint64_t quiet_since, changes_seen, probe_after, probe_until;
+    uint64_t quiet_since, progress_seen, repeats_seen, probe_after, probe_until;
     uint64_t collect_at, reported;
 };
 
@@ -299,24 +301,45 @@ static void collect_clocks(sw_sim *sim)
         2ULL * sim->clocks.in_use + COLLECT_EVERY + live_threads(sim) + sw_channels_size(sim);
 }
 
-/* When nothing has changed for a while, the threads' loops are watched, for ever longer. */
+/* Threads that take a lock to poll keep changing memory, and the one that they wait for may only be unlucky.
+ * So they are left to chance for long enough that each has had the lock many times. */
+static bool has_contended_enough(sw_sim *sim, uint64_t quiet)
+{
+    struct sw_scheduler *scheduler = sim->scheduler;
+    uint64_t contenders = 0;
+    if (sim->repeats == scheduler->repeats_seen)
+        return true;
+    scheduler->policy.thread_order = SW_PICK_ANY;
+    scheduler->policy.turn = 2;
+    scheduler->policy.eager_waiters = SW_CHANCES / 2;
+    for (const sw_sim_cluster *cluster = sim->clusters; cluster; cluster = cluster->next)
+        for (uint32_t i = 0; i < sim->ranks * sim->block_threads; i++)
+            contenders += cluster->blocks[i / sim->block_threads].threads[i % sim->block_threads].state <
+                          SW_THREAD_AT_WARP;
+    return quiet > LEAST_CONTENTION + CONTENTION * contenders * contenders;
+}
+
+/* When the launch has got nowhere for a while, the threads' loops are watched, for ever longer. */
 static void look_for_hang(sw_sim *sim)
 {
     struct sw_scheduler *scheduler = sim->scheduler;
     uint64_t quiet = sim->instructions - scheduler->quiet_since;
-    if (sim->changes != scheduler->changes_seen) {
+    if (sw_sim_progress(sim) != scheduler->progress_seen) {
         if (sim->probe)
             sw_probe_end(sim, false);
-        scheduler->changes_seen = sim->changes;
+        scheduler->progress_seen = sw_sim_progress(sim);
+        scheduler->repeats_seen = sim->repeats;
         scheduler->quiet_since = sim->instructions;
         scheduler->probe_after = 8ULL * SLICE + 256 * live_threads(sim);
     } else if (sim->probe && sim->instructions >= scheduler->probe_until) {
-        if (sw_probe_end(sim, !can_start(scheduler) && !sim->signals.size))
+        if (sw_probe_end(sim, !sim->signals.size && has_contended_enough(sim, quiet)))
             sw_hang_report(sim);
         scheduler->probe_after = 2 * quiet;
-    } else if (!sim->probe && quiet >= scheduler->probe_after && !can_start(scheduler)) {
+    } else if (!sim->probe && quiet >= scheduler->probe_after && can_start(scheduler)) {
+        start_more(sim);
+    } else if (!sim->probe && quiet >= scheduler->probe_after) {
         sw_probe_start(sim);
-        scheduler->probe_until = sim->instructions + quiet / 2;
+        scheduler->probe_until = sim->instructions + quiet / 4;
         scheduler->relief_at = 0;
     }
 }
@@ -386,7 +409,8 @@ void sw_schedule_run(sw_sim *sim)
             check_limits(sim, thread);
         if (thread && !sim->is_stopped)
             run_thread(sim, thread);
-        look_for_hang(sim);
+        if (!sim->is_stopped)
+            look_for_hang(sim);
         if (sim->instructions >= scheduler.relief_at && sim->clusters && !sim->is_stopped)
             relieve(sim);
     }

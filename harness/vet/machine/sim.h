@@ -155,6 +155,8 @@ typedef struct sw_sim {
     uint64_t instructions, bytes;
     uint64_t work;    /* words that copies have moved, which count against the limit on steps too */
     uint64_t changes; /* of anything that another thread could notice */
+    uint64_t repeats; /* those of them that only brought memory back to a state that it has had */
+    uint64_t memory_hash, seen_hashes[1024];
     uint64_t exits, serials;
     uint32_t now;
 
@@ -209,6 +211,12 @@ static inline void sw_set_result(sw_sim_thread *thread, unsigned element, uint64
 {
     if (thread->step->has_result && element < sw_operand_length(thread->step, 0))
         thread->registers[thread->step->slots[element]] = value;
+}
+
+/* It stays the same while the launch gets nowhere. */
+static inline uint64_t sw_sim_progress(const sw_sim *sim)
+{
+    return sim->changes - sim->repeats;
 }
 
 static inline uint32_t sw_lane_of(const sw_sim_thread *thread)

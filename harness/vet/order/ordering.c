@@ -3,8 +3,8 @@
 #define PLANE(plane) (1U << (plane))
 
 enum {
-    SC_BEFORE = 7 << SW_PLANE_SC_BEFORE,
-    SC_DUE = 7 << SW_PLANE_SC_DUE,
+    SC_BEFORE = 15 << SW_PLANE_SC_BEFORE,
+    SC_DUE = 15 << SW_PLANE_SC_DUE,
     RESTRICTED = PLANE(SW_PLANE_INIT) | PLANE(SW_PLANE_SHARED) | PLANE(SW_PLANE_ASYNC_SHARED),
     /* A proxy fence serves its own block, and any copy that uses that block's shared memory. */
     BLOCK_ONLY = PLANE(SW_PLANE_ASYNC_GLOBAL) | PLANE(SW_PLANE_MAP_NEAR) | PLANE(SW_PLANE_MAP_ACQUIRED) |
@@ -47,7 +47,8 @@ sw_vclock sw_as_far_as(sw_sim *sim, sw_vclock clock, sw_test_scope level)
 sw_vclock sw_released_by(sw_sim *sim, const sw_sim_thread *thread, unsigned order, sw_test_scope level)
 {
     sw_vclock released = sw_order_releases(order) ? sw_view_of(sim, thread) : thread->released[level];
-    sw_learn(sim, &released, sw_vclock_select(&sim->clocks, thread->clock, SC_BEFORE, SW_LEVELS));
+    sw_learn(sim, &released,
+             sw_vclock_select(&sim->clocks, thread->clock, SC_BEFORE, SW_PLANE_SC_DUE - SW_PLANE_SC_BEFORE));
     return released;
 }
 
@@ -69,6 +70,18 @@ static void release(sw_sim *sim, sw_sim_thread *thread, sw_vclock clock, sw_test
         sw_learn(sim, &thread->released[level], clock);
 }
 
+/* News that has been far away no longer says whose fence it came from. It is taken as far as it is about the
+ * threads that both fences would include. */
+static void follow_returned_fences(sw_sim *sim, sw_sim_thread *thread, sw_test_scope widest)
+{
+    uint32_t blocks = widest == SW_SCOPE_CTA ? 1 : sim->ranks,
+             first = thread->block->number / blocks * blocks;
+    for (unsigned level = SW_SCOPE_GPU + (widest == SW_SCOPE_GPU); level <= SW_LEVELS; level++)
+        sw_learn(sim, &thread->clock,
+                 sw_vclock_slice(&sim->clocks, thread->clock, SW_PLANE_SC_DUE + level,
+                                 first << sim->setup->thread_bits, blocks << sim->setup->thread_bits));
+}
+
 static void fence(sw_sim *sim, sw_sim_thread *thread, unsigned order, sw_test_scope widest)
 {
     for (unsigned level = 0; level <= widest; level++) {
@@ -79,9 +92,13 @@ static void fence(sw_sim *sim, sw_sim_thread *thread, unsigned order, sw_test_sc
         if (order == SW_ORDER_SC)
             sw_learn(sim, &thread->clock, moved(sim, thread->clock, SW_PLANE_SC_DUE + level, SW_PLANE_ALL));
     }
+    if (order == SW_ORDER_SC)
+        follow_returned_fences(sim, thread, widest);
     if (!sw_order_releases(order))
         return;
     sw_vclock view = sw_view_of(sim, thread);
+    if (order == SW_ORDER_SC && widest < SW_SCOPE_GPU)
+        sw_learn(sim, &view, moved(sim, view, SW_PLANE_ALL, SW_PLANE_SC_BEFORE + SW_LEVELS));
     for (unsigned level = 0; order == SW_ORDER_SC && level <= widest; level++)
         if (level != SW_SCOPE_CLUSTER || sim->ranks > 1) {
             sw_learn(sim, &view, moved(sim, view, SW_PLANE_ALL, SW_PLANE_SC_BEFORE + level));

@@ -15,8 +15,10 @@ typedef enum {
                         */
     SW_PLANE_MAP_RELEASED,
     SW_PLANE_MAP_ACQUIRED,
-    SW_PLANE_SC_BEFORE, /* by level: what precedes an sc fence that precedes this */
-    SW_PLANE_SC_DUE = SW_PLANE_SC_BEFORE + SW_LEVELS, /* by level: what the next sc fence must follow */
+    /* By level: what precedes an sc fence that precedes this. After the levels comes one that is never
+     * dropped, for the narrow fences whose news leaves a block and comes back. */
+    SW_PLANE_SC_BEFORE,
+    SW_PLANE_SC_DUE = SW_PLANE_SC_BEFORE + SW_LEVELS + 1, /* likewise: what the next sc fence must follow */
 } sw_plane;
 
 static inline sw_test_scope sw_level_of(unsigned scope)

@@ -113,6 +113,36 @@ sw_vclock sw_vclock_raise(sw_vclocks *clocks, sw_vclock clock, unsigned plane, u
     return keep(clocks, &root);
 }
 
+static sw_vclock slice_range(sw_vclocks *clocks, sw_vclock clock, unsigned shift, uint32_t first,
+                             uint32_t last)
+{
+    sw_vclock_node node = clocks->nodes[clock], made = { .newest = node.newest };
+    uint32_t span = (1U << shift) - 1;
+    for (uint32_t slot = first >> shift; slot <= last >> shift; slot++) {
+        uint32_t from = slot == first >> shift ? first & span : 0,
+                 to = slot == last >> shift ? last & span : span;
+        if (from == 0 && to == span) {
+            made.time[slot] = node.time[slot];
+            made.child[slot] = node.child[slot];
+            continue;
+        }
+        sw_vclock part =
+            node.child[slot] ? slice_range(clocks, node.child[slot], shift - SW_VCLOCK_BITS, from, to) : 0;
+        made.child[slot] = node.time[slot]
+                               ? raise_range(clocks, part, shift - SW_VCLOCK_BITS, from, to, node.time[slot])
+                               : part;
+    }
+    return keep(clocks, &made);
+}
+
+sw_vclock sw_vclock_slice(sw_vclocks *clocks, sw_vclock clock, unsigned plane, uint32_t first, uint32_t count)
+{
+    sw_vclock tree = clocks->nodes[clock].child[plane];
+    sw_vclock_node root = { .newest = clocks->nodes[clock].newest };
+    root.child[0] = tree ? slice_range(clocks, tree, clocks->top_shift, first, first + count - 1) : 0;
+    return tree ? keep(clocks, &root) : 0;
+}
+
 sw_vclock sw_vclock_select(sw_vclocks *clocks, sw_vclock clock, unsigned planes, int shift)
 {
     const sw_vclock_node *root = &clocks->nodes[clock];

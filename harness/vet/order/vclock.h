@@ -58,6 +58,10 @@ sw_vclock sw_vclock_join(sw_vclocks *clocks, sw_vclock a, sw_vclock b);
 sw_vclock sw_vclock_raise(sw_vclocks *clocks, sw_vclock clock, unsigned plane, uint32_t first, uint32_t count,
                           uint32_t time);
 
+/* Only what the plane says of `count` agents from `first`, as plane 0. */
+sw_vclock sw_vclock_slice(sw_vclocks *clocks, sw_vclock clock, unsigned plane, uint32_t first,
+                          uint32_t count);
+
 /* Only the planes of the mask, each moved up by `shift`. */
 sw_vclock sw_vclock_select(sw_vclocks *clocks, sw_vclock clock, unsigned planes, int shift);
 

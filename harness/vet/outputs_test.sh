@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# Real libraries run to the end with no finding, and leave what plain host code computes. With a second argument, the
+# program that vet/testdata/on_gpu.c makes, they must also leave what a GPU does.
+# shellcheck source=harness/vet/testing.sh
+. harness/vet/testing.sh
+on_gpu=${2:-}
+if [ -n "$on_gpu" ]; then "$on_gpu" || exit; fi
+
+"$nvcc" -w -Xcompiler -ffp-contract=off "$data/libraries/reference.cu" -o "$work/reference" &
+reference=$!
+compile "$data/libraries/arithmetic.cu" arithmetic -fmad=false
+compile_all "$data"/libraries/{cub_device_scan,cub_block,libcu}.cu
+wait "$reference"
+
+# same PTX KIND IN OUT [FLAG...]
+same() {
+    local ptx=$work/$1.ptx kind=$2 in=$3 out=$4 seed
+    shift 4
+    for seed in $(seeds); do
+        vet 0 "$ptx" --dump "$work/buffers" --seed "$seed" "$@"
+        json vet.json '.findings == [] and .incomplete == null'
+        "$work/reference" "$kind" "$work/buffers/$in.bin" >"$work/expected"
+        cmp "$work/expected" "$work/buffers/$out.bin" || fail "$kind $*: the output is not the host's"
+        [ -z "$on_gpu" ] || "$on_gpu" "$ptx" --seed "$seed" "$@" || fail "$kind $*: the output is not the GPU's"
+    done
+}
+
+[ -n "${SCOPEWISE_ROUNDS:-}" ] || effort=(--schedules 4)
+same arithmetic arithmetic in out
+vet 2 "$work/cub_block.ptx"
+while read -r kernel; do
+    same cub_block "${kernel%%[<(]*}" in out --kernel "$kernel"
+done < <(sed -n 's/^  //p' "$work/err" | tee "$work/kernels")
+[ "$(wc -l <"$work/kernels")" = 5 ] || fail 'there are not five kernels of CUB'
+same cub_device_scan device-scan d_in d_out
+for kernel in barrier pipeline semaphore grid_sync; do same libcu mirror in out --kernel "$kernel"; done

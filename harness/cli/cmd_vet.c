@@ -14,6 +14,7 @@ static void show_progress(uint32_t done, uint32_t count, uint64_t instructions)
 {
     static double next;
     bool on_terminal = isatty(STDERR_FILENO);
+    next = next > 0 ? next : sw_clock_seconds() + QUIET_SECONDS / 2.0;
     if (!on_terminal && sw_clock_seconds() < next)
         return;
     next = sw_clock_seconds() + QUIET_SECONDS;

@@ -6,7 +6,7 @@
 on_gpu=${2:-}
 if [ -n "$on_gpu" ]; then "$on_gpu" || exit; fi
 
-"$nvcc" -w -Xcompiler -ffp-contract=off "$data/libraries/reference.cu" -o "$work/reference" &
+"$nvcc" -w -arch=compute_90 -code=compute_90 -Xcompiler -ffp-contract=off "$data/libraries/reference.cu" -o "$work/reference" &
 reference=$!
 compile "$data/libraries/arithmetic.cu" arithmetic -fmad=false
 compile_all "$data"/libraries/{cub_device_scan,cub_block,libcu}.cu

@@ -236,7 +236,7 @@ static void propose_for_race(proposer *p, const sw_chain *chain)
     if (p->parties[0].access & p->parties[1].access & SW_ACCESS_STRONG)
         propose_wider_scopes(p);
     propose_links(p);
-    if (p->parties[0].access & SW_ACCESS_ASYNC)
+    if (p->parties[0].access & SW_ACCESS_ASYNC && p->finding->fault.gap != SW_GAP_PROXY)
         propose_waits(p, chain);
     else if (p->parties[1].access & SW_ACCESS_ASYNC_PROXY)
         propose_proxy_fences(p, chain);

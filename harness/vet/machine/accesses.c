@@ -11,7 +11,8 @@ enum { WIDEST_ELEMENT = 16, WIDEST_ACCESS = 8 * WIDEST_ELEMENT };
 static sw_shadow_access access_of(const sw_sim *sim, const sw_sim_thread *thread, unsigned kind,
                                   uint32_t size)
 {
-    sw_shadow_access access = { sw_party_of(sim, thread), thread->clock, thread->step->scope, 0, NULL };
+    sw_shadow_access access = { sw_party_of(sim, thread), thread->clock, thread->step->scope, 0, NULL,
+                                thread->block_known_until };
     access.party.access = (uint8_t)kind;
     access.party.size = (uint8_t)size;
     return access;
@@ -22,9 +23,18 @@ static void end_access(sw_sim *sim)
     sim->turn -= sim->turn != 0;
 }
 
+/* Of a word, this is one instruction and no call. */
+static void copy_bytes(void *to, const void *from, uint32_t size)
+{
+    if (size == sizeof(uint32_t))
+        memcpy(to, from, sizeof(uint32_t));
+    else
+        memmove(to, from, size);
+}
+
 void sw_load_weak(sw_sim *sim, sw_sim_thread *thread, sw_memory_ref site, void *out, uint32_t size)
 {
-    memcpy(out, site.bytes, size);
+    copy_bytes(out, site.bytes, size);
     if (!site.region || !site.region->is_recorded)
         return;
     unsigned kind =
@@ -36,18 +46,19 @@ void sw_load_weak(sw_sim *sim, sw_sim_thread *thread, sw_memory_ref site, void *
 
 static bool change(sw_sim *sim, sw_sim_thread *thread, sw_memory_ref site, const void *bytes, uint32_t size)
 {
-    if (memcmp(site.bytes, bytes, size) == 0)
+    if ((size == sizeof(uint32_t) ? memcmp(site.bytes, bytes, sizeof(uint32_t))
+                                  : memcmp(site.bytes, bytes, size)) == 0)
         return false;
     if (size <= sizeof(uint64_t)) { /* locks and counters are no wider */
         uint64_t before = 0, after = 0, place = sw_random_mix(sw_ref_key(site));
-        memcpy(&before, site.bytes, size);
-        memcpy(&after, bytes, size);
+        copy_bytes(&before, site.bytes, size);
+        copy_bytes(&after, bytes, size);
         sim->memory_hash ^= sw_random_mix(place + before) ^ sw_random_mix(place + after);
         uint64_t *seen = &sim->seen_hashes[sim->memory_hash % SW_COUNT(sim->seen_hashes)];
         sim->repeats += *seen == sim->memory_hash;
         *seen = sim->memory_hash;
     }
-    memcpy(site.bytes, bytes, size);
+    copy_bytes(site.bytes, bytes, size);
     sw_memory_changed(sim, thread, sw_ref_key(site), size);
     return true;
 }
@@ -107,8 +118,8 @@ static void scatter_result(sw_sim_thread *thread, const uint8_t *from, uint32_t 
     sw_data_type type = thread->step->type;
     uint32_t bytes = sw_type_bytes(type) < 8 ? sw_type_bytes(type) : 8;
     for (uint32_t i = 0; i * bytes < size; i++) {
-        uint64_t value;
-        memcpy(&value, from + (size_t)i * bytes, sizeof value);
+        uint64_t value = 0;
+        copy_bytes(&value, from + (size_t)i * bytes, bytes);
         sw_set_result(thread, i, sw_widen(value, (sw_data_type){ type.kind, (uint8_t)(8 * bytes), 1 }));
     }
 }
@@ -120,14 +131,14 @@ static bool update(const sw_decoded_step *step, const uint8_t *old, const uint8_
     uint32_t size = step->type.bits / 8U;
     uint64_t a = 0, b = 0;
     if (step->op == SW_OP_CAS || step->alu == SW_ALU_MOV || size > sizeof a) {
-        memcpy(out, step->op == SW_OP_CAS ? swap : operand, size);
+        copy_bytes(out, step->op == SW_OP_CAS ? swap : operand, size);
         return step->op != SW_OP_CAS || memcmp(old, operand, size) == 0;
     }
-    memcpy(&a, old, size);
-    memcpy(&b, operand, size);
+    copy_bytes(&a, old, size);
+    copy_bytes(&b, operand, size);
     /* PTX ISA, "atom": on global memory, an f32 addition flushes subnormals. */
     a = sw_combine(step->alu, step->type, a, b, is_global && step->type.kind == SW_AS_F32);
-    memcpy(out, &a, size);
+    copy_bytes(out, &a, size);
     return true;
 }
 
@@ -138,7 +149,7 @@ static void run_strong(sw_sim *sim, sw_sim_thread *thread, sw_memory_ref site, u
     bool reads = sw_op_is(step->op, SW_READS), writes = sw_op_is(step->op, SW_WRITES), has_changed = false;
     uint8_t operand[WIDEST_ACCESS + 8], swap[WIDEST_ACCESS + 8], written[WIDEST_ELEMENT];
     uint64_t digest = 0;
-    memcpy(old, site.bytes, size);
+    copy_bytes(old, site.bytes, size);
     if (writes)
         gather_operand(sim, thread, step->has_result + 1U, operand, size);
     if (step->op == SW_OP_CAS)
@@ -169,7 +180,7 @@ static void run_access(sw_sim *sim, sw_sim_thread *thread)
     uint64_t address = sw_slot_value(sim, thread, step->has_result ? step->a : step->d) + step->offset;
     uint8_t bytes[WIDEST_ACCESS + 8];
     sw_memory_ref site;
-    memset(bytes, 0, WIDEST_ELEMENT);
+
     if (!sw_locate_bytes(sim, thread, step->window, address, size, size, step->op != SW_OP_LOAD, &site)) {
         memset(bytes, 0, sizeof bytes);
     } else if (step->order != SW_ORDER_WEAK || step->op > SW_OP_STORE) {
@@ -184,10 +195,31 @@ static void run_access(sw_sim *sim, sw_sim_thread *thread)
         scatter_result(thread, bytes, size);
 }
 
+/* Most accesses are these. */
+static void run_weak_word(sw_sim *sim, sw_sim_thread *thread)
+{
+    const sw_decoded_step *step = thread->step;
+    uint64_t address = sw_slot_value(sim, thread, step->has_result ? step->a : step->d) + step->offset;
+    uint32_t word = step->has_result ? 0 : (uint32_t)sw_slot_value(sim, thread, step->a);
+    sw_memory_ref site;
+    bool is_allowed = sw_locate_bytes(sim, thread, step->window, address, sizeof word, sizeof word,
+                                      !step->has_result, &site);
+    if (is_allowed && step->has_result)
+        sw_load_weak(sim, thread, site, &word, sizeof word);
+    else if (is_allowed)
+        sw_store_weak(sim, thread, site, &word, sizeof word);
+    if (step->has_result)
+        thread->registers[step->d] =
+            step->type.kind == SW_AS_SIGNED ? (uint64_t)sw_sign_extend(word, 32) : word;
+}
+
 void sw_run_memory(sw_sim *sim, sw_sim_thread *thread)
 {
     sw_op op = thread->step->op;
-    if (sw_op_is(op, SW_IS_ACCESS))
+    if (op <= SW_OP_STORE && thread->step->order == SW_ORDER_WEAK && thread->step->type.bits == 32 &&
+        thread->step->type.lanes * thread->step->vector == 1)
+        run_weak_word(sim, thread);
+    else if (sw_op_is(op, SW_IS_ACCESS))
         run_access(sim, thread);
     else if (sw_op_is(op, SW_IS_FENCE))
         sw_run_fence(sim, thread);

@@ -18,7 +18,9 @@ static void complete_if_full(sw_sim *sim, sw_sim_block *block, uint32_t number)
              : (block->live_warps & ~barrier->arrived) != 0))
         return;
     sw_vclock all = barrier->gathered;
-    if (block->live_threads == sim->block_threads && barrier->waiting == block->live_warps)
+    uint32_t whole_at =
+        block->live_threads == sim->block_threads && barrier->waiting == block->live_warps ? sim->now : 0;
+    if (whole_at)
         all = sw_vclock_raise(&sim->clocks, all, SW_PLANE_ALL, block->threads->agent,
                               1U << sim->setup->thread_bits, sim->now++);
     else
@@ -30,6 +32,7 @@ static void complete_if_full(sw_sim *sim, sw_sim_block *block, uint32_t number)
     {
         sw_sim_thread *thread = &block->threads[warp * SW_WARP_LANES + lane];
         thread->clock = all;
+        thread->block_known_until = whole_at ? whole_at : thread->block_known_until;
         sw_set_result(thread, 0, vote_result(thread->step, barrier));
         sw_sim_trace(sim, thread, SW_TRACE_TAKES, barrier->serial);
         sw_thread_wake(sim, thread);
@@ -114,6 +117,7 @@ void sw_run_block_barrier(sw_sim *sim, sw_sim_thread *thread)
         return;
     }
     thread->barrier = number;
+    thread->block->barriers_used |= 1U << number;
     sw_warp_of(thread)->at_barrier[number] |= 1U << sw_lane_of(thread);
     sw_thread_suspend(sim, thread, SW_THREAD_AT_BARRIER);
     arrive_if_whole(sim, sw_lanes_of(thread), number);
@@ -171,7 +175,8 @@ void sw_barriers_thread_exited(sw_sim *sim, sw_sim_thread *thread)
 {
     sw_sim_cluster *cluster = thread->block->cluster;
     const sw_sim_warp *warp = sw_warp_of(thread);
-    for (uint32_t number = 0; number < SW_BLOCK_BARRIERS; number++) {
+    SW_EACH_BIT(number, thread->block->barriers_used)
+    {
         if (warp->at_barrier[number])
             arrive_if_whole(sim, sw_lanes_of(thread), number);
         if (!warp->live)

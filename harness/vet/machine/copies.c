@@ -12,7 +12,7 @@ static sw_shadow_access async_access(const sw_sim *sim, const sw_sim_thread *thr
                                      uint32_t ticket)
 {
     const sw_decoded_step *step = thread->step;
-    sw_shadow_access access = { sw_party_of(sim, thread), thread->clock, SW_SCOPE_GPU, 0, NULL };
+    sw_shadow_access access = { sw_party_of(sim, thread), thread->clock, SW_SCOPE_GPU, 0, NULL, 0 };
     bool is_async_proxy = step->proxy == SW_PROXY_ASYNC || step->unit == SW_UNIT_MATRIX;
     access.party.access = (uint8_t)(kind | SW_ACCESS_ASYNC | (is_async_proxy ? SW_ACCESS_ASYNC_PROXY : 0));
     access.party.time = ticket;

@@ -71,8 +71,10 @@ static uint64_t sum(const sw_decoded_step *step, uint64_t a, uint64_t b, uint64_
         return (uint64_t)(exact > INT32_MAX ? INT32_MAX : exact < INT32_MIN ? INT32_MIN : exact);
     }
     unsigned bits = step->has & SW_MOD_WIDE ? 64 : step->type.bits;
-    wide_integer more = (wide_integer)sw_low_bits(b, bits) + (takes_carry ? *carry : 0);
-    wide_integer total = subtracts ? sw_low_bits(a, bits) - more : sw_low_bits(a, bits) + more;
+    /* A subtraction adds the complement, so its flag is the opposite of a borrow. NVIDIA's own division of
+     * 128 bits relies on that, by following subc with addc. */
+    wide_integer total = (wide_integer)sw_low_bits(a, bits) + sw_low_bits(subtracts ? ~b : b, bits) +
+                         (takes_carry ? *carry : subtracts);
     if (step->has & SW_MOD_CARRY)
         *carry = total >> bits & 1;
     return (uint64_t)total;

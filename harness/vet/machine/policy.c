@@ -1,6 +1,6 @@
 #include "vet/machine/policy.h"
 
-enum { LONG_TURN = 1 << 20, RESIDENT_THREADS = 4096 };
+enum { LONG_TURN = 1 << 20, RESIDENT_THREADS = 512 };
 
 sw_policy sw_policy_choose(sw_sim *sim)
 {
@@ -28,7 +28,7 @@ sw_policy sw_policy_choose(sw_sim *sim)
     policy.eager_waiters = chances[sw_random_below(random, SW_COUNT(chances) - 1)];
     if (sim->schedule.index < SW_COUNT(extremes))
         policy = extremes[sim->schedule.index];
-    uint32_t fitting = RESIDENT_THREADS / (sim->block_threads * sim->ranks) + 2;
+    uint32_t fitting = RESIDENT_THREADS / (sim->block_threads * sim->ranks) + 3;
     policy.resident = policy.resident < fitting ? policy.resident : fitting;
     return policy;
 }

@@ -344,6 +344,13 @@ static void look_for_hang(sw_sim *sim)
     }
 }
 
+static void report_progress(sw_sim *sim)
+{
+    if (sim->setup->steps_run)
+        atomic_fetch_add(sim->setup->steps_run, sim->instructions - sim->scheduler->reported);
+    sim->scheduler->reported = sim->instructions;
+}
+
 static void check_limits(sw_sim *sim, const sw_sim_thread *thread)
 {
     struct sw_scheduler *scheduler = sim->scheduler;
@@ -356,10 +363,8 @@ static void check_limits(sw_sim *sim, const sw_sim_thread *thread)
         sw_sim_give_up(sim, NULL, SW_ERR_NOMEM, "out of memory");
     if (sim->clocks.in_use > scheduler->collect_at && !sim->is_stopped)
         collect_clocks(sim);
-    if (sim->setup->steps_run && sim->instructions - scheduler->reported > 1 << 20) {
-        atomic_fetch_add(sim->setup->steps_run, sim->instructions - scheduler->reported);
-        scheduler->reported = sim->instructions;
-    }
+    if (sim->instructions - scheduler->reported > 1 << 20)
+        report_progress(sim);
 }
 
 /* No thread is ready, stirred or starved, and no copy is in flight. */
@@ -416,6 +421,7 @@ void sw_schedule_run(sw_sim *sim)
     }
     if (sim->probe)
         sw_probe_end(sim, false);
+    report_progress(sim);
     sw_sim_free(sim, (void *)scheduler.ready.items, scheduler.ready.capacity, sizeof(sw_sim_thread *));
     sw_sim_free(sim, (void *)scheduler.starved.items, scheduler.starved.capacity, sizeof(sw_sim_thread *));
     sim->scheduler = NULL;

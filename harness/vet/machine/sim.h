@@ -61,6 +61,7 @@ struct sw_sim_thread {
     sw_vclock clock;               /* what precedes its next step, apart from its own past */
     sw_vclock released[SW_LEVELS]; /* what its fences release, to threads that far away */
     sw_vclock observed[SW_LEVELS]; /* what a fence of that scope would acquire */
+    uint32_t block_known_until;    /* its last barrier of the whole block: a short cut to what `clock` says */
     bool has_released_location, has_observed_location;
 
     uint64_t *stack;
@@ -122,6 +123,7 @@ struct sw_sim_block {
     sw_sim_thread *threads;
     sw_sim_warp *warps;
     uint32_t live_threads, live_warps; /* a count, and a mask */
+    uint32_t barriers_used;            /* a mask */
     bool has_started;
     sw_sim_region shared;
     sw_block_barrier barriers[SW_BLOCK_BARRIERS];

@@ -71,7 +71,7 @@ static uint64_t locate_chunk(const box_copy *copy, uint32_t offset, uint32_t *sk
 static void move_box(const box_copy *copy, sw_window window, uint32_t tile)
 {
     sw_sim *sim = copy->sim;
-    sw_shadow_access use = { sw_party_of(sim, copy->thread), copy->thread->clock, 0, 0, NULL };
+    sw_shadow_access use = { sw_party_of(sim, copy->thread), copy->thread->clock, 0, 0, NULL, 0 };
     use.party.access = SW_ACCESS_READS | SW_ACCESS_ASYNC | SW_ACCESS_MAP_PROXY;
     use.party.time = copy->ticket;
     use.party.size = 4;

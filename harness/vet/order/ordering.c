@@ -97,13 +97,11 @@ static void fence(sw_sim *sim, sw_sim_thread *thread, unsigned order, sw_test_sc
     if (!sw_order_releases(order))
         return;
     sw_vclock view = sw_view_of(sim, thread);
-    if (order == SW_ORDER_SC && widest < SW_SCOPE_GPU)
-        sw_learn(sim, &view, moved(sim, view, SW_PLANE_ALL, SW_PLANE_SC_BEFORE + SW_LEVELS));
-    for (unsigned level = 0; order == SW_ORDER_SC && level <= widest; level++)
-        if (level != SW_SCOPE_CLUSTER || sim->ranks > 1) {
-            sw_learn(sim, &view, moved(sim, view, SW_PLANE_ALL, SW_PLANE_SC_BEFORE + level));
-            thread->clock = view;
-        }
+    unsigned planes = widest < SW_SCOPE_GPU ? PLANE(SW_PLANE_SC_BEFORE + SW_LEVELS) : 0;
+    for (unsigned level = 0; level <= widest; level++)
+        planes |= level != SW_SCOPE_CLUSTER || sim->ranks > 1 ? PLANE(SW_PLANE_SC_BEFORE + level) : 0;
+    if (order == SW_ORDER_SC)
+        thread->clock = view = sw_vclock_spread(&sim->clocks, view, planes);
     for (unsigned level = 0; level <= widest; level++)
         thread->released[level] = view;
 }

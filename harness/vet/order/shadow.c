@@ -380,14 +380,27 @@ static void add_strong_record(word_access *w)
     add_record(w, &list->head);
 }
 
+/* The usual case, which needs no clock: the block made all of them, before its last barrier. */
+static bool precedes_barrier(const word_access *w, uint32_t at)
+{
+    const access_record *records = w->sim->shadow->records;
+    for (int left = FIRST_ROOM; at && left && !(w->record.access & SW_ACCESS_NON_COHERENT);
+         at = records[at].next, left--)
+        if (records[at].time > w->access->block_known_until ||
+            records[at].access & (SW_ACCESS_ASYNC | SW_ACCESS_NON_COHERENT) ||
+            (records[at].agent ^ w->record.agent) >> w->sim->setup->thread_bits)
+            break;
+    return !at;
+}
+
 static void check_word(word_access *w)
 {
     struct sw_shadow *shadow = w->sim->shadow;
     sw_shadow_cell *cell = w->cell;
     bool writes = w->record.access & SW_ACCESS_WRITES;
-    if (cell->writes)
+    if (!precedes_barrier(w, cell->writes))
         check_list(w, cell->writes);
-    if (writes && cell->reads)
+    if (writes && !precedes_barrier(w, cell->reads))
         check_list(w, cell->reads);
     if (cell->strong)
         check_strong_list(w, &shadow->strong[cell->strong].writes);

@@ -14,6 +14,7 @@ typedef struct {
     uint8_t scope;        /* of a strong one */
     uint32_t run;         /* see sw_channel_read */
     const uint8_t *value; /* what a plain store writes; else NULL */
+    uint32_t block_known_until;
 } sw_shadow_access;
 
 bool sw_shadow_open(sw_sim *sim);

@@ -113,6 +113,15 @@ sw_vclock sw_vclock_raise(sw_vclocks *clocks, sw_vclock clock, unsigned plane, u
     return keep(clocks, &root);
 }
 
+sw_vclock sw_vclock_spread(sw_vclocks *clocks, sw_vclock clock, unsigned planes)
+{
+    sw_vclock_node root = clocks->nodes[clock];
+    for (int i = 1; i < WIDTH; i++)
+        if (planes >> i & 1)
+            root.child[i] = sw_vclock_join(clocks, root.child[i], root.child[0]);
+    return keep(clocks, &root);
+}
+
 static sw_vclock slice_range(sw_vclocks *clocks, sw_vclock clock, unsigned shift, uint32_t first,
                              uint32_t last)
 {

@@ -58,6 +58,9 @@ sw_vclock sw_vclock_join(sw_vclocks *clocks, sw_vclock a, sw_vclock b);
 sw_vclock sw_vclock_raise(sw_vclocks *clocks, sw_vclock clock, unsigned plane, uint32_t first, uint32_t count,
                           uint32_t time);
 
+/* `clock`, with plane 0 joined into each plane of the mask. */
+sw_vclock sw_vclock_spread(sw_vclocks *clocks, sw_vclock clock, unsigned planes);
+
 /* Only what the plane says of `count` agents from `first`, as plane 0. */
 sw_vclock sw_vclock_slice(sw_vclocks *clocks, sw_vclock clock, unsigned plane, uint32_t first,
                           uint32_t count);

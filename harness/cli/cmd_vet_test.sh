@@ -105,6 +105,12 @@ has err "there is no argument for 'out'"
 has err '  T *__restrict__ out'
 sw 2 vet project/fill.cu "${launch[@]}"
 has err 'stride.h'
+
+# The guide's first example.
+sed -n '/^\/\/ scopewise: --grid 4/,/^}/p' "$root/docs/guide/vet.md" >sum.cu
+sw 1 vet sum.cu
+grep '^sum\.cu:' "$root/docs/guide/vet.md" | diff - <(grep '^sum\.cu:' out) || fail 'the guide shows another finding'
+
 cat >project/CMakeLists.txt <<END
 cmake_minimum_required(VERSION 3.21)
 project(user NONE)

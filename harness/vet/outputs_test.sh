@@ -29,7 +29,7 @@ same() {
 same arithmetic arithmetic in out
 vet 2 "$work/cub_block.ptx"
 while read -r kernel; do
-    same cub_block "${kernel%%[<(]*}" in out --kernel "$kernel"
+    same cub_block "${kernel%%[^a-z]*}" in out --kernel "$kernel"
 done < <(sed -n 's/^  //p' "$work/err" | tee "$work/kernels")
 [ "$(wc -l <"$work/kernels")" = 5 ] || fail 'there are not five kernels of CUB'
 same cub_device_scan device-scan d_in d_out

@@ -20,7 +20,7 @@ typedef enum { SW_VALUE_NUMBER, SW_VALUE_BUFFER, SW_VALUE_STRUCT, SW_VALUE_TENSO
 
 /* Append the value's bytes. A number with no type of its own has the type `usual`, if that has a kind. */
 sw_status sw_argument_read(sw_value_reader *reader, const char *name, const char *text, sw_data_type usual,
-                        sw_text *out, sw_value_kind *kind, sw_diag *diag);
+                           sw_text *out, sw_value_kind *kind, sw_diag *diag);
 
 /* Add a buffer that holds a copy of those bytes, or with NULL zeros. */
 sw_status sw_buffer_add(sw_value_reader *reader, const char *name, const void *bytes, uint64_t size,

@@ -3,6 +3,7 @@
 
 #include "advice/advice.h"
 #include "ir/weaken.h"
+#include "model/explain/explain.h"
 #include "model/testing.h"
 #include "suite/random.h"
 #include "suite/suite.h"
@@ -55,6 +56,21 @@ static bool warns_of_lifetime(const sw_test *test, const sw_proposal *proposal)
            (proposal->warnings.count && strstr(proposal->warnings.lines[0], "lifetime"));
 }
 
+/* An allowed target has a missing link, and each hazard of an execution a remedy. */
+static bool is_explained(const sw_test *test, const sw_allowed *allowed)
+{
+    sw_text text = { 0 }, graph = { 0 };
+    bool held =
+        sw_explain_with_graph(model_named("ptx"), test, SW_PROGRESS_RESIDENT, &text, &graph, &diag) == SW_OK;
+    if (allowed->target_allowed && !allowed->separate && test->state_width)
+        held &= strstr(sw_text_string(&text), "Missing link: ") != NULL;
+    if (allowed->hazard_kinds & ~(1U << SW_HAZARD_VACUOUS))
+        held &= strstr(sw_text_string(&text), "To remove the ") != NULL;
+    sw_text_close(&text);
+    sw_text_close(&graph);
+    return held;
+}
+
 static sw_advice expect_sound_advice(sw_arena *arena, const sw_test *test, double seconds)
 {
     sw_advice advice;
@@ -68,7 +84,7 @@ static sw_advice expect_sound_advice(sw_arena *arena, const sw_test *test, doubl
          row++)
         if (row->test && (row->answer == SW_ADVICE_SAFE || row->answer == SW_ADVICE_FIXABLE))
             held &= EXPECT(is_sound(arena, row->test));
-    if (!held)
+    if (!held || !EXPECT(is_explained(test, &advice.allowed)))
         report(test, "for");
     return advice;
 }

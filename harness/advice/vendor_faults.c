@@ -74,17 +74,25 @@ static bool repeats(const sw_instruction *first, const sw_instruction *load)
            a.offset == b.offset && a.size == b.size && first->width == load->width;
 }
 
+/* Two loads become one wider load, where the assembler can see that the pair is aligned. */
+static bool adjoins(const sw_instruction *first, const sw_instruction *load)
+{
+    sw_instruction moved = *load;
+    moved.address.offset ^= moved.address.size;
+    return first->op == SW_OP_LOAD && (load->address.size == 4 || load->address.size == 8) &&
+           repeats(first, &moved);
+}
+
 static void note_reload(const sw_test *test, int t, const sw_instruction *const shape[3], sw_note_list *notes)
 {
     sw_text text[3] = { 0 };
     for (int i = 0; i < 3; i++)
         sw_instruction_print(test, t, shape[i], &text[i]);
     for (int i = 0; i < 3; i++)
-        sw_note_add(
-            notes, "reload-across-acquire", shape[i]->line,
-            "NVIDIA's assembler may give P%d's `%s` the value of the earlier `%s`, across `%s`; make the "
-            "later load relaxed, or put a fence after the acquire",
-            t, sw_text_string(&text[2]), sw_text_string(&text[0]), sw_text_string(&text[1]));
+        sw_note_add(notes, "reload-across-acquire", shape[i]->line,
+                    "NVIDIA's assembler may merge P%d's `%s` into the earlier `%s`, across `%s`; make the "
+                    "later load relaxed, or put a fence after the acquire",
+                    t, sw_text_string(&text[2]), sw_text_string(&text[0]), sw_text_string(&text[1]));
     for (int i = 0; i < 3; i++) {
         notes->failed |= text[i].failed;
         sw_text_close(&text[i]);
@@ -97,7 +105,8 @@ static void find_reload(const sw_test *test, int t, int first, sw_note_list *not
     const sw_instruction *acquire = NULL;
     for (int i = first + 1; i < thread->code_count && !forces_a_reload(test, thread, first, i); i++) {
         const sw_instruction *at = &thread->code[i];
-        if (acquire && repeats(&thread->code[first], at)) {
+        if (acquire && (repeats(&thread->code[first], at) || adjoins(&thread->code[first], at)) &&
+            is_written_by_another(test, t, at->address)) {
             note_reload(test, t, (const sw_instruction *[]){ &thread->code[first], acquire, at }, notes);
             return;
         }
@@ -110,8 +119,7 @@ void sw_note_vendor_faults(const sw_test *test, sw_note_list *notes)
     for (int t = 0; t < test->thread_count; t++) {
         for (int i = 0; !sw_thread_is_host(&test->threads[t]) && i < test->threads[t].code_count; i++) {
             const sw_instruction *access = &test->threads[t].code[i];
-            if (is_plain(access) && leaves_a_value(test, t, access) &&
-                is_written_by_another(test, t, access->address))
+            if (is_plain(access) && leaves_a_value(test, t, access))
                 find_reload(test, t, i, notes);
         }
     }

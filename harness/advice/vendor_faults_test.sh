@@ -19,6 +19,8 @@ rows=(
     "merged|$load; st.release.cta.shared.u32 [t], 1; $shared_acquire; AGAIN"
     "merged|$load; mbarrier.arrive.shared.b64 _, [m]; $try; @!%p bra END; AGAIN"
     "merged|SPIN:; $load; $acquire; $is_zero; @%p bra SPIN; AGAIN"
+    "merged|ld.weak.shared.u32 %a, [s+4]; $acquire; AGAIN"
+    "kept|ld.weak.shared.u32 %a, [s+32]; $acquire; AGAIN"
     "kept|$load; SPIN:; $acquire; $is_zero; @%p bra SPIN; AGAIN"
     "kept|$load; SPIN:; $try; @!%p bra SPIN; AGAIN"
     "kept|$shared_load; $try; @!%p bra END; AGAIN"
@@ -37,14 +39,14 @@ rows=(
 # code ROW GLOBAL SHARED: its lines, in which the second load is of one of those.
 code() {
     local again="ld.weak.global.u32 %c, [$2]"
-    [[ $1 != *'[s]'* ]] || again="ld.weak.shared.u32 %c, [$3]"
+    [[ $1 != *'[s'* ]] || again="ld.weak.shared.u32 %c, [$3]"
     sed "s/AGAIN/$again; END:/; s/; /\n/g" <<<"${1#*|}"
 }
 
 for row in "${rows[@]}"; do
     {
         echo 'PTX row'
-        echo '{ x=0; y=0; f=0; s=0; t=0; g=0; m @ mbarrier 1; P0:a=0; } P0@cta 0 | P1@cta 0;'
+        echo '{ x=0; y=0; f=0; s[16]=0; t=0; g=0; m @ mbarrier 1; P0:a=0; } P0@cta 0 | P1@cta 0;'
         echo '| st.global [x], 1; | st.shared [s], 1;'
         code "$row" x s | sed 's/$/ | ;/'
         echo 'exists (P0:a == 1 /\ P0:c == 7)'
@@ -64,7 +66,7 @@ kernel() {
 }
 {
     echo '.version 8.8 .target sm_90 .address_size 64'
-    echo '.global .align 16 .u32 x, y, z, f, out[4]; .shared .align 8 .u32 s, t, u, g; .shared .u64 m;'
+    echo '.global .align 16 .u32 x, y, z, f, out[4]; .shared .align 16 .u32 s[16], t, u, g; .shared .u64 m;'
     for i in "${!rows[@]}"; do
         code "${rows[i]}" x s | kernel "same_$i"
         code "${rows[i]}" z u | kernel "other_$i"

@@ -258,7 +258,9 @@ SW_FUNCTION void sw_impl_restore_order(const void *p, bool loops, sw_order side,
                                        sw_scope scope)
 {
     bool wanted = side == SW_ACQUIRE ? sw_impl_acquires(order) : order == SW_RELEASE || order == SW_ACQ_REL;
-    if (SW_CUDA_SHARED_ORDER_WORKAROUND && loops && wanted && SW_IMPL_IS_SHARED(p))
+    /* What is not global may be another block's shared memory, which has the same loop. */
+    if (SW_CUDA_SHARED_ORDER_WORKAROUND && loops && wanted &&
+        (SW_HAS_CLUSTERS ? !SW_IMPL_IS_GLOBAL(p) : SW_IMPL_IS_SHARED(p)))
         sw_impl_fence(side, scope);
 }
 

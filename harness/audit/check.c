@@ -15,7 +15,8 @@ static bool fits(const sw_source_op *op, const sw_insn *insn)
     bool is_there = op->is_add ? strcasestr(insn->text, "add") || strstr(insn->text, "POPC.INC")
                                : insn->offset >= op->offset && insn->offset <= op->offset + op->slack;
     is_there |= op->may_be_unplaced && (insn->offset < SW_AT_CELL || insn->offset >= SW_AT_NOTHING);
-    return is_there && (insn->returns || !op->returns) && (op->is_shared || !insn->in_lds);
+    return is_there && (insn->returns || !op->returns) &&
+           ((op->is_shared && !op->is_remote) || !insn->in_lds);
 }
 
 static bool are_alike(const sw_source_op *a, const sw_source_op *b)

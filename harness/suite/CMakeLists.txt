@@ -1,1 +1,1 @@
-sw_add_module(suite USES base syntax TESTS_USE model)
+sw_add_module(suite USES base syntax TESTS_USE model campaign)

@@ -25,6 +25,12 @@ sw_value sw_form_value(const sw_instruction *form, int number);
 /* What operand 1 makes of the initial value. */
 sw_value sw_form_result(const sw_instruction *form);
 
+/* The elements of an access that races with it. Eight racing halves would take the model seconds. */
+static inline int sw_form_rival_vector(const sw_instruction *form)
+{
+    return form->flags & SW_FLAG_PACKED && form->vector > 2 ? 2 : form->vector;
+}
+
 enum {
     SW_NAME_ORDER = 1 << 0, /* and scope */
     SW_NAME_TYPE = 1 << 1,  /* and operation */

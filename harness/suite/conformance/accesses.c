@@ -82,7 +82,8 @@ static sw_cover *open_cover(const sw_distance *distance, access_role role, sw_co
 /* One shape, so that no race is mixed-size; and one kind of number, unless one only loads or stores. */
 static bool can_pair(const sw_instruction *a, const sw_instruction *b)
 {
-    return a->width == b->width && a->vector == b->vector && !((a->flags ^ b->flags) & SW_FLAG_PACKED) &&
+    bool have_one_length = a->vector == sw_form_rival_vector(b) || b->vector == sw_form_rival_vector(a);
+    return a->width == b->width && have_one_length && !((a->flags ^ b->flags) & SW_FLAG_PACKED) &&
            (a->type == b->type || !sw_op_is_atomic(a->op) || !sw_op_is_atomic(b->op));
 }
 

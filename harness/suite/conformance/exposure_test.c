@@ -2,6 +2,7 @@
  * instruction has lost its order or scope. */
 
 #include "base/expect.h"
+#include "campaign/controls.h"
 #include "ir/weaken.h"
 #include "model/model.h"
 #include "suite/forms.h"
@@ -97,16 +98,25 @@ static bool needs_other_control(const sw_test *test)
            strstr(test->description, "[8.10.5");
 }
 
-static bool has_weakened_control(const sw_test *test)
+static bool has_control(const sw_test *test, sw_control_kind kind)
 {
     sw_arena arena = { 0 };
-    sw_edits edits = { 0 };
+    sw_control_candidate next = { 0 };
     bool has = false;
-    EXPECT_INT(sw_test_weakenings(&arena, test, &edits, &(sw_diag){ 0 }), SW_OK);
-    for (size_t i = 0; i < edits.count && !has; i++)
-        has = allows_target(sw_edit_apply(&arena, test, &edits.edits[i]));
+    for (int number = 0; !has && !next.is_last &&
+                         sw_control_make(&arena, test, kind, number, &next, &(sw_diag){ 0 }) == SW_OK;
+         number++)
+        has = !next.is_slight && allows_target(next.test);
     sw_arena_close(&arena);
     return has;
+}
+
+static bool can_be_held(const sw_test *test)
+{
+    if (!needs_other_control(test))
+        return has_control(test, SW_CONTROL_WEAKENED);
+    return strstr(test->description, "[8.10.4") || has_control(test, SW_CONTROL_SPLIT) ||
+           has_control(test, SW_CONTROL_REORDERED);
 }
 
 int main(void)
@@ -121,8 +131,7 @@ int main(void)
             continue;
         if (strncmp(test->name, "flag-", strlen("flag-")) == 0)
             try_edits(&found, test);
-        if (!needs_other_control(test))
-            sw_expect(has_weakened_control(test), __FILE__, __LINE__, test->name);
+        sw_expect(can_be_held(test), __FILE__, __LINE__, test->name);
         found.across += strstr(test->name, "-across") != NULL;
         found.across_weakened += strstr(test->name, "-across") && !needs_other_control(test);
     }

@@ -139,7 +139,10 @@ static int location_of(varied_test *v, int index)
         location.initial = location_of(v, (int)location.initial);
     if (is_linked(v, index)) {
         location.object = v->how.link->object;
-        shape_location(&location, first_access(&v->how.link->release), v->how.link->initial);
+        const sw_instruction *release = first_access(&v->how.link->release),
+                             *acquire = first_access(&v->how.link->acquire);
+        shape_location(&location, acquire->vector > release->vector ? acquire : release,
+                       v->how.link->initial);
     } else if (is_retyped(v, index)) {
         shape_location(&location, v->how.form,
                        is_named(v, index, "data") ? sw_form_value(v->how.form, 0) : 0);
@@ -231,6 +234,8 @@ static sw_value constant_for(const varied_test *v, value_role role, sw_value con
 {
     if (role == FLAG_VALUE)
         return constant ? v->how.link->seen : v->how.link->unseen;
+    if (role == DATA_VALUE && constant == 3)
+        return sw_value_wrap(sw_alu_apply(v->how.form, sw_alu_apply(v->how.form, sw_form_value(v->how.form, 0), sw_form_value(v->how.form, 2)), sw_form_value(v->how.form, 1)), v->how.form->width);
     if (role == DATA_VALUE)
         return constant == 1 ? sw_form_result(v->how.form) : sw_form_value(v->how.form, (int)constant);
     return constant;
@@ -243,6 +248,8 @@ static void add_instruction(varied_test *v, int t, sw_instruction at)
                                                    : NULL;
     if (is_retyped(v, at.address.base))
         retype(v->how.form, &at);
+    if (t && is_retyped(v, at.address.base) && sw_op_is_atomic(at.op))
+        at.vector = sw_form_rival_vector(&at);
     if (scope && sw_op_takes_scope(at.op, *scope))
         at = sw_instruction_with(at, at.order, *scope);
     if (!sw_instruction_is_membar(&at))

@@ -235,7 +235,11 @@ static sw_value constant_for(const varied_test *v, value_role role, sw_value con
     if (role == FLAG_VALUE)
         return constant ? v->how.link->seen : v->how.link->unseen;
     if (role == DATA_VALUE && constant == 3)
-        return sw_value_wrap(sw_alu_apply(v->how.form, sw_alu_apply(v->how.form, sw_form_value(v->how.form, 0), sw_form_value(v->how.form, 2)), sw_form_value(v->how.form, 1)), v->how.form->width);
+        return sw_value_wrap(sw_alu_apply(v->how.form,
+                                          sw_alu_apply(v->how.form, sw_form_value(v->how.form, 0),
+                                                       sw_form_value(v->how.form, 2)),
+                                          sw_form_value(v->how.form, 1)),
+                             v->how.form->width);
     if (role == DATA_VALUE)
         return constant == 1 ? sw_form_result(v->how.form) : sw_form_value(v->how.form, (int)constant);
     return constant;

@@ -5,8 +5,8 @@
  *
  *   flag...   a release store of 1 and an acquire load, which a link replaces. Compare what is loaded with 0
  * or 1 sync...   is placed as a flag is, and keeps its instructions data...   takes a form's type. It starts
- * at 0, and its operands are 1 and 2. In a question, 3 is what both leave tile...   likewise, but it is the source of a copy, and keeps its place
- * and initial value
+ * at 0, and its operands are 1 and 2. In a question, 3 is what both leave tile...   likewise, but it is the
+ * source of a copy, and keeps its place and initial value
  *
  * Any other location is placed as data is. */
 

@@ -133,7 +133,7 @@ void sw_cache_put(const char *subfolder, sw_hash key, const sw_text *contents)
                  sw_file_write(path.data, entry.data, entry.size, &diag) == SW_OK;
     if (!saved && !atomic_flag_test_and_set(&reported))
         sw_printf_plain(stderr, "note: going on without saving to the cache: %s%s%s\n", diag.file,
-                diag.file[0] ? ": " : "", diag.message);
+                        diag.file[0] ? ": " : "", diag.message);
     sw_text_close(&path);
     sw_text_close(&entry);
 }

@@ -119,7 +119,8 @@ sw_status sw_process_capture(sw_process process, double seconds, sw_text *output
     if (!in_time)
         return sw_fail(diag, SW_ERR_SYSTEM, "%s did not end within %g s", argv[0], seconds);
     if (WIFSIGNALED(result))
-        return sw_fail(diag, SW_ERR_SYSTEM, "%s died (%s): %.800s", argv[0], strsignal(WTERMSIG(result)), sw_text_string(output) + start);
+        return sw_fail(diag, SW_ERR_SYSTEM, "%s died (%s): %.800s", argv[0], strsignal(WTERMSIG(result)),
+                       sw_text_string(output) + start);
     if (result != 0)
         return sw_fail(diag, SW_ERR_SYSTEM, "%s failed: %.800s", argv[0], sw_text_string(output) + start);
     return sw_text_status(output, diag);

@@ -3,9 +3,9 @@
 const char *sw_stream_variant_name(sw_stream_variant variant)
 {
     static const char *const names[SW_VARIANT_COUNT] = {
-        "streams", "captured-graph", "explicit-graph", "priorities", "sync-domains", "stream-ordered-memory",
-        "virtual-memory", "write-combined-memory", "registered-memory", "prefetch-to-device", "prefetch-to-host",
-        "second-process",
+        "streams",           "captured-graph",        "explicit-graph",   "priorities",
+        "sync-domains",      "stream-ordered-memory", "virtual-memory",   "write-combined-memory",
+        "registered-memory", "prefetch-to-device",    "prefetch-to-host", "second-process",
     };
     return names[variant];
 }

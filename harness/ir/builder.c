@@ -11,7 +11,10 @@ void sw_builder_start(sw_builder *builder, sw_arena *arena, sw_diag *diag)
                                .description = "",
                                .threads = builder->threads,
                                .locations = builder->locations,
-                               .columns = builder->columns, .streams = builder->streams, .events = builder->events, .grids = builder->grids };
+                               .columns = builder->columns,
+                               .streams = builder->streams,
+                               .events = builder->events,
+                               .grids = builder->grids };
     builder->grids[0] = "";
 }
 
@@ -124,8 +127,9 @@ int sw_builder_stream(sw_builder *builder, const char *name, size_t length)
         if (is_named(builder->streams[i].name, name, length))
             return i;
     int index = next_index(builder, &builder->test.stream_count, SW_MAX_STREAMS, "streams");
-    builder->streams[index] = (sw_stream){ checked(builder, sw_arena_string(builder->arena, name, length)),
-        is_named("legacy", name, length) ? SW_STREAM_LEGACY : SW_STREAM_NON_BLOCKING };
+    builder->streams[index] =
+        (sw_stream){ checked(builder, sw_arena_string(builder->arena, name, length)),
+                     is_named("legacy", name, length) ? SW_STREAM_LEGACY : SW_STREAM_NON_BLOCKING };
     return index;
 }
 
@@ -263,7 +267,8 @@ sw_status sw_builder_finish(sw_builder *builder, const sw_test **out)
     sw_test *test = sw_test_clone(builder->arena, &builder->test);
     if (!test)
         return sw_fail_nomem(builder->diag);
-    test->streams = sw_arena_copy(builder->arena, test->streams, (size_t)test->stream_count, sizeof(sw_stream));
+    test->streams =
+        sw_arena_copy(builder->arena, test->streams, (size_t)test->stream_count, sizeof(sw_stream));
     test->events = sw_arena_copy(builder->arena, test->events, (size_t)test->event_count, sizeof(char *));
     test->grids = sw_arena_copy(builder->arena, test->grids, (size_t)test->grid_count + 1, sizeof(char *));
     if (!test->streams || !test->events || !test->grids)

@@ -9,8 +9,8 @@
 
 #include "ir/verify.h"
 
-/* Where a thread runs, in the caller's own numbers: a warp within its block, and the rest within a grid and GPU. A
- * warp or cluster of SW_NONE is one of its own. */
+/* Where a thread runs, in the caller's own numbers: a warp within its block, and the rest within a grid and
+ * GPU. A warp or cluster of SW_NONE is one of its own. */
 typedef struct {
     sw_agent agent;
     sw_value warp, cta, cluster, gpu;

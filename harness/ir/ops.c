@@ -98,9 +98,16 @@ const char *sw_alu_name(sw_alu alu)
 
 const char *sw_flag_name(unsigned flag)
 {
-    static const char *const names[] = {
-        "generic", "mmio", "nc", "parity", "noComplete", "noinc", "multicast::cluster", "cg", [12] = "programmatic", "cooperative"
-    };
+    static const char *const names[] = { "generic",
+                                         "mmio",
+                                         "nc",
+                                         "parity",
+                                         "noComplete",
+                                         "noinc",
+                                         "multicast::cluster",
+                                         "cg",
+                                         [12] = "programmatic",
+                                         "cooperative" };
     size_t index = (size_t)__builtin_ctz(flag);
     return index < SW_COUNT(names) ? names[index] : NULL;
 }

@@ -56,7 +56,8 @@ static int matching_record(const sw_call_order *order, int at)
     const sw_instruction *call = order->calls[at];
     if (call->event == SW_NONE || !sw_op_is(call->op, SW_AWAITS_TASKS))
         return SW_NONE;
-    while (--at >= 0 && (order->calls[at]->op != SW_OP_EVENT_RECORD || order->calls[at]->event != call->event))
+    while (--at >= 0 &&
+           (order->calls[at]->op != SW_OP_EVENT_RECORD || order->calls[at]->event != call->event))
         continue;
     return at;
 }
@@ -124,8 +125,8 @@ void sw_call_order_of(const sw_test *test, sw_call_order *out)
     out->seen_by_host = 0;
     for (int i = 0; t != SW_NONE && i < test->threads[t].code_count; i++) {
         const sw_instruction *call = &test->threads[t].code[i];
-        if (sw_op_is(call->op, SW_IS_API) &&
-            (!sw_is_jumped_over(&test->threads[t], i) || call->grid != SW_NONE || call->address.base != SW_NONE))
+        if (sw_op_is(call->op, SW_IS_API) && (!sw_is_jumped_over(&test->threads[t], i) ||
+                                              call->grid != SW_NONE || call->address.base != SW_NONE))
             sw_call_order_add(out, call, sw_call_is_query(call));
     }
 }

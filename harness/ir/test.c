@@ -16,7 +16,10 @@ sw_instruction sw_instruction_make(sw_op op)
                              .a = { SW_NONE, 0 },
                              .b = { SW_NONE, 0 },
                              .elements = { no_element, no_element, no_element, no_element },
-                             .label = SW_NONE, .grid = SW_NONE, .stream = SW_NONE, .event = SW_NONE };
+                             .label = SW_NONE,
+                             .grid = SW_NONE,
+                             .stream = SW_NONE,
+                             .event = SW_NONE };
 }
 
 const sw_spelling *sw_instruction_spelling(const sw_instruction *instruction)

@@ -109,7 +109,7 @@ typedef struct {
     /* As written, or 0. `count` is a barrier's threads, or a mask of lanes or of a cluster's blocks. `bytes`
      * is a copy's size: between scalars, address.size may be less. */
     uint32_t count, bytes;
-    int label; /* which label this is, or goes to */
+    int label;               /* which label this is, or goes to */
     int grid, stream, event; /* of a call of the driver */
     unsigned line;
 } sw_instruction;

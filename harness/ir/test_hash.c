@@ -183,7 +183,8 @@ sw_hash sw_test_hash(const sw_test *test)
         const int64_t fields[] = { thread->warp, thread->cta, thread->cluster, thread->gpu,
                                    thread->code_count };
         add_numbers(&hash, fields, SW_COUNT(fields));
-        add_later_fields(&hash, &(int64_t){ thread->agent.grid }, 1);
+        const int64_t grid = thread->agent.grid;
+        add_later_fields(&hash, &grid, 1);
         for (int i = 0; i < thread->code_count; i++)
             add_instruction(&hash, test, thread, &thread->code[i]);
     }

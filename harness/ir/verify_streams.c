@@ -11,7 +11,8 @@ static sw_status check_launch(const sw_test *test, const sw_instruction *launch,
     if (sw_grid_launch(test, launch->grid) != launch)
         return refuse(diag, "%s is launched twice: give the second launch a grid of its own", name);
     if (sw_thread_is_host(first) && launch->flags)
-        return refuse(diag, "%s is a callback, and only a kernel's launch is programmatic or cooperative", name);
+        return refuse(diag, "%s is a callback, and only a kernel's launch is programmatic or cooperative",
+                      name);
     if (!sw_thread_is_host(first) && first->gpu != sw_stream_gpu(test, launch->stream))
         return refuse(diag, "a stream belongs to one GPU, but %s has kernels of two",
                       test->streams[launch->stream].name);
@@ -53,7 +54,8 @@ static sw_status check_copy(const sw_test *test, const sw_instruction *copy, sw_
     if (sw_address_overlap(test, copy->address, copy->source))
         return refuse(diag, "the ends of a memcpy cannot overlap");
     if (!to->length && !from->length && to->width != from->width)
-        return refuse(diag, "the ends of a memcpy of scalars must be equally wide: %s has %u bits, and %s has %u",
+        return refuse(diag,
+                      "the ends of a memcpy of scalars must be equally wide: %s has %u bits, and %s has %u",
                       to->name, to->width, from->name, from->width);
     return check_operand(test, copy, copy->source, diag);
 }

@@ -120,16 +120,18 @@ static void size_addresses(const sw_test *test, sw_instruction *at)
     bool copies = sw_op_is(at->op, SW_COPIES);
     uint32_t size = copies ? copy_size(test, at) : at->width / 8 * (uint32_t)(at->vector ? at->vector : 1);
     sw_address *const addresses[] = { &at->address, &at->source, &at->mbarrier };
+    unsigned width = at->width;
     for (size_t i = 0; i < SW_COUNT(addresses); i++) {
         const sw_location *location =
             addresses[i]->base == SW_NONE ? NULL : &test->locations[addresses[i]->base];
         bool is_whole = location && (location->object != SW_OBJECT_DATA || addresses[i] == &at->mbarrier);
         addresses[i]->size = !location ? 0 : is_whole ? location->width / 8 : size;
+        if (location && at->op == SW_OP_MEMSET && addresses[i]->offset < sw_location_bytes(location))
+            addresses[i]->size = sw_location_bytes(location) - addresses[i]->offset;
+        if (location && !i && ((copies && !sw_op_takes(at->op, SW_TAKES_TYPE)) || at->op == SW_OP_MEMSET))
+            width = location->width;
     }
-    if (at->op == SW_OP_MEMSET && at->address.offset < sw_location_bytes(&test->locations[at->address.base]))
-        at->address.size = sw_location_bytes(&test->locations[at->address.base]) - at->address.offset;
-    if ((copies && !sw_op_takes(at->op, SW_TAKES_TYPE)) || at->op == SW_OP_MEMSET)
-        at->width = test->locations[at->address.base].width;
+    at->width = width;
 }
 
 static sw_status settle_location(sw_builder *builder, int index)

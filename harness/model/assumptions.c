@@ -96,12 +96,15 @@ static void note_concurrency(const sw_program *program, const sw_event *wait, sw
     const sw_thread *waiter = &test->threads[wait->thread];
     if (wait->is_async || !program->threads[wait->thread].waits[wait->instruction - waiter->code])
         return;
-    for (const sw_event *write = program->accesses; write < program->accesses + program->access_count; write++) {
+    for (const sw_event *write = program->accesses; write < program->accesses + program->access_count;
+         write++) {
         int grid = test->threads[write->thread].agent.grid;
-        if (write->writes && write->cell == wait->cell && ((grid && grid != waiter->agent.grid) || sw_op_is(write->instruction->op, SW_ENQUEUES)) &&
+        if (write->writes && write->cell == wait->cell &&
+            ((grid && grid != waiter->agent.grid) || sw_op_is(write->instruction->op, SW_ENQUEUES)) &&
             sw_may_run_together(test, wait->thread, wait->instruction, write->thread, write->instruction))
             sw_note_add(out, "concurrency", wait->instruction->line,
-                        "%s is taken to run while P%d waits for it, which CUDA does not promise; see --progress launch",
+                        "%s is taken to run while P%d waits for it, which CUDA does not promise; see "
+                        "--progress launch",
                         grid ? test->grids[grid] : "a stream", wait->thread);
     }
 }

@@ -42,7 +42,9 @@ static inline sw_allowed allowed_on(sw_machine machine, const char *brief)
 {
     sw_allowed allowed = { 0 };
     sw_diag diag = { 0 };
-    EXPECT_INT(sw_model_check(&arena, model_named("ptx"), parse_brief(&arena, brief), machine, &allowed, &diag), SW_OK);
+    EXPECT_INT(
+        sw_model_check(&arena, model_named("ptx"), parse_brief(&arena, brief), machine, &allowed, &diag),
+        SW_OK);
     return allowed;
 }
 

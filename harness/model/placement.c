@@ -39,8 +39,8 @@ static bool has_reader(const sw_program *program, const sw_event *write, bool el
 /* Blocks that each use their own copy among their own threads are not talking to each other. */
 static bool misses(const sw_program *program, const sw_event *write, const sw_event *read)
 {
-    return write->writes && write->thread != read->thread && write->cell != read->cell && sw_cells_correspond(write->cell, read->cell) &&
-           expects_message(program, read) &&
+    return write->writes && write->thread != read->thread && write->cell != read->cell &&
+           sw_cells_correspond(write->cell, read->cell) && expects_message(program, read) &&
            (!has_other_writer(program, read) ||
             !has_reader(program, write, sw_op_is(write->instruction->op, SW_RETRIES)));
 }
@@ -97,7 +97,8 @@ void sw_describe_torn(const sw_program *program, sw_machine machine, sw_text *ou
         for (const sw_event *write = program->accesses; write < end; write++)
             if (write->cell == atomic->cell && write->writes &&
                 sw_thread_is_host(&test->threads[write->thread]) && !is_handoff(program, atomic->cell) &&
-                sw_may_run_together(test, atomic->thread, atomic->instruction, write->thread, write->instruction)) {
+                sw_may_run_together(test, atomic->thread, atomic->instruction, write->thread,
+                                    write->instruction)) {
                 sw_describe_event(test, atomic, out);
                 sw_text_format(
                     out,

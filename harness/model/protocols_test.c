@@ -111,7 +111,9 @@ static const example mbarriers[] = {
 #define MAP_RELEASE(scope) "fence.proxy.tensormap::generic.release." scope "; "
 #define MAP_ACQUIRE "fence.proxy.tensormap::generic.acquire.gpu [map], 128; "
 
-#define ASYNC_FLAG(fence) "x=0; f=0; f @ shared cta 1; m @ mbarrier 1, cta 1; " PAIR "st x, 1; " fence "red.async.add f, 1, [m]; " OTHER SPIN("cluster") "ld r0, x; " STALE
+#define ASYNC_FLAG(fence)                                                        \
+    "x=0; f=0; f @ shared cta 1; m @ mbarrier 1, cta 1; " PAIR "st x, 1; " fence \
+    "red.async.add f, 1, [m]; " OTHER SPIN("cluster") "ld r0, x; " STALE
 
 static const example copies[] = {
     { "forbidden", ASYNC_FLAG("fence.release.cluster; ") },

@@ -123,7 +123,7 @@ static const example copies[] = {
     /* Two waits cannot satisfy each other out of thin air. */
     { "forbidden hangs",
       "f=0; g=0; " A "st.relaxed.sys g, 1; " B "st.relaxed.sys f, 1; # host: stream.wait f, 1, s0; launch a, "
-                                               "s0; stream.wait g, 1, s1; launch b, s1; # exists (f == 1)" },
+      "s0; stream.wait g, 1, s1; launch b, s1; # exists (f == 1)" },
 };
 
 #define TRIGGER "griddepcontrol.launch_dependents; "

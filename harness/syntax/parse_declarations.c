@@ -186,7 +186,8 @@ static sw_status parse_blocking_stream(sw_parser *parser, sw_word name)
 {
     int index = sw_builder_stream(&parser->ir, name.text, (size_t)name.length);
     if (parser->ir.streams[index].kind == SW_STREAM_LEGACY)
-        return sw_scan_fail(&parser->scan, name.text, "legacy is the legacy default stream, and is not declared");
+        return sw_scan_fail(&parser->scan, name.text,
+                            "legacy is the legacy default stream, and is not declared");
     parser->ir.streams[index].kind = SW_STREAM_BLOCKING;
     return sw_parser_status(parser, name.text);
 }
@@ -263,8 +264,9 @@ static sw_status parse_callback(sw_parser *parser, sw_agent *agent)
     if (!sw_scan_symbol(&parser->scan, ","))
         return SW_OK;
     sw_word word = sw_scan_peek(&parser->scan);
-    return sw_scan_keyword(&parser->scan, "callback") ? parse_grid_name(parser, word, agent)
-                                                      : sw_scan_expected(&parser->scan, "'callback' and its name");
+    return sw_scan_keyword(&parser->scan, "callback")
+               ? parse_grid_name(parser, word, agent)
+               : sw_scan_expected(&parser->scan, "'callback' and its name");
 }
 
 static sw_status parse_position(sw_parser *parser, const char *where, sw_thread_position *draft)
@@ -308,7 +310,8 @@ static sw_status parse_thread(sw_parser *parser)
                             parser->ir.test.thread_count);
     parser->drafts[index].where = where;
     sw_thread_position position = { { SW_AGENT_GRID, 0 }, SW_NONE, SW_NONE, SW_NONE, SW_NONE };
-    SW_TRY(sw_scan_keyword(scan, "host") ? parse_callback(parser, &position.agent) : parse_position(parser, where, &position));
+    SW_TRY(sw_scan_keyword(scan, "host") ? parse_callback(parser, &position.agent)
+                                         : parse_position(parser, where, &position));
     sw_builder_thread(&parser->ir, position);
     return SW_OK;
 }
@@ -320,7 +323,8 @@ static sw_status share_clusters(sw_parser *parser)
         for (int u = 0; u < parser->ir.test.thread_count; u++) {
             const sw_thread_position *named = &parser->ir.positions[t];
             sw_thread_position *other = &parser->ir.positions[u];
-            if (named->cluster == SW_NONE || named->cta != other->cta || named->gpu != other->gpu || named->agent.grid != other->agent.grid)
+            if (named->cluster == SW_NONE || named->cta != other->cta || named->gpu != other->gpu ||
+                named->agent.grid != other->agent.grid)
                 continue;
             if (other->cluster != SW_NONE && other->cluster != named->cluster)
                 return sw_scan_fail(&parser->scan, parser->drafts[u].where,

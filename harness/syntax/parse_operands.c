@@ -270,13 +270,15 @@ static sw_status parse_stream_or_event(const sw_parsed_cell *in, bool is_stream)
 {
     sw_builder *builder = &in->parser->ir;
     sw_word name;
-    SW_TRY(sw_scan_name(in->scan, is_stream ? "a stream, such as s0 or legacy" : "an event, such as e", &name));
+    SW_TRY(
+        sw_scan_name(in->scan, is_stream ? "a stream, such as s0 or legacy" : "an event, such as e", &name));
     bool is_other = !is_stream && sw_word_is(name, "legacy");
     for (int i = 0; i < (is_stream ? builder->test.event_count : builder->test.stream_count); i++)
         is_other |= sw_word_is(name, is_stream ? builder->events[i] : builder->streams[i].name);
     if (is_other)
-        return sw_scan_fail(in->scan, name.text, "expected %s, but %.*s is %s", is_stream ? "a stream" : "an event",
-                            SW_WORD(name), is_stream ? "an event" : "a stream");
+        return sw_scan_fail(in->scan, name.text, "expected %s, but %.*s is %s",
+                            is_stream ? "a stream" : "an event", SW_WORD(name),
+                            is_stream ? "an event" : "a stream");
     if (is_stream)
         in->instruction->stream = sw_builder_stream(builder, name.text, (size_t)name.length);
     else

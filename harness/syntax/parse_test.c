@@ -389,9 +389,7 @@ static void test_saved_forms(void)
     expect_same_hash(clean, latin, strlen(latin));
     expect_wide_forms(clean, latin);
     static const char *const quoted[] = { "\u201ca {b} c\u201d", "\u201ea {b} c\u201c ",
-                                          "\u00aba {b} c\u00bb", "\u201ca {b} c\"",
-                                          "\x93"
-                                          "a {b} c\x94" };
+                                          "\u00aba {b} c\u00bb", "\u201ca {b} c\"", "\223a {b} c\224" };
     for (size_t i = 0; i < SW_COUNT(quoted); i++) {
         test = parse(sw_arena_format(&arena, "PTX t\n%s\n" BODY("\n"), quoted[i]));
         EXPECT_STRING(test ? test->description : NULL, "a {b} c");

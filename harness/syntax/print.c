@@ -161,8 +161,9 @@ static void put_operand(line *in, const sw_instruction *instruction, char letter
     else if (letter == 'l' || letter == 'z')
         put_operand_text(in, letter == 'z' ? "128" : in->thread->labels[instruction->label]);
     else if (strchr("gqe", letter))
-        put_operand_text(in, letter == 'g' ? in->test->grids[instruction->grid]
-                           : letter == 'q' ? in->test->streams[instruction->stream].name : in->test->events[instruction->event]);
+        put_operand_text(in, letter == 'g'   ? in->test->grids[instruction->grid]
+                             : letter == 'q' ? in->test->streams[instruction->stream].name
+                                             : in->test->events[instruction->event]);
     else if (letter == 't')
         sw_text_format(in->out, ", [%s, {%" PRId64 "}]", in->test->locations[instruction->source.base].name,
                        instruction->a.constant);
@@ -183,7 +184,8 @@ void sw_instruction_print(const sw_test *test, int thread, const sw_instruction 
         return;
     }
     if (sw_instruction_is_membar(instruction)) {
-        sw_text_format(out, "membar.%s", instruction->scope == SW_SCOPE_GPU ? "gl" : sw_test_scope_name(instruction->scope));
+        sw_text_format(out, "membar.%s",
+                       instruction->scope == SW_SCOPE_GPU ? "gl" : sw_test_scope_name(instruction->scope));
         return;
     }
     put_name(instruction, spelling->name, out);

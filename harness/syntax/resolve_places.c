@@ -33,10 +33,12 @@ static sw_status find_owner(sw_parser *parser, int index)
             continue;
         if (*owner != SW_NONE && *owner != parser->ir.threads[t].cta)
             return parser->ir.test.grid_count
-                ? sw_scan_fail(&parser->scan, note->place_where, "%s is one block's shared memory, but two grids use it", parser->ir.locations[index].name)
-                : sw_scan_fail(&parser->scan, note->place_where,
-                                "several GPUs have that block: write 'shared cta %" PRId64 ",gpu N'",
-                                note->owner_cta);
+                       ? sw_scan_fail(&parser->scan, note->place_where,
+                                      "%s is one block's shared memory, but two grids use it",
+                                      parser->ir.locations[index].name)
+                       : sw_scan_fail(&parser->scan, note->place_where,
+                                      "several GPUs have that block: write 'shared cta %" PRId64 ",gpu N'",
+                                      note->owner_cta);
         *owner = parser->ir.threads[t].cta;
     }
     if (*owner == SW_NONE)

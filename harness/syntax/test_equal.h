@@ -23,7 +23,9 @@ static inline bool sw_instruction_equal(const sw_instruction *a, const sw_instru
            sw_address_equal(a->source, b->source) && sw_address_equal(a->mbarrier, b->mbarrier) &&
            a->result == b->result && a->a.reg == b->a.reg && a->a.constant == b->a.constant &&
            a->b.reg == b->b.reg && a->b.constant == b->b.constant && a->label == b->label &&
-           a->type == b->type && a->space == b->space && !((a->flags ^ b->flags) & ~(unsigned)SW_FLAG_MEMBAR) && sw_instruction_is_membar(a) == sw_instruction_is_membar(b) && a->vector == b->vector &&
+           a->type == b->type && a->space == b->space &&
+           !((a->flags ^ b->flags) & ~(unsigned)SW_FLAG_MEMBAR) &&
+           sw_instruction_is_membar(a) == sw_instruction_is_membar(b) && a->vector == b->vector &&
            a->count == b->count && a->bytes == b->bytes;
 }
 
@@ -51,14 +53,16 @@ static inline bool sw_has_location(const sw_test *test, const sw_test *of, const
 {
     for (const sw_location *b = test->locations; b < test->locations + test->location_count; b++)
         if (strcmp(a->name, b->name) == 0)
-            return (a->initial == b->initial || a->object == SW_OBJECT_TENSORMAP) && a->width == b->width && a->place == b->place &&
-                   a->owner == b->owner && a->proxy == b->proxy && a->length == b->length && a->object == b->object &&
+            return (a->initial == b->initial || a->object == SW_OBJECT_TENSORMAP) && a->width == b->width &&
+                   a->place == b->place && a->owner == b->owner && a->proxy == b->proxy &&
+                   a->length == b->length && a->object == b->object &&
                    strcmp(sw_location_name(of, a->alias_of), sw_location_name(test, b->alias_of)) == 0 &&
                    strcmp(sw_location_name(of, a->after), sw_location_name(test, b->after)) == 0;
     return false;
 }
 
-/* The hash stands for what each address names, the elements of vectors, grids, streams, events, the columns and the question. */
+/* The hash stands for what each address names, the elements of vectors, grids, streams, events, the columns
+ * and the question. */
 static inline bool sw_test_equal(const sw_test *a, const sw_test *b)
 {
     sw_hash first = sw_test_hash(a), second = sw_test_hash(b);

@@ -13,8 +13,12 @@ static sw_resumption sw_resumed; /* `saved` is that of the present instance */
 
 #define SW_RESTORE(n) r##n = sw_resumed.from == SW_AT_START ? r##n : sw_resumed.saved[1 + (n)]
 #define SW_SAVE(n) sw_resumed.saved[1 + (n)] = r##n
-#define SW_RESUME(call, label) if (sw_resumed.from == (call)) goto label
-#define SW_STOP_AT(call) sw_resumed.saved[0] = (call); return
+#define SW_RESUME(call, label)     \
+    if (sw_resumed.from == (call)) \
+    goto label
+#define SW_STOP_AT(call)          \
+    sw_resumed.saved[0] = (call); \
+    return
 
 SW_FUNCTION void sw_play(sw_u32 role, sw_instance *in, sw_u32 ticks);
 

@@ -1,5 +1,5 @@
-/* Streams, events and graphs on host threads. Each task is a thread that waits for the tasks before it, and for
- * no others, so a missing edge shows as it would on a device. */
+/* Streams, events and graphs on host threads. Each task is a thread that waits for the tasks before it, and
+ * for no others, so a missing edge shows as it would on a device. */
 
 #include "device/streams/stream_driver.h"
 
@@ -31,7 +31,8 @@ typedef struct {
     bool is_blocking;
 } cpu_marker;
 
-/* Only one thread calls the driver. Tasks are numbered from 1, and fewer than a ring of them are unfinished. */
+/* Only one thread calls the driver. Tasks are numbered from 1, and fewer than a ring of them are unfinished.
+ */
 enum { RING = 1 << 14 };
 static struct {
     pthread_mutex_t lock;
@@ -71,7 +72,8 @@ static void perform(const sw_driver_call *call)
         atomic_store_explicit(word, call->value, memory_order_release);
     for (size_t at = 0; call->op == SW_OP_MEMSET && at < call->bytes; at += call->element_bytes)
         memcpy(to + at, &call->value, call->element_bytes);
-    while (call->op == SW_OP_STREAM_WAIT && (int32_t)(atomic_load_explicit(word, memory_order_acquire) - call->value) < 0)
+    while (call->op == SW_OP_STREAM_WAIT &&
+           (int32_t)(atomic_load_explicit(word, memory_order_acquire) - call->value) < 0)
         sched_yield();
 }
 
@@ -156,7 +158,8 @@ static unsigned capture(const sw_driver_call *call, cpu_marker *stream, cpu_mark
     return stream->last_node == NO_NODE ? FAILED : 0;
 }
 
-/* A programmatic launch follows what the task before it did, and a task with nothing to do then joins the two. */
+/* A programmatic launch follows what the task before it did, and a task with nothing to do then joins the
+ * two. */
 static unsigned enqueue(const sw_driver_call *call, cpu_marker *stream, cpu_marker *event)
 {
     bool overlaps = call->flags & SW_FLAG_PROGRAMMATIC && stream->before_last != NO_NODE;
@@ -165,7 +168,8 @@ static unsigned enqueue(const sw_driver_call *call, cpu_marker *stream, cpu_mark
     follow(&task, call->op == SW_OP_EVENT_WAIT ? event->last : 0);
     follow_implicitly(&task, stream);
     follow(&join, stream->last);
-    stream->before_last = call->function && task.after_count <= 1 ? (task.after_count ? task.after[0] : 0) : NO_NODE;
+    stream->before_last =
+        call->function && task.after_count <= 1 ? (task.after_count ? task.after[0] : 0) : NO_NODE;
     stream->last = start(&task);
     if (overlaps && stream->last != NO_NODE) {
         follow(&join, stream->last);
@@ -182,7 +186,8 @@ static unsigned cpu_call(const sw_driver_call *call)
     if (call->op == SW_OP_DEVICE_SYNC)
         return await(-1, false);
     if (!sw_op_is(call->op, SW_ENQUEUES))
-        return await(event ? event->last : stream->last, call->op == SW_OP_EVENT_QUERY || call->op == SW_OP_STREAM_QUERY);
+        return await(event ? event->last : stream->last,
+                     call->op == SW_OP_EVENT_QUERY || call->op == SW_OP_STREAM_QUERY);
     bool is_captured = stream->graph || (call->op == SW_OP_EVENT_WAIT && event->graph);
     return is_captured ? capture(call, stream, event) : enqueue(call, stream, event);
 }
@@ -235,8 +240,8 @@ static unsigned end_capture(void *stream, void **graph)
     return 0;
 }
 
-/* Copy the child's nodes in, after those others. The node that is given back is its last, as a capture of one stream
- * ends in one. A node's handle is its number. */
+/* Copy the child's nodes in, after those others. The node that is given back is its last, as a capture of one
+ * stream ends in one. A node's handle is its number. */
 static unsigned add_child(void **node, void *graph, void *const *after, size_t count, void *child)
 {
     cpu_graph *into = graph;
@@ -297,7 +302,8 @@ static sw_status cpu_open(const sw_device_info *info, sw_diag *diag)
 
 static sw_status check(unsigned result, const char *action, sw_diag *diag)
 {
-    return result ? sw_fail(diag, SW_ERR_SYSTEM, "the host has no thread or memory left for: %s", action) : SW_OK;
+    return result ? sw_fail(diag, SW_ERR_SYSTEM, "the host has no thread or memory left for: %s", action)
+                  : SW_OK;
 }
 
 /* Both GPUs are the host. */
@@ -308,8 +314,19 @@ static unsigned cpu_select(unsigned gpu)
 }
 
 sw_stream_driver sw_cpu_streams = {
-    .open = cpu_open, .check = check, .select = cpu_select, .call = cpu_call, .legacy_stream = &cpu.legacy,
-    .create_stream = create_stream, .create_event = create_event, .begin_capture = begin_capture, .end_capture = end_capture,
-    .create_graph = create_graph, .add_child = add_child, .destroy_graph = destroy_graph, .instantiate = instantiate,
-    .launch_graph = launch_graph, .destroy_executable = destroy_graph,
+    .open = cpu_open,
+    .check = check,
+    .select = cpu_select,
+    .call = cpu_call,
+    .legacy_stream = &cpu.legacy,
+    .create_stream = create_stream,
+    .create_event = create_event,
+    .begin_capture = begin_capture,
+    .end_capture = end_capture,
+    .create_graph = create_graph,
+    .add_child = add_child,
+    .destroy_graph = destroy_graph,
+    .instantiate = instantiate,
+    .launch_graph = launch_graph,
+    .destroy_executable = destroy_graph,
 };

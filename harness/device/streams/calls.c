@@ -14,7 +14,8 @@ static size_t array_bytes(const sw_streams *engine, int cell)
     return (size_t)launch->instances * launch->cells[cell].step;
 }
 
-static sw_status access_memory(sw_streams *engine, const sw_planned_call *planned, sw_driver_call call, sw_diag *diag)
+static sw_status access_memory(sw_streams *engine, const sw_planned_call *planned, sw_driver_call call,
+                               sw_diag *diag)
 {
     const sw_submission *submission = engine->submission;
     bool is_dense = !submission->call_each_instance && !(submission->common_flags >> planned->cell & 1);
@@ -23,7 +24,9 @@ static sw_status access_memory(sw_streams *engine, const sw_planned_call *planne
     call.element_bytes = planned->element_bytes;
     for (uint32_t i = 0; i < (submission->call_each_instance ? engine->in.plan->launch.instances : 1); i++) {
         call.to = cell_address(engine, planned->cell, i) + planned->offset;
-        call.from = planned->source == SW_NONE ? 0 : cell_address(engine, planned->source, i) + planned->source_offset;
+        call.from = planned->source == SW_NONE
+                        ? 0
+                        : cell_address(engine, planned->source, i) + planned->source_offset;
         SW_TRY(SW_DRIVER(engine, sw_ops[call.op].spellings[0].name, call, &call));
     }
     return SW_OK;
@@ -33,8 +36,12 @@ static sw_status stall(sw_streams *engine, void *stream, sw_diag *diag)
 {
     uint32_t nanoseconds = 1000 * engine->in.stress->stall;
     void *arguments[] = { &nanoseconds };
-    const sw_driver_call call = { .op = SW_OP_LAUNCH, .stream = stream, .kernel = engine->gpus[engine->current].stall, .arguments = arguments,
-                                  .grid = { 1, 1, 0, 0 }, .function = engine->info.backend == SW_CPU ? &engine->host_stall : NULL };
+    const sw_driver_call call = { .op = SW_OP_LAUNCH,
+                                  .stream = stream,
+                                  .kernel = engine->gpus[engine->current].stall,
+                                  .arguments = arguments,
+                                  .grid = { 1, 1, 0, 0 },
+                                  .function = engine->info.backend == SW_CPU ? &engine->host_stall : NULL };
     return SW_DRIVER(engine, "hold up a stream", call, &call);
 }
 
@@ -44,7 +51,8 @@ static sw_status prefetch(sw_streams *engine, void *stream, sw_diag *diag)
     for (uint32_t c = 0; c < layout->cell_count; c++)
         if (layout->cells[c].space == SW_CELL_MANAGED && layout->cells[c].leader == c)
             SW_TRY(SW_DRIVER(engine, "prefetch managed memory", prefetch, cell_address(engine, (int)c, 0),
-                             (size_t)engine->in.plan->launch.cells[c].mask + 1, engine->variant == SW_VARIANT_PREFETCH_TO_HOST, stream));
+                             (size_t)engine->in.plan->launch.cells[c].mask + 1,
+                             engine->variant == SW_VARIANT_PREFETCH_TO_HOST, stream));
     return SW_OK;
 }
 
@@ -72,7 +80,10 @@ sw_status sw_streams_call(sw_streams *engine, int number, void *stream, bool *is
 {
     const sw_submission *submission = engine->submission;
     const sw_planned_call *planned = &submission->calls[number];
-    const sw_driver_call call = { .op = planned->op, .stream = stream, .event = planned->event == SW_NONE ? NULL : engine->events[planned->event] };
+    const sw_driver_call call = { .op = planned->op,
+                                  .stream = stream,
+                                  .event =
+                                      planned->event == SW_NONE ? NULL : engine->events[planned->event] };
     *is_ready = true;
     if (planned->op == SW_OP_DEVICE_SYNC)
         return wait_for_gpus(engine, diag);
@@ -92,6 +103,8 @@ sw_status sw_streams_join(sw_streams *engine, unsigned gpu, void *stream, sw_dia
 {
     void *event = engine->gpus[gpu].joined;
     SW_TRY(sw_streams_select(engine, gpu, diag));
-    SW_TRY(SW_DRIVER(engine, "record an event", call, &(sw_driver_call){ .op = SW_OP_EVENT_RECORD, .stream = stream, .event = event }));
-    return SW_DRIVER(engine, "finish a stream", call, &(sw_driver_call){ .op = SW_OP_EVENT_SYNC, .event = event });
+    SW_TRY(SW_DRIVER(engine, "record an event", call,
+                     &(sw_driver_call){ .op = SW_OP_EVENT_RECORD, .stream = stream, .event = event }));
+    return SW_DRIVER(engine, "finish a stream", call,
+                     &(sw_driver_call){ .op = SW_OP_EVENT_SYNC, .event = event });
 }

@@ -73,7 +73,7 @@ void sw_streams_choose_variant(sw_streams *engine);
 
 void sw_streams_plan_grids(sw_streams *engine);
 void sw_streams_set_serial(sw_streams *engine, uint32_t serial);
-sw_status sw_streams_launch_grid(sw_streams *engine, int grid, void *stream, unsigned flags, sw_diag *diag);
+sw_status sw_streams_launch_grid(sw_streams *engine, int number, void *stream, unsigned flags, sw_diag *diag);
 
 /* Run the roles on threads of their own, and `alongside` on this one. */
 sw_status sw_grid_run_on_host(const sw_grid_run *grid, sw_status (*alongside)(void *context, sw_diag *diag),

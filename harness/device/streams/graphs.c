@@ -5,12 +5,14 @@
 static sw_status make_wait(sw_streams *engine, void *stream, void *for_stream, sw_diag *diag)
 {
     void *event = engine->gpus[0].forked;
-    SW_TRY(SW_DRIVER(engine, "record an event", call, &(sw_driver_call){ .op = SW_OP_EVENT_RECORD, .stream = for_stream, .event = event }));
-    return SW_DRIVER(engine, "wait for an event", call, &(sw_driver_call){ .op = SW_OP_EVENT_WAIT, .stream = stream, .event = event });
+    SW_TRY(SW_DRIVER(engine, "record an event", call,
+                     &(sw_driver_call){ .op = SW_OP_EVENT_RECORD, .stream = for_stream, .event = event }));
+    return SW_DRIVER(engine, "wait for an event", call,
+                     &(sw_driver_call){ .op = SW_OP_EVENT_WAIT, .stream = stream, .event = event });
 }
 
-/* Every stream joins the capture before the first task, and leaves it after the last. A capture refuses a wait
- * for an event that it has not recorded, which orders nothing anyway. */
+/* Every stream joins the capture before the first task, and leaves it after the last. A capture refuses a
+ * wait for an event that it has not recorded, which orders nothing anyway. */
 static sw_status capture_streams(sw_streams *engine, void **graph, sw_diag *diag)
 {
     const sw_submission *submission = engine->submission;
@@ -38,7 +40,8 @@ static sw_status add_node(sw_streams *engine, void *graph, void **nodes, int num
     SW_TRY(SW_DRIVER(engine, "begin a capture", begin_capture, stream, SW_CAPTURE_RELAXED));
     SW_TRY(sw_streams_call(engine, number, stream, &is_ready, diag));
     SW_TRY(SW_DRIVER(engine, "end a capture", end_capture, stream, &child));
-    sw_status status = SW_DRIVER(engine, "add a node to a graph", add_child, &nodes[number], graph, count ? after : NULL, count, child);
+    sw_status status = SW_DRIVER(engine, "add a node to a graph", add_child, &nodes[number], graph,
+                                 count ? after : NULL, count, child);
     engine->driver->destroy_graph(child);
     return status;
 }
@@ -57,7 +60,8 @@ static sw_status add_nodes(sw_streams *engine, void **graph, sw_diag *diag)
 sw_status sw_streams_make_graph(sw_streams *engine, sw_diag *diag)
 {
     void *graph = NULL;
-    sw_status status = engine->variant == SW_VARIANT_CAPTURED_GRAPH ? capture_streams(engine, &graph, diag) : add_nodes(engine, &graph, diag);
+    sw_status status = engine->variant == SW_VARIANT_CAPTURED_GRAPH ? capture_streams(engine, &graph, diag)
+                                                                    : add_nodes(engine, &graph, diag);
     if (status == SW_OK)
         status = SW_DRIVER(engine, "instantiate a graph", instantiate, &engine->graph, graph, 0);
     if (graph)

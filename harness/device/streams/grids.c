@@ -1,9 +1,10 @@
-/* Each kernel is the test's one compiled kernel, launched with a plan in which only its own roles have a place.
- * Instances keep their numbers, and so their memory. */
+/* Each kernel is the test's one compiled kernel, launched with a plan in which only its own roles have a
+ * place. Instances keep their numbers, and so their memory. */
 
 #include "device/streams/engine.h"
 
-sw_status sw_grid_run_on_host(const sw_grid_run *grid, sw_status (*alongside)(void *context, sw_diag *diag), void *context, sw_diag *diag)
+sw_status sw_grid_run_on_host(const sw_grid_run *grid, sw_status (*alongside)(void *context, sw_diag *diag),
+                              void *context, sw_diag *diag)
 {
     sw_layout layout = grid->engine->in.trial->program->layout;
     layout.host_roles = (uint32_t)__builtin_popcount(grid->roles);
@@ -19,7 +20,8 @@ static void play_on_host(void *context)
     void (*run)(const sw_launch *launch, sw_u32 role, sw_u32 thread, sw_u32 threads);
     if (grid->roles & (grid->roles - 1))
         grid->status = sw_grid_run_on_host(grid, NULL, NULL, &grid->diag);
-    else if ((grid->status = sw_host_code_find(grid->engine->in.host_code, "sw_run", &run, &grid->diag)) == SW_OK)
+    else if ((grid->status = sw_host_code_find(grid->engine->in.host_code, "sw_run", &run, &grid->diag)) ==
+             SW_OK)
         run(&grid->plan.launch, (sw_u32)__builtin_ctz(grid->roles), 0, 1);
 }
 
@@ -33,7 +35,9 @@ static void keep_own_clusters(const sw_layout *layout, sw_grid_run *grid)
     for (uint32_t role = 0; role < layout->role_count; role++) {
         const sw_role *place = &layout->roles[role];
         uint32_t cluster = (uint32_t)__builtin_popcount(clusters & ((1U << place->cluster) - 1));
-        launch->roles[role].position = grid->roles >> role & 1 ? sw_position_key(cluster, place->rank, place->warp, place->member) : UINT32_MAX;
+        launch->roles[role].position = grid->roles >> role & 1
+                                           ? sw_position_key(cluster, place->rank, place->warp, place->member)
+                                           : UINT32_MAX;
     }
     launch->clusters = (uint32_t)__builtin_popcount(clusters);
     uint32_t blocks = launch->teams * launch->clusters * launch->cluster_size;
@@ -69,7 +73,8 @@ void sw_streams_plan_grids(sw_streams *engine)
     uint32_t running = submission->grids[0].roles | submission->grids[1].roles | submission->host_roles;
     for (size_t g = 0; g < SW_RUN_GRIDS; g++) {
         const sw_planned_grid *grid = &submission->grids[g];
-        plan_grid(engine, &engine->grids[g], grid->roles, g < SW_RUN_GPUS ? running : grid->roles, grid->is_callback || engine->info.backend == SW_CPU);
+        plan_grid(engine, &engine->grids[g], grid->roles, g < SW_RUN_GPUS ? running : grid->roles,
+                  grid->is_callback || engine->info.backend == SW_CPU);
     }
     plan_grid(engine, &engine->host, submission->host_roles, running, true);
 }
@@ -89,10 +94,13 @@ sw_status sw_streams_launch_grid(sw_streams *engine, int number, void *stream, u
     if (grid->function.run) {
         call.function = &grid->function;
     } else {
-        call.kernel = engine->submission->grids[number].gpu ? engine->programs[engine->in.trial->program->id].peer_kernel : engine->in.kernel;
+        call.kernel = engine->submission->grids[number].gpu
+                          ? engine->programs[engine->in.trial->program->id].peer_kernel
+                          : engine->in.kernel;
         call.arguments = arguments;
         call.grid = grid->plan.grid;
         call.in_remote_domain = engine->variant == SW_VARIANT_SYNC_DOMAINS && number % 2;
     }
-    return SW_DRIVER(engine, grid->function.run ? "launch a host function" : "launch the kernel", call, &call);
+    return SW_DRIVER(engine, grid->function.run ? "launch a host function" : "launch the kernel", call,
+                     &call);
 }

@@ -31,7 +31,9 @@ static sw_status ask(sw_streams *engine, sw_text *request, sw_diag *diag)
 sw_status sw_second_process_begin(sw_streams *engine, sw_diag *diag)
 {
     const sw_compiled_test *program = engine->in.trial->program;
-    trial_request trial = { { .begins = true }, engine->info.backend, engine->info.index, .layout = program->layout, .stress = *engine->in.stress, .is_traced = engine->in.trial->self_check };
+    trial_request trial = { { .begins = true },           engine->info.backend,
+                            engine->info.index,           .layout = program->layout,
+                            .stress = *engine->in.stress, .is_traced = engine->in.trial->self_check };
     SW_TRY(SW_DRIVER(engine, "share memory", export_memory, &trial.pool, engine->in.pool));
     for (int i = 0; i < SW_MAX_STREAMS; i++) {
         void *event;
@@ -49,7 +51,8 @@ sw_status sw_second_process_begin(sw_streams *engine, sw_diag *diag)
 sw_status sw_second_process_call(sw_streams *engine, int number, sw_diag *diag)
 {
     sw_text request = { 0 };
-    sw_text_append(&request, &(stream_request){ false, number, engine->in.plan->launch.serial }, sizeof(stream_request));
+    sw_text_append(&request, &(stream_request){ false, number, engine->in.plan->launch.serial },
+                   sizeof(stream_request));
     return ask(engine, &request, diag);
 }
 
@@ -69,9 +72,11 @@ static sw_status attach(const trial_request *request, sw_diag *diag)
     enum { ENABLE_PEER_ACCESS = 1 }; /* the only flag, which CUDA requires */
     SW_TRY(sw_gpu_open(request->backend, request->index, &served.gpu, diag));
     SW_TRY(sw_streams_open(&served.gpu->info, &served.engine, diag));
-    SW_TRY(SW_DRIVER(served.engine, "open shared memory", import_memory, &served.pools.base[SW_MEMORY_DEVICE], request->pool, ENABLE_PEER_ACCESS));
+    SW_TRY(SW_DRIVER(served.engine, "open shared memory", import_memory, &served.pools.base[SW_MEMORY_DEVICE],
+                     request->pool, ENABLE_PEER_ACCESS));
     for (size_t i = 0; i < SW_MAX_STREAMS; i++)
-        SW_TRY(SW_DRIVER(served.engine, "open a shared event", import_event, &served.engine->gpus[0].events[SW_SHARED_EVENTS][i], request->events[i]));
+        SW_TRY(SW_DRIVER(served.engine, "open a shared event", import_event,
+                         &served.engine->gpus[0].events[SW_SHARED_EVENTS][i], request->events[i]));
     return SW_OK;
 }
 
@@ -83,8 +88,10 @@ static sw_status begin(const trial_request *request, const char *image, size_t i
     served.program.layout = request->layout;
     served.trial = (sw_trial){ .program = &served.program, .stress = request->stress };
     served.trial.stress.stall = served.trial.stress.preload = 0; /* the first process makes those */
-    sw_plan_make(&request->layout, &request->stress, &engine->info, &served.pools, request->is_traced, &served.plan);
-    engine->in = (sw_stream_trial){ &served.trial, &served.trial.stress, NULL, NULL, &served.plan, &served.plan, 0 };
+    sw_plan_make(&request->layout, &request->stress, &engine->info, &served.pools, request->is_traced,
+                 &served.plan);
+    engine->in =
+        (sw_stream_trial){ &served.trial, &served.trial.stress, NULL, NULL, &served.plan, &served.plan, 0 };
     engine->submission = &served.program.layout.submission;
     engine->variant = SW_VARIANT_SECOND_PROCESS;
     if (served.module)
@@ -102,10 +109,12 @@ sw_status sw_second_process_serve(const sw_text *request, sw_diag *diag)
 {
     const stream_request *head = (const void *)request->data;
     if (head->begins)
-        return begin((const void *)request->data, request->data + sizeof(trial_request), request->size - sizeof(trial_request), diag);
+        return begin((const void *)request->data, request->data + sizeof(trial_request),
+                     request->size - sizeof(trial_request), diag);
     sw_streams *engine = served.engine;
     void *stream = engine->streams[engine->submission->second_process_stream];
     bool is_ready;
     sw_streams_set_serial(engine, head->serial);
-    return head->call == SW_NONE ? sw_streams_join(engine, 0, stream, diag) : sw_streams_call(engine, head->call, stream, &is_ready, diag);
+    return head->call == SW_NONE ? sw_streams_join(engine, 0, stream, diag)
+                                 : sw_streams_call(engine, head->call, stream, &is_ready, diag);
 }

@@ -67,7 +67,8 @@ typedef struct {
     unsigned (*find)(void **kernel, void *module, const char *name);
     unsigned (*unload)(void *module);
 
-    /* Allocate buffer->size bytes of the memory that the variant names. It is usable once `stream` is idle. */
+    /* Allocate buffer->size bytes of the memory that the variant names. It is usable once `stream` is idle.
+     */
     unsigned (*allocate)(sw_stream_variant kind, void *stream, sw_buffer *buffer);
     unsigned (*prefetch)(uint64_t address, size_t bytes, bool to_host, void *stream);
     unsigned (*export_memory)(sw_ipc_handle *handle, uint64_t address);

@@ -25,8 +25,9 @@ void sw_streams_find_peer(sw_device_info *info);
 void sw_streams_fit(sw_stress *stress, const sw_layout *layout);
 
 /* Choose the trial's variant, and make what it needs. This may move cells, in both plans, and so precedes the
- * reset. *engine starts as NULL, and is made when it is first needed. */
-sw_status sw_streams_prepare(sw_streams **engine, const sw_device_info *info, const sw_stream_trial *trial, sw_diag *diag);
+ * reset. *slot starts as NULL, and is made when it is first needed. */
+sw_status sw_streams_prepare(sw_streams **slot, const sw_device_info *info, const sw_stream_trial *trial,
+                             sw_diag *diag);
 
 /* The variant that was chosen, and how many of the trial's launches to make with it. */
 sw_stream_variant sw_streams_variant(const sw_streams *engine);

@@ -3,7 +3,8 @@
 #include "model/axioms/ptx_async.h"
 
 /* 8.8: a release operation, alone or followed by a strong write to its location; or a release fence followed
- * by any strong write, or by an asynchronous operation that makes one. Likewise, mirrored, for acquire, where a reduction is not a read (8.11.1). */
+ * by any strong write, or by an asynchronous operation that makes one. Likewise, mirrored, for acquire, where
+ * a reduction is not a read (8.11.1). */
 static void find_patterns(sw_execution *x)
 {
     sw_set strong_writes = 0, strong_reads = 0, acquires = 0;
@@ -16,8 +17,10 @@ static void find_patterns(sw_execution *x)
         acquires |= sw_event_acquires(event) ? self : 0;
     }
     SW_EACH(first, x->releases) {
-        sw_set issued = x->fixed_order[first] & sw_thread_events(x, x->events[first].thread) & x->async & ~x->mbarriers;
-        sw_set later = sw_has(x->fences, first) ? x->po[first] | issued : x->po[first] & x->same_address_and_proxy[first];
+        sw_set issued =
+            x->fixed_order[first] & sw_thread_events(x, x->events[first].thread) & x->async & ~x->mbarriers;
+        sw_set later = sw_has(x->fences, first) ? x->po[first] | issued
+                                                : x->po[first] & x->same_address_and_proxy[first];
         x->release[first] = (sw_only(first) | later) & strong_writes;
     }
     SW_EACH(read, strong_reads)

@@ -155,7 +155,8 @@ static bool passes_boundary(const sw_execution *x, sw_set among, int access)
         bool is_awaited = sw_preimage(x->api_order, among | x->accesses, sw_only(e)) != 0;
         bool serves = x->events[e].instruction->op == SW_OP_GRID_WAIT
                           ? is_awaited && same_block(x, e, access) && used->proxy != SW_PROXY_NON_COHERENT
-                          : sw_op_is(x->events[e].instruction->op, SW_IS_API) && (on_host || sw_has(x->api_order[e], access));
+                          : sw_op_is(x->events[e].instruction->op, SW_IS_API) &&
+                                (on_host || sw_has(x->api_order[e], access));
         if (serves && (e == access || sw_has(x->base[e], access)))
             return true;
     }
@@ -197,7 +198,8 @@ sw_proxy sw_missing_proxy_fence(const sw_execution *x, int from, int to)
     if (!sw_has(after, to))
         return SW_PROXY_ALIAS;
     if (enters == SW_PROXY_TENSORMAP) /* the end of a task releases it, but no start acquires it */
-        after = after_tensormap_fences(x, after, to) | sw_image(x->base, proxy_fences(x, after_own_task(x, from), enters, to));
+        after = after_tensormap_fences(x, after, to) |
+                sw_image(x->base, proxy_fences(x, after_own_task(x, from), enters, to));
     else if (enters != SW_PROXY_GENERIC)
         after = sw_image(x->base, proxy_fences(x, after, enters, to));
     return sw_has(after, to) ? SW_PROXY_GENERIC : enters;

@@ -29,7 +29,8 @@ uint32_t sw_access_unit(const sw_instruction *instruction)
     if (sw_op_is(instruction->op, SW_IS_MBARRIER | SW_USES_TENSORMAP) &&
         !sw_op_is(instruction->op, SW_IS_BULK))
         return 8;
-    if ((sw_op_is(instruction->op, SW_COPIES) && !sw_op_is(instruction->op, SW_READS)) || instruction->op == SW_OP_MEMSET)
+    if ((sw_op_is(instruction->op, SW_COPIES) && !sw_op_is(instruction->op, SW_READS)) ||
+        instruction->op == SW_OP_MEMSET)
         return 0;
     return instruction->flags & SW_FLAG_PACKED ? 2 : instruction->width / 8;
 }
@@ -52,7 +53,7 @@ static void cut(cutter *c, int location, uint32_t offset)
 static uint32_t next_cut(const sw_cells *cells, int root, uint32_t offset, uint32_t end)
 {
     const bool *is_cut = cells->is_cut[root],
-               *found = is_cut ? memchr(is_cut + offset + 1, true, end - offset - 1) : NULL;
+               *found = is_cut ? memchr(is_cut + offset + 1, 1, end - offset - 1) : NULL;
     return found ? (uint32_t)(found - is_cut) : end;
 }
 
@@ -142,7 +143,8 @@ sw_status sw_cells_find(sw_arena *arena, const sw_test *test, sw_cells *out, sw_
 sw_value sw_cell_initial(const sw_test *test, int root, uint32_t offset, uint32_t size)
 {
     const sw_location *location = &test->locations[root];
-    return location->object == SW_OBJECT_MBARRIER ? sw_mbarrier_initial(location->initial) : sw_cell_filled(location, location->initial, offset, size);
+    return location->object == SW_OBJECT_MBARRIER ? sw_mbarrier_initial(location->initial)
+                                                  : sw_cell_filled(location, location->initial, offset, size);
 }
 
 sw_value sw_cell_filled(const sw_location *location, sw_value element, uint32_t offset, uint32_t size)

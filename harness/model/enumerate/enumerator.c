@@ -119,7 +119,8 @@ static bool complete(sw_enumerator *s, unsigned hazards)
 static bool is_blocked(const sw_execution *x)
 {
     for (int t = 0; t < x->test->thread_count; t++)
-        if (x->absent[t] && !sw_op_is(x->paths[t]->events[x->first[t + 1] - x->first[t] - 1].instruction->op, SW_AWAITS_TASKS))
+        if (x->absent[t] && !sw_op_is(x->paths[t]->events[x->first[t + 1] - x->first[t] - 1].instruction->op,
+                                      SW_AWAITS_TASKS))
             return true;
     return x->stuck_events != 0;
 }

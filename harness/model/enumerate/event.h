@@ -64,8 +64,8 @@ typedef struct {
     sw_test_scope scope;
     sw_proxy proxy;
     bool reads, writes, is_async, is_mbarrier, is_fence;
-    bool acquires_nothing; /* it reads, but not for its thread: a reduction (PTX ISA 8.8); or it is a wait or query that
-                              fails */
+    bool acquires_nothing; /* it reads, but not for its thread: a reduction (PTX ISA 8.8); or it is a wait or
+                              query that fails */
     bool spins;            /* it is in the round of a loop that repeats for ever */
     bool strays;           /* its address is outside its array, so it touches nothing */
 } sw_event;

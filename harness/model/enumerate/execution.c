@@ -116,7 +116,7 @@ void sw_execution_build(sw_execution *x)
                                 x->must_pair,   x->rf,
                                 x->chosen,      x->fr,
                                 x->observation, x->sync,
-                                x->cause, x->api_order };
+                                x->cause,       x->api_order };
     for (size_t i = 0; i < SW_COUNT(cleared); i++)
         sw_relation_clear(cleared[i], x->count);
     x->gates = x->releases = x->last = x->pinned = x->unfounded = 0;

@@ -18,9 +18,9 @@ typedef struct {
     int first[SW_MAX_THREADS + 1];
     unsigned absent[SW_MAX_THREADS]; /* if not 0, its last event waits for ever for these threads */
     sw_path_end end;                 /* of the whole; SW_PATH_SPINS also if a thread is blocked */
-    unsigned unstarted;              /* threads whose kernel or callback never starts. They have an empty path */
-    sw_set unstarted_events;         /* of tasks that never start. They touch no memory */
-    sw_set stuck_events;             /* each a stream.wait that nothing satisfies */
+    unsigned unstarted;      /* threads whose kernel or callback never starts. They have an empty path */
+    sw_set unstarted_events; /* of tasks that never start. They touch no memory */
+    sw_set stuck_events;     /* each a stream.wait that nothing satisfies */
     int count;
     sw_event events[SW_MAX_EVENTS];
     sw_set reads, writes, accesses, fences, sc_fences, async, arrivals, mbarriers;
@@ -34,8 +34,9 @@ typedef struct {
     sw_relation strong;                 /* morally strong */
     sw_relation awaited_by; /* an arrival to the waits of its barrier; a bulk copy to the waits for it */
     sw_relation parts; /* an access to the events of the same single access, itself too; if any is split */
-    sw_relation api_order;   /* PTX ISA 8.9.4: a task's events to the task or wait that follows; a launch to its grid's */
-    sw_set gates;            /* reads that decide whether a task is submitted, or ends */
+    sw_relation api_order; /* PTX ISA 8.9.4: a task's events to the task or wait that follows; a launch to its
+                              grid's */
+    sw_set gates;          /* reads that decide whether a task is submitted, or ends */
     sw_relation fixed_order; /* the closure of program order, barriers, the issue of copies and api_order */
 
     /* Fixed by the model, for these paths. */

@@ -109,7 +109,8 @@ static bool find_non_coherent(const sw_execution *x, sw_hazard_witness *out)
         if (x->events[read].proxy != SW_PROXY_NON_COHERENT)
             continue;
         sw_set launch = sw_preimage(x->api_order, x->async, sw_only(read));
-        sw_set writes = x->same_cell[read] & x->writes & ~x->api_order[read] & ~sw_image(x->base, x->api_order[read]);
+        sw_set writes =
+            x->same_cell[read] & x->writes & ~x->api_order[read] & ~sw_image(x->base, x->api_order[read]);
         writes &= ~sw_preimage(x->base, writes, launch);
         if (writes) {
             *out = (sw_hazard_witness){ SW_BY_NON_COHERENT_READ, read, sw_first(writes) };

@@ -137,7 +137,7 @@ static sw_status find_accesses(sw_program *program, sw_diag *diag)
 static sw_status find_shown_cells(sw_program *program, sw_diag *diag)
 {
     const sw_test *test = program->test;
-    sw_shown_cell shown[SW_MAX_SHOWN_CELLS];
+    sw_shown_cell shown[SW_MAX_SHOWN_CELLS] = { 0 };
     int count = 0;
     for (int c = 0; c < test->column_count; c++) {
         if (test->columns[c].thread != SW_NONE)
@@ -169,7 +169,8 @@ sw_status sw_program_open(sw_program *program, const sw_model *model, const sw_t
     *program = (sw_program){ .model = model,
                              .test = test,
                              .progress = progress,
-                             .has_waits = sw_test_uses(test, SW_ARRIVES | SW_WAITS | SW_IS_ASYNC | SW_IS_API), .submitter = sw_test_submitter(test) };
+                             .has_waits = sw_test_uses(test, SW_ARRIVES | SW_WAITS | SW_IS_ASYNC | SW_IS_API),
+                             .submitter = sw_test_submitter(test) };
     for (int t = 0; t < test->thread_count; t++)
         if (!open_thread(program, t))
             return sw_fail_nomem(diag);

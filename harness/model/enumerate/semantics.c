@@ -237,7 +237,8 @@ static void run_query(const instruction_run *r)
 /* The host goes on either way. On one path the wait is never satisfied, and its stream stands still. */
 static void run_stream_wait(const instruction_run *r)
 {
-    sw_expr *excess = sw_expr_alu(r->w, r->at, SW_ALU_SUB, 32, loaded(r, SW_ROLE_TARGET, 0), operand(r, r->instruction->a));
+    sw_expr *excess =
+        sw_expr_alu(r->w, r->at, SW_ALU_SUB, 32, loaded(r, SW_ROLE_TARGET, 0), operand(r, r->instruction->a));
     sw_expr *passes = sw_expr_compare(r->w, r->at, SW_CMP_GE, excess, constant(r, 0));
     sw_path_cursor stuck = *r->at;
     EACH_EVENT(event, r)
@@ -254,7 +255,10 @@ static void run_memset(const instruction_run *r)
 {
     const sw_location *location = &r->w->program->test->locations[r->instruction->address.base];
     EACH_EVENT(event, r)
-        set_stored(event, constant(r, sw_cell_filled(location, r->instruction->a.constant, sw_cell_offset(event->cell), event->size)), 0);
+        set_stored(event,
+                   constant(r, sw_cell_filled(location, r->instruction->a.constant,
+                                              sw_cell_offset(event->cell), event->size)),
+                   0);
 }
 
 static void run_copy(const instruction_run *r, const sw_operand_offsets *offsets)

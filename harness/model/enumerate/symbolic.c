@@ -70,7 +70,8 @@ sw_expr *sw_expr_insert(sw_walker *w, sw_path_cursor *at, sw_expr *whole, sw_exp
                         unsigned width)
 {
     if (width < 64)
-        part = sw_expr_alu(w, at, SW_ALU_AND, 64, part, sw_expr_constant(w, ((sw_value)1 << width) - 1));
+        part = sw_expr_alu(w, at, SW_ALU_AND, 64, part,
+                           sw_expr_constant(w, (sw_value)(((uint64_t)1 << width) - 1)));
     if (from)
         part = sw_expr_alu(w, at, SW_ALU_SHL, 64, part, sw_expr_constant(w, from));
     return whole ? sw_expr_alu(w, at, SW_ALU_OR, 64, whole, part) : part;

@@ -41,7 +41,8 @@ static unsigned unfinished(const sw_tasks *tasks, unsigned threads)
 {
     const sw_execution *x = tasks->x;
     SW_EACH(t, threads)
-        if (tasks->reached[t] == x->paths[t]->event_count && !x->absent[t] && x->paths[t]->end == SW_PATH_ENDS)
+        if (tasks->reached[t] == x->paths[t]->event_count && !x->absent[t] &&
+            x->paths[t]->end == SW_PATH_ENDS)
             threads &= ~(1U << t);
     return threads;
 }
@@ -53,7 +54,8 @@ static bool has_triggered(const sw_tasks *tasks, int launch)
     unsigned threads = grid_threads(x->test, tasks->order.calls[launch]->grid), blocks = 0;
     SW_EACH(t, threads)
         for (int e = 0; e < tasks->reached[t]; e++)
-            blocks |= (unsigned)(x->paths[t]->events[e].instruction->op == SW_OP_GRID_TRIGGER) << x->test->threads[t].cta;
+            blocks |= (unsigned)(x->paths[t]->events[e].instruction->op == SW_OP_GRID_TRIGGER)
+                      << x->test->threads[t].cta;
     SW_EACH(t, unfinished(tasks, threads))
         if (!(blocks >> x->test->threads[t].cta & 1))
             return false;
@@ -69,7 +71,8 @@ bool sw_tasks_advance(sw_tasks *tasks)
             (order->primary[call] != SW_NONE && !has_triggered(tasks, order->primary[call])))
             continue;
         tasks->started |= sw_only(call);
-        if (!event_of(tasks, call)->spins && !unfinished(tasks, grid_threads(order->test, order->calls[call]->grid)))
+        if (!event_of(tasks, call)->spins &&
+            !unfinished(tasks, grid_threads(order->test, order->calls[call]->grid)))
             tasks->ended |= sw_only(call);
     }
     return started != tasks->started || ended != tasks->ended;
@@ -84,7 +87,7 @@ bool sw_tasks_run(const sw_tasks *tasks, int thread)
 static int call_at(const sw_tasks *tasks, int step)
 {
     int call = 0;
-    while (tasks->step[call] != step)
+    while (call + 1 < tasks->order.count && tasks->step[call] != step)
         call++;
     return call;
 }
@@ -95,7 +98,9 @@ static sw_call_set awaited_tasks(const sw_tasks *tasks, const sw_event *event)
     if (event->thread == tasks->host)
         return tasks->order.awaits[call_at(tasks, event->step)];
     int launch = sw_call_launching(&tasks->order, tasks->x->test->threads[event->thread].agent.grid);
-    return launch == SW_NONE || tasks->order.primary[launch] == SW_NONE ? 0 : sw_only(tasks->order.primary[launch]);
+    return launch == SW_NONE || tasks->order.primary[launch] == SW_NONE
+               ? 0
+               : sw_only(tasks->order.primary[launch]);
 }
 
 /* The threads of those tasks that have not ended, and with device.sync those of the kernel with no name. */
@@ -103,7 +108,8 @@ static unsigned holding_up(const sw_tasks *tasks, const sw_event *event)
 {
     const sw_test *test = tasks->x->test;
     sw_call_set pending = awaited_tasks(tasks, event) & ~tasks->ended;
-    unsigned threads = event->instruction->op == SW_OP_DEVICE_SYNC ? unfinished(tasks, grid_threads(test, 0)) : 0;
+    unsigned threads =
+        event->instruction->op == SW_OP_DEVICE_SYNC ? unfinished(tasks, grid_threads(test, 0)) : 0;
     SW_EACH(call, pending)
         threads |= unfinished(tasks, grid_threads(test, tasks->order.calls[call]->grid));
     return pending && !threads ? 1U << tasks->host : threads;
@@ -211,7 +217,9 @@ void sw_execution_order_tasks(sw_execution *x)
             continue;
         int primary = order->primary[call_at(&tasks, event->step)];
         if (primary != SW_NONE)
-            synchronize(x, call_events(&tasks, primary) | fences_before_trigger(x, order->calls[primary]->grid), sw_only(e));
+            synchronize(x,
+                        call_events(&tasks, primary) | fences_before_trigger(x, order->calls[primary]->grid),
+                        sw_only(e));
         synchronize(x, sw_only(e), grid_events(x, event->instruction->grid));
     }
     sw_relation_close(x->fixed_order, sw_below(x->count));

@@ -8,7 +8,8 @@ sw_set sw_event_prerequisites(const sw_execution *x, int e)
         return 0;
     sw_set earlier = sw_thread_events(x, x->events[e].thread) & sw_below(e);
     sw_set gates = sw_preimage(x->fixed_order, x->gates & ~(earlier & ~x->async), sw_only(e));
-    return sw_preimage(x->awaited_by, sw_below(x->count) & ~x->reads, earlier) | sw_preimage(x->rf, gates ? x->writes : 0, gates);
+    return sw_preimage(x->awaited_by, sw_below(x->count) & ~x->reads, earlier) |
+           sw_preimage(x->rf, gates ? x->writes : 0, gates);
 }
 
 static sw_set founded_reads(const sw_execution *x, sw_set pending)

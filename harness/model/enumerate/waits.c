@@ -168,7 +168,8 @@ static bool start_together(const sw_test *test, int t, int u)
 {
     const sw_thread *a = &test->threads[t], *b = &test->threads[u];
     const sw_instruction *launch = sw_grid_launch(test, a->agent.grid);
-    return a->cluster == b->cluster || (launch && launch->flags & SW_FLAG_COOPERATIVE && a->agent.grid == b->agent.grid);
+    return a->cluster == b->cluster ||
+           (launch && launch->flags & SW_FLAG_COOPERATIVE && a->agent.grid == b->agent.grid);
 }
 
 /* Whether it goes round a loop for ever, with no call of the driver in it. */
@@ -181,9 +182,9 @@ static bool spins_alone(const sw_execution *x, int t)
     return path->end != SW_PATH_ENDS && !path->stalls && !x->absent[t];
 }
 
-/* In lockstep, a lane stalls only while another of its warp spins. Under `launch`, a cluster or a cooperative grid stays
- * unstarted, as a whole, only while a block that has started does not end, or while the thread that launched it spins without
- * calling the driver (libcu++, "Execution model"). */
+/* In lockstep, a lane stalls only while another of its warp spins. Under `launch`, a cluster or a cooperative
+ * grid stays unstarted, as a whole, only while a block that has started does not end, or while the thread
+ * that launched it spins without calling the driver (libcu++, "Execution model"). */
 static bool may_stall(const sw_execution *x, int t)
 {
     const sw_thread *own = &x->test->threads[t];

@@ -5,8 +5,8 @@
 
 #include "model/enumerate/execution.h"
 
-/* Given x->paths, find how far each thread gets. Sets first, absent, what is unstarted or stuck, end and count, which may exceed
- * SW_MAX_EVENTS. False if the threads cannot take those paths together. */
+/* Given x->paths, find how far each thread gets. Sets first, absent, what is unstarted or stuck, end and
+ * count, which may exceed SW_MAX_EVENTS. False if the threads cannot take those paths together. */
 bool sw_execution_reach(sw_execution *x);
 
 /* Once the events are gathered, fill in x->awaited_by. */

@@ -21,7 +21,8 @@ static bool is_plain(const sw_program *program, int t, const sw_instruction *at)
 {
     const sw_test *test = program->test;
     sw_op op = at->op;
-    if (at->vector || at->type || sw_op_is(op, SW_IS_MBARRIER | SW_IS_ASYNC | SW_IS_API | SW_EXITS | SW_USES_TENSORMAP) ||
+    if (at->vector || at->type ||
+        sw_op_is(op, SW_IS_MBARRIER | SW_IS_ASYNC | SW_IS_API | SW_EXITS | SW_USES_TENSORMAP) ||
         at->mbarrier.base != SW_NONE)
         return false;
     if (sw_op_is_barrier(op))

@@ -1,6 +1,7 @@
 /* The conformance suite covers what it says, and each of its tests can be held. */
 
 #include "base/expect.h"
+#include "ir/test_hash.h"
 #include "model/model.h"
 #include "suite/coverage.h"
 #include "suite/random.h"
@@ -87,14 +88,17 @@ static void test_coverage(const sw_suite *suite)
 
 static void test_names(const sw_suite *suite)
 {
-    for (size_t i = 0; i < suite->count; i++) {
+    static sw_hash hashes[MOST_TESTS];
+    for (size_t i = 0; i < suite->count && i < MOST_TESTS; i++) {
         const sw_test *test = suite->entries[i].test;
+        hashes[i] = sw_test_hash(test);
         if (test->name[strspn(test->name, "abcdefghijklmnopqrstuvwxyz0123456789._-")] ||
             strlen(test->name) > 200)
             fail(test, "its name would not do for a file");
         for (size_t j = 0; j < i; j++)
-            if (strcmp(test->name, suite->entries[j].test->name) == 0)
-                fail(test, "its name is taken");
+            if (strcmp(test->name, suite->entries[j].test->name) == 0 ||
+                memcmp(&hashes[i], &hashes[j], sizeof *hashes) == 0)
+                fail(test, suite->entries[j].test->name);
     }
 }
 

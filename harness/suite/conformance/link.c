@@ -58,10 +58,19 @@ sw_link sw_link_of_accesses(sw_instruction release, sw_instruction acquire, sw_i
     return link;
 }
 
+/* A test's hash ignores how a fence or barrier is spelt, and a run takes two tests with one hash for the
+ * same. So each spelling passes a value of its own. */
+static sw_value value_for(unsigned flags)
+{
+    return flags ? 2 : 1;
+}
+
 static sw_link fenced(sw_instruction fence)
 {
-    return sw_link_of_accesses(row(SW_OP_STORE, SW_ORDER_RELAXED, fence.scope),
-                               row(SW_OP_LOAD, SW_ORDER_RELAXED, fence.scope), fence);
+    sw_link link = sw_link_of_accesses(row(SW_OP_STORE, SW_ORDER_RELAXED, fence.scope),
+                                       row(SW_OP_LOAD, SW_ORDER_RELAXED, fence.scope), fence);
+    link.release.code[1].a.constant = link.seen *= value_for(fence.flags);
+    return link;
 }
 
 static sw_link ordered(sw_op release, sw_op acquire, sw_test_scope scope)
@@ -76,7 +85,7 @@ static sw_link ordered(sw_op release, sw_op acquire, sw_test_scope scope)
 
 static sw_link barrier(sw_op release, sw_op acquire, unsigned flags, uint32_t count)
 {
-    sw_link link = { .seen = 1 };
+    sw_link link = { .seen = value_for(flags) };
     sw_instruction instruction = sw_instruction_make(release);
     instruction.flags = flags;
     instruction.count = count;
@@ -88,7 +97,7 @@ static sw_link barrier(sw_op release, sw_op acquire, unsigned flags, uint32_t co
 /* "barrier.cluster": a relaxed arrival releases only with a fence. */
 static sw_link split_cluster_barrier(sw_test_order order, unsigned flags)
 {
-    sw_link link = { .seen = 1 };
+    sw_link link = { .seen = value_for(flags) };
     if (order == SW_ORDER_RELAXED)
         add(&link.release, row(SW_OP_FENCE, SW_ORDER_ACQ_REL, SW_SCOPE_CLUSTER));
     add(&link.release, row(SW_OP_CLUSTER_ARRIVE, order, SW_SCOPE_CLUSTER))->flags = flags;

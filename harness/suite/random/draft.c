@@ -23,10 +23,12 @@ int sw_draft_other(sw_draft *d, int t, unsigned threads)
 
 static sw_op draw_row(sw_draft *d, bool (*fits)(sw_op op, unsigned a, unsigned b), unsigned a, unsigned b)
 {
-    sw_op op;
-    do
-        op = (sw_op)sw_draw(d, sw_op_count);
-    while (!fits(op, a, b));
+    unsigned count = 0; /* of those that fit, so that other new rows change no seed's test */
+    for (sw_op op = 0; op < sw_op_count; op++)
+        count += fits(op, a, b);
+    sw_op op = 0;
+    for (unsigned skipped = sw_draw(d, count); !fits(op, a, b) || skipped--;)
+        op++;
     return op;
 }
 

@@ -24,13 +24,15 @@ static void note_uses(const sw_test *test, op_uses *uses, unsigned *types)
     }
 }
 
-/* The built-in suites have the primitives and the wait for a copy of scalars. */
+/* The built-in suites have the primitives, the wait for a copy of scalars, and whatever takes several
+ * kernels. */
 static void expect_every_use(const op_uses *uses)
 {
     for (sw_op op = 0; op < sw_op_count; op++) {
         const sw_op_info *row = &sw_ops[op];
         unsigned orders = op == SW_OP_RED ? 1U << SW_ORDER_RELEASE : row->orders;
-        if (sw_op_is(op, SW_IS_PRIMITIVE) || op == SW_OP_MBARRIER_WAIT)
+        if (sw_op_is(op, SW_IS_PRIMITIVE | SW_IS_API | SW_AWAITS_TASKS) || op == SW_OP_GRID_TRIGGER ||
+            op == SW_OP_MBARRIER_WAIT)
             continue;
         if (!EXPECT(uses[op].count && !(orders & ~uses[op].orders) && !(row->scopes & ~uses[op].scopes) &&
                     !(row->flags & ~uses[op].flags)))

@@ -3,9 +3,10 @@
 #include "ir/barriers.h"
 #include "suite/random/draft.h"
 
-#define EACH_THREAD(u, threads)              \
-    for (int u = 0; (threads) >> (u); (u)++) \
-        if ((threads) >> (u)&1)
+/* Runs its statement with `u` as each thread of the set. */
+#define EACH_THREAD(threads)             \
+    for (int u = 0; (threads) >> u; u++) \
+        if ((threads) >> u & 1)
 
 int sw_draft_signal(sw_draft *d, int from, int to)
 {
@@ -54,13 +55,13 @@ static sw_instruction barrier_for(sw_draft *d, int t, sw_op op)
 void sw_draft_cluster_barrier(sw_draft *d, int t)
 {
     unsigned threads = sw_draft_threads(d, t, SW_SCOPE_CLUSTER);
-    EACH_THREAD(u, threads)
+    EACH_THREAD(threads)
     sw_draft_put(d, u, SW_OP_BAR_CLUSTER);
 }
 
 static void split_cluster_barrier(sw_draft *d, unsigned threads, int array)
 {
-    EACH_THREAD(u, threads)
+    EACH_THREAD(threads)
     {
         sw_draft_append(d, u, barrier_for(d, u, SW_OP_CLUSTER_ARRIVE));
         if (array != SW_NONE && sw_one_in(d, 3))
@@ -76,7 +77,7 @@ static void warp_barrier(sw_draft *d, unsigned lanes)
         barrier.count = lanes = 3;
     else
         barrier.count = sw_one_in(d, 2) ? UINT32_MAX : (1U << __builtin_popcount(lanes)) - 1;
-    EACH_THREAD(u, lanes)
+    EACH_THREAD(lanes)
     {
         sw_instruction own = barrier;
         own.count ^= sw_draft_errs(d) ? 1U << sw_draw(d, 2) : 0;
@@ -88,7 +89,7 @@ static void block_barrier(sw_draft *d, unsigned threads, int writer)
 {
     int number = 1 + d->names++ % (SW_BLOCK_BARRIERS / 2);
     uint32_t count = sw_one_in(d, 3) ? 0 : SW_WARP_LANES * (uint32_t)sw_warp_count(&d->builder.test, threads);
-    EACH_THREAD(u, threads)
+    EACH_THREAD(threads)
     {
         bool only_arrives = count && u == writer && lanes_of(d, u) == 1U << u && sw_one_in(d, 2);
         sw_instruction barrier = barrier_for(d, u, only_arrives ? SW_OP_BAR_ARRIVE : SW_OP_BAR_SYNC);
@@ -204,11 +205,11 @@ void sw_draft_arrivals(sw_draft *d, int t)
     unsigned arrivers = 1U << writer | 1U << sw_draw_bit(d, cluster);
     int expecter = sw_one_in(d, 2) ? sw_draw_bit(d, arrivers) : SW_NONE;
     sw_value count = 1 + sw_one_in(d, 3), expected = count * __builtin_popcount(arrivers);
-    int mbarrier = sw_draft_mbarrier(d, t, sw_draft_errs(d) ? expected + 1 - 2 * (expected > 1) : expected);
+    int mbarrier = sw_draft_mbarrier(d, t, sw_draft_errs(d) ? expected + (expected > 1 ? -1 : 1) : expected);
     int array = sw_draft_common_array(d, t, writer);
     sw_draft_write(d, writer, array);
     sw_draft_fence(d, writer, SW_ORDER_RELEASE);
-    EACH_THREAD(u, arrivers)
+    EACH_THREAD(arrivers)
     {
         uint32_t bytes = u == expecter ? 1 + sw_draw(d, 64) : 0;
         bool drops = expected > count && sw_one_in(d, 2);

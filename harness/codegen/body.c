@@ -150,13 +150,13 @@ static void pass_gate(const sw_emitter *e, const sw_instruction *barrier)
                    thread_of(e)->code_count);
 }
 
-/* ---- Ledgers: see kernel/drain.h */
+/* ---- Shadows: see kernel/drain.h */
 
 static void note_in(const sw_emitter *e, int cell, const sw_instruction *at, const sw_address *mbarrier)
 {
     static const struct {
         sw_op op;
-        const char *amounts; /* in the order of sw_ledger, with # for the operand */
+        const char *amounts; /* in the order of sw_shadow, with # for the operand */
     } notes[] = {
         { SW_OP_MBARRIER_INIT, "0, 0, 0, #, 1" },   { SW_OP_MBARRIER_INVAL, "0, 0, 0, 0, 2" },
         { SW_OP_MBARRIER_ARRIVE, "#, 0, 0, 0, 0" }, { SW_OP_MBARRIER_ARRIVE_EXPECT, "1, #, 0, 0, 0" },
@@ -173,7 +173,7 @@ static void note_in(const sw_emitter *e, int cell, const sw_instruction *at, con
     }
     if (!amounts)
         return;
-    sw_text_format(e->out, "    sw_ledger_note(&noted%d[", cell);
+    sw_text_format(e->out, "    sw_shadow_note(&noted%d[", cell);
     sw_emit_offset(e, at, mbarrier);
     sw_text_put(e->out, " / 8], ");
     for (; *amounts; amounts++) {
@@ -185,18 +185,18 @@ static void note_in(const sw_emitter *e, int cell, const sw_instruction *at, con
     sw_text_put(e->out, ");\n");
 }
 
-static uint32_t ledgers_among(const sw_emitter *e, uint32_t cells)
+static uint32_t shadows_among(const sw_emitter *e, uint32_t cells)
 {
-    uint32_t ledgers = 0;
+    uint32_t shadows = 0;
     for (uint32_t c = 0; c < e->layout->cell_count; c++)
-        ledgers |= (uint32_t)e->layout->cells[c].has_ledger << c;
-    return ledgers & cells;
+        shadows |= (uint32_t)e->layout->cells[c].has_shadow << c;
+    return shadows & cells;
 }
 
 static void note_instruction(const sw_emitter *e, const sw_instruction *at)
 {
     const sw_address *mbarrier = sw_op_is(at->op, SW_IS_MBARRIER) ? &at->address : &at->mbarrier;
-    for (uint32_t left = ledgers_among(e, cells_at(e, at, mbarrier)); left; left &= left - 1)
+    for (uint32_t left = shadows_among(e, cells_at(e, at, mbarrier)); left; left &= left - 1)
         note_in(e, __builtin_ctz(left), at, mbarrier);
 }
 
@@ -281,7 +281,7 @@ static void drain_copies(const sw_emitter *e)
                        : sw_layout_cell(e->layout, e->test, at->mbarrier.base, e->thread);
         small |= cell == SW_NONE && !sw_op_is(at->op, SW_IS_BULK);
         bulk |= cell == SW_NONE && sw_op_is(at->op, SW_IS_BULK);
-        if (cell == SW_NONE || e->layout->cells[cell].has_ledger)
+        if (cell == SW_NONE || e->layout->cells[cell].has_shadow)
             continue;
         sw_text_put(e->out, "    sw_await_phase(in, ");
         sw_emit_cell_name(e, cell);
@@ -289,8 +289,8 @@ static void drain_copies(const sw_emitter *e)
     }
     sw_text_put(e->out, small ? "    sw_async_wait_all();\n" : "");
     sw_text_put(e->out, bulk ? "    sw_bulk_commit();\n    sw_bulk_wait(0);\n" : "");
-    for (uint32_t left = ledgers_among(e, cells_used(e)); left; left &= left - 1) {
-        sw_text_put(e->out, "    sw_ledger_add(");
+    for (uint32_t left = shadows_among(e, cells_used(e)); left; left &= left - 1) {
+        sw_text_put(e->out, "    sw_shadow_add(");
         sw_emit_cell_name(e, __builtin_ctz(left));
         sw_text_format(e->out, ", noted%d, %u);\n", __builtin_ctz(left),
                        e->layout->cells[__builtin_ctz(left)].length);
@@ -324,8 +324,8 @@ void sw_emit_body(const sw_emitter *e)
     sw_text_format(e->out, "\nSW_FUNCTION void sw_thread_p%d(sw_instance *in)\n{\n", e->thread);
     sw_emit_cells(e);
     declare_gates(e);
-    for (uint32_t left = ledgers_among(e, cells_used(e)); left; left &= left - 1)
-        sw_text_format(e->out, "    sw_ledger noted%d[%u] = { { 0 } };\n", __builtin_ctz(left),
+    for (uint32_t left = shadows_among(e, cells_used(e)); left; left &= left - 1)
+        sw_text_format(e->out, "    sw_shadow noted%d[%u] = { { 0 } };\n", __builtin_ctz(left),
                        e->layout->cells[__builtin_ctz(left)].length);
     for (int r = 0; r < thread->register_count; r++) {
         sw_text_format(e->out, "    sw_i64 r%d = ", r);

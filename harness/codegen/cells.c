@@ -252,7 +252,7 @@ static sw_status place_bulk_end(const sw_test *test, const sw_instruction *copy,
 }
 
 /* An mbarrier without phases is complete exactly when its copy is. So the thread that is sure to make the
- * copy once can wait for it, and no ledger is needed. */
+ * copy once can wait for it, and no shadow is needed. */
 static bool drains_itself(const sw_test *test, int t, const sw_instruction *copy, const sw_layout *layout)
 {
     const sw_thread *thread = &test->threads[t];
@@ -270,9 +270,9 @@ static void place_mbarrier(const sw_test *test, int t, const sw_instruction *at,
         cell->bytes = 8;
         cell->initial = 1;
     }
-    cell->has_ledger |=
+    cell->has_shadow |=
         layout->backend != SW_CPU && sw_op_is(at->op, SW_WRITES) && !drains_itself(test, t, at, layout);
-    extend(layout, cell, (uint64_t)cell->length * (8 + (cell->has_ledger ? sizeof(sw_ledger) : 0)));
+    extend(layout, cell, (uint64_t)cell->length * (8 + (cell->has_shadow ? sizeof(sw_shadow) : 0)));
     layout->loops |= sw_op_is(at->op, SW_WRITES | SW_WAITS);
 }
 
@@ -446,7 +446,7 @@ static sw_status add_up_spaces(sw_layout *layout, sw_diag *diag)
     for (uint32_t c = 0; c < layout->cell_count; c++) {
         bytes[layout->cells[c].space] += layout->cells[c].leader == c ? layout->cells[c].span : 0;
         all += layout->cells[c].leader == c ? layout->cells[c].span : 0;
-        layout->has_ledgers |= layout->cells[c].has_ledger;
+        layout->has_shadows |= layout->cells[c].has_shadow;
     }
     if (all > MOST_OPEN_BYTES || bytes[SW_CELL_MANAGED] > MOST_MANAGED_BYTES ||
         bytes[SW_CELL_SHARED] > SW_INSTANCE_SHARED_BYTES ||

@@ -124,7 +124,7 @@ static void put_facts(const sw_emitter *e, bool kernel)
         { "BARRIER_IDS", layout->barrier_ids, true },
         { "CLUSTER_BARRIERS", layout->cluster_barriers, true },
         { "GATED", kernel && layout->is_gated, false },
-        { "LEDGERS", kernel && layout->has_ledgers, false },
+        { "SHADOWS", kernel && layout->has_shadows, false },
         { "SUSPENDS", kernel && some_instruction(e->test, may_suspend), false },
         { "WARMS", kernel && needs_warming(*e), false },
         { "LOCAL_ATOMICS", kernel && layout->local_libcu_atomics, false },
@@ -197,8 +197,8 @@ static void set_up_mbarriers(const sw_emitter *e, uint32_t c)
                        "    for (sw_u32 i = 0; i < %u; i++)\n"
                        "        sw_mbarrier_init((sw_mbarrier *)SW_SHARED_CELL(in, %u) + i, %u);\n",
                        cell->length, c, (unsigned)cell->initial);
-    if (cell->has_ledger)
-        sw_text_format(e->out, "    sw_ledger_open(SW_SHARED_CELL(in, %u), %u, %u);\n", c, cell->length,
+    if (cell->has_shadow)
+        sw_text_format(e->out, "    sw_shadow_open(SW_SHARED_CELL(in, %u), %u, %u);\n", c, cell->length,
                        (unsigned)cell->initial);
 }
 
@@ -225,7 +225,7 @@ static void put_set_up(const sw_emitter *e)
 static void put_drain(const sw_emitter *e)
 {
     for (uint32_t c = 0; c < e->layout->cell_count; c++)
-        if (e->layout->cells[c].has_ledger && e->layout->cells[c].keeper == e->thread)
+        if (e->layout->cells[c].has_shadow && e->layout->cells[c].keeper == e->thread)
             sw_text_format(e->out,
                            "    sw_drain_mbarriers(in, (sw_u64 *)SW_SHARED_CELL(in, %u), %u, start);\n", c,
                            e->layout->cells[c].length);
@@ -273,7 +273,7 @@ static void put_kernel_parts(sw_emitter e)
         put_switch(e, side, "sw_set_up(sw_u32 role, sw_instance *in)", put_set_up);
         put_switch(e, side, "sw_collect(sw_u32 role, sw_instance *in)", put_collect);
     }
-    if (e.layout->has_ledgers)
+    if (e.layout->has_shadows)
         put_switch(e, side, "sw_drain(sw_u32 role, sw_instance *in, sw_u32 start)", put_drain);
     if (e.layout->is_gated)
         put_switch(e, side, "sw_find_cluster_gate(sw_u32 role, sw_instance *in, sw_gate *gate)",

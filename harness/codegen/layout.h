@@ -40,7 +40,7 @@ typedef struct {
     uint8_t bytes;   /* of an element */
     uint8_t leader;  /* the first of the cells that lie end to end with it, or in its place; usually itself */
     uint8_t keeper;  /* the role that sets up and reports a shared or local cell */
-    bool has_ledger; /* mbarriers on which copies complete: see kernel/drain.h */
+    bool has_shadow; /* mbarriers on which copies complete: see kernel/drain.h */
     uint16_t length; /* its elements */
     uint16_t offset; /* from its leader */
     uint32_t extent; /* the bytes that anything may touch */
@@ -81,7 +81,7 @@ typedef struct {
     bool arrives;                                /* a role goes past a barrier without waiting */
     bool is_gated;         /* a gate stands before each barrier. On a GPU a block then has one instance */
     bool stops_at_timeout; /* a thread that has timed out does nothing more but pass ungated barriers */
-    bool bulk_copies, has_ledgers;
+    bool bulk_copies, has_shadows;
     bool tensor_maps; /* the kernel needs an architecture-specific target, such as sm_90a */
     bool uses_managed, uses_texture;
     uint32_t surface_cells; /* a set: see kernel/surface.h */

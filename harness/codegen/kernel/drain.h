@@ -4,9 +4,9 @@
 /* Waiting for copies that complete on an mbarrier, whatever state the test has left it in.
  *
  * Only the end of a phase shows that copies are complete, and a broken test may never end one. So each thread
- * notes in registers what it did to the mbarrier, and adds that to a ledger after its body. Once all have
- * ended, the ledger says which arrivals and bytes the phase still lacks apart from the copies. The harness
- * supplies those, and waits. */
+ * notes in registers what it did to the mbarrier, and adds that to a shadow of its state after its body. Once
+ * all have ended, the shadow says which arrivals and bytes the phase still lacks apart from the copies. The
+ * harness supplies those, and waits. */
 
 #include "codegen/kernel/body.h"
 
@@ -29,21 +29,21 @@
 /* A copy takes microseconds, or milliseconds if it faults on a managed page. */
 enum { SW_DRAIN_TICKS = 1 << 27, SW_BLIND_DRAIN_TICKS = 1 << 18 };
 
-/* The ledgers of an array of mbarriers follow it. */
-SW_FUNCTION sw_ledger *sw_ledgers_of(void *mbarriers, sw_u32 length)
+/* The shadows of an array of mbarriers follow it. */
+SW_FUNCTION sw_shadow *sw_shadows_of(void *mbarriers, sw_u32 length)
 {
-    return (sw_ledger *)((sw_u64 *)mbarriers + length);
+    return (sw_shadow *)((sw_u64 *)mbarriers + length);
 }
 
 /* `count` is 0 for mbarriers that the test initialises itself. */
-SW_FUNCTION void sw_ledger_open(void *mbarriers, sw_u32 length, sw_u32 count)
+SW_FUNCTION void sw_shadow_open(void *mbarriers, sw_u32 length, sw_u32 count)
 {
-    const sw_ledger fresh = { 0, 0, 0, count, count != 0 };
+    const sw_shadow fresh = { 0, 0, 0, count, count != 0 };
     for (sw_u32 i = 0; i < length; i++)
-        sw_ledgers_of(mbarriers, length)[i] = fresh;
+        sw_shadows_of(mbarriers, length)[i] = fresh;
 }
 
-SW_FUNCTION void sw_ledger_note(sw_ledger *noted, sw_u32 arrivals, sw_u32 bytes, sw_u32 copies, sw_u32 count,
+SW_FUNCTION void sw_shadow_note(sw_shadow *noted, sw_u32 arrivals, sw_u32 bytes, sw_u32 copies, sw_u32 count,
                                 sw_u32 changes)
 {
     noted->arrivals += arrivals;
@@ -53,21 +53,21 @@ SW_FUNCTION void sw_ledger_note(sw_ledger *noted, sw_u32 arrivals, sw_u32 bytes,
     noted->changes += changes;
 }
 
-SW_FUNCTION void sw_ledger_add_to(sw_u32 *total, sw_u32 amount)
+SW_FUNCTION void sw_shadow_add_to(sw_u32 *total, sw_u32 amount)
 {
     if (amount)
         sw_reduce_add_u32(total, amount, SW_RELAXED, SW_CLUSTER);
 }
 
-SW_FUNCTION void sw_ledger_add(void *mbarriers, const sw_ledger *noted, sw_u32 length)
+SW_FUNCTION void sw_shadow_add(void *mbarriers, const sw_shadow *noted, sw_u32 length)
 {
     for (sw_u32 i = 0; i < length; i++) {
-        sw_ledger *ledger = sw_ledgers_of(mbarriers, length) + i;
-        sw_ledger_add_to(&ledger->arrivals, noted[i].arrivals);
-        sw_ledger_add_to(&ledger->bytes, noted[i].bytes);
-        sw_ledger_add_to(&ledger->copies, noted[i].copies);
-        sw_ledger_add_to(&ledger->count, noted[i].count);
-        sw_ledger_add_to(&ledger->changes, noted[i].changes);
+        sw_shadow *shadow = sw_shadows_of(mbarriers, length) + i;
+        sw_shadow_add_to(&shadow->arrivals, noted[i].arrivals);
+        sw_shadow_add_to(&shadow->bytes, noted[i].bytes);
+        sw_shadow_add_to(&shadow->copies, noted[i].copies);
+        sw_shadow_add_to(&shadow->count, noted[i].count);
+        sw_shadow_add_to(&shadow->changes, noted[i].changes);
     }
 }
 
@@ -82,32 +82,32 @@ SW_FUNCTION void sw_await_phase(sw_instance *in, sw_u64 *mbarrier, sw_u32 parity
     }
 }
 
-/* PTX ISA, "Phase Completion of the mbarrier object". The pending bytes are now ledger.bytes and those of the
+/* PTX ISA, "Phase Completion of the mbarrier object". The pending bytes are now shadow.bytes and those of the
  * copies in flight, so a surplus first keeps the phase from ending. The arrivals then leave one doubt: after
  * a multiple of the count, either none is pending or a new phase has all. The parity tells which. */
-SW_FUNCTION void sw_drain_mbarrier(sw_instance *in, sw_u64 *mbarrier, sw_ledger ledger, sw_u32 start)
+SW_FUNCTION void sw_drain_mbarrier(sw_instance *in, sw_u64 *mbarrier, sw_shadow shadow, sw_u32 start)
 {
-    bool is_held = (sw_i32)ledger.bytes > 0;
+    bool is_held = (sw_i32)shadow.bytes > 0;
     if (!is_held)
-        sw_drain_expect(mbarrier, 1 - ledger.bytes);
+        sw_drain_expect(mbarrier, 1 - shadow.bytes);
     sw_u32 parity = sw_drain_has_ended(mbarrier, 0);
-    if (ledger.arrivals / ledger.count % 2 == parity)
-        sw_drain_arrive(mbarrier, ledger.count - ledger.arrivals % ledger.count);
-    sw_drain_complete(mbarrier, is_held ? ledger.bytes : 1);
+    if (shadow.arrivals / shadow.count % 2 == parity)
+        sw_drain_arrive(mbarrier, shadow.count - shadow.arrivals % shadow.count);
+    sw_drain_complete(mbarrier, is_held ? shadow.bytes : 1);
     sw_await_phase(in, mbarrier, parity, start);
 }
 
-/* After a drop, an inval or a second init the pending count does not follow from the ledger, and one arrival
+/* After a drop, an inval or a second init the pending count does not follow from the shadow, and one arrival
  * too many is undefined. Such copies get a fixed time. */
 SW_FUNCTION void sw_drain_mbarriers(sw_instance *in, sw_u64 *mbarriers, sw_u32 length, sw_u32 start)
 {
     SW_ROLLED
     for (sw_u32 i = 0; i < length; i++) {
-        sw_ledger ledger = sw_ledgers_of(mbarriers, length)[i];
-        if (ledger.copies && ledger.changes == 1 && ledger.count)
-            sw_drain_mbarrier(in, mbarriers + i, ledger, start);
+        sw_shadow shadow = sw_shadows_of(mbarriers, length)[i];
+        if (shadow.copies && shadow.changes == 1 && shadow.count)
+            sw_drain_mbarrier(in, mbarriers + i, shadow, start);
         else
-            while (ledger.copies && sw_ticks() - start < SW_BLIND_DRAIN_TICKS)
+            while (shadow.copies && sw_ticks() - start < SW_BLIND_DRAIN_TICKS)
                 continue;
     }
 }

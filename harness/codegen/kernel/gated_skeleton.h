@@ -49,7 +49,7 @@ SW_FUNCTION void sw_outlast_roles(const sw_launch *launch)
     sw_gate gate = { 0 };
     sw_find_cluster_gate(role, &in, &gate);
     sw_await_roles(&gate);
-#if SW_TEST_LEDGERS
+#if SW_TEST_SHADOWS
     sw_visit_for_roles(launch, SW_DRAIN);
 #if SW_TEST_CLUSTERS /* a copy between blocks needs both */
     sw_cluster_sync();

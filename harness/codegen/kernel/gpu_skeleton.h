@@ -113,7 +113,7 @@ typedef enum { SW_SET_UP, SW_DRAIN, SW_COLLECT } sw_visit;
  * stands between each two of those. */
 SW_FUNCTION void sw_visit_shared(const sw_launch *launch, sw_thread_mapping home, sw_visit visit)
 {
-#if SW_TEST_LEDGERS
+#if SW_TEST_SHADOWS
     sw_u32 start = sw_ticks();
 #endif
     SW_ROLLED
@@ -126,7 +126,7 @@ SW_FUNCTION void sw_visit_shared(const sw_launch *launch, sw_thread_mapping home
                 sw_set_up(mapping.role, &in);
             if (visit == SW_COLLECT)
                 sw_collect(mapping.role, &in);
-#if SW_TEST_LEDGERS
+#if SW_TEST_SHADOWS
             if (visit == SW_DRAIN) {
                 sw_drain(mapping.role, &in, start);
                 sw_instance_end(&in);
@@ -155,7 +155,7 @@ SW_FUNCTION void sw_play_block(const sw_launch *launch, sw_thread_mapping home, 
     if (testing && sw_own_thread() == 0)
         sw_atomic_store_u32((sw_u32 *)sw_global(launch->finished) + sw_own_block(), launch->serial,
                             SW_RELAXED, SW_DEVICE);
-#if SW_TEST_LEDGERS
+#if SW_TEST_SHADOWS
     sw_everyone_barrier();
     sw_visit_shared(launch, home, SW_DRAIN);
 #endif

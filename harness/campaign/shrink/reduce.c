@@ -98,7 +98,7 @@ static bool tidy_thread(cut_test *cut, int t)
         sw_column *column = &cut->columns[c];
         if (column->thread == t && !(written >> column->index & 1)) {
             remove_column(cut, c);
-        } else if (column->thread == t) {
+        } else if (column->thread == t && column->name) {
             column->index = number_of[column->index];
             column->name = sw_arena_format(cut->arena, "P%d%s", t, strchr(column->name, ':'));
             kept = column->name ? kept : NULL;

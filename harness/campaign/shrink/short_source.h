@@ -36,10 +36,10 @@ void sw_short_put_count(void *context, sw_text *out);
 /* Single statements: the thread's registers that a state has; a cell's first value; a column that is a cell.
  */
 void sw_short_put_reports(const sw_emitter *emitter, const char *indent);
-void sw_short_put_initial_value(const sw_layout *layout, uint32_t cell, sw_text *out);
-void sw_short_put_final_value(const sw_short_case *test, int column, sw_text *out);
+void sw_short_put_initial_value(const sw_layout *layout, uint32_t index, sw_text *out);
+void sw_short_put_final_value(const sw_short_case *c, int column, sw_text *out);
 
 /* The cell whose final value the column is; NULL for a register. */
-const sw_cell *sw_short_column_cell(const sw_short_case *test, int column);
+const sw_cell *sw_short_column_cell(const sw_short_case *c, int column);
 
 #endif

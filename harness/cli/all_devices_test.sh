@@ -16,3 +16,6 @@ jq '.complete = false | del(.tests[2])' "$work/r.json" >"$work/cut.json"
 mv "$work/cut.json" "$work/r.json"
 sw 0 "${all[@]}" --resume
 json r.json '.complete and (.tests | length) == 4'
+
+"$scopewise" run --suite conformance --filter tearing-across-ld.b64 --backend cuda --seconds 0.01 --json - >"$work/out" 2>/dev/null || true
+json out '.run.via == "ptx"'

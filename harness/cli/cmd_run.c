@@ -183,9 +183,8 @@ static bool needs_more(const run_state *s, const json_t *entry)
 
 /* Choose this device's jobs, and give them what its entries have left of `seconds`. A test that starts afresh
  * gets its share however little is left. */
-static void plan_jobs(const device_run *d, double seconds, sw_assignment *out)
+static void plan_jobs(const run_state *s, const device_run *d, double seconds, sw_assignment *out)
 {
-    const run_state *s = d->run;
     size_t count = 0, fresh = 0;
     double spent = 0;
     for (size_t i = s->shard; i < s->suite.count; i += s->shards) {
@@ -203,9 +202,8 @@ static void plan_jobs(const device_run *d, double seconds, sw_assignment *out)
         count ? fmax(seconds - spent, seconds * fmax((double)fresh, 0.01) / (double)s->tests) : 0;
 }
 
-static sw_status assign_device(device_run *d, double seconds, sw_diag *diag)
+static sw_status assign_device(run_state *s, device_run *d, double seconds, sw_diag *diag)
 {
-    run_state *s = d->run;
     SW_TRY(sw_run_output_begin_device(&s->output, d->position, d->hardware.description, diag));
     d->jobs = calloc(s->tests + 1, sizeof *d->jobs);
     d->earlier = calloc(s->suite.count, sizeof(json_t *));
@@ -216,7 +214,7 @@ static sw_status assign_device(device_run *d, double seconds, sw_diag *diag)
     assignment->campaign.device = d->hardware.device;
     assignment->campaign.context = d;
     assignment->campaign.progress = d->position ? NULL : show_progress; /* they keep about one pace */
-    plan_jobs(d, seconds, assignment);
+    plan_jobs(s, d, seconds, assignment);
     announce(d, assignment);
     return SW_OK;
 }
@@ -225,10 +223,6 @@ static sw_status assign_device(device_run *d, double seconds, sw_diag *diag)
 static sw_status open_devices(run_state *s, sw_hardware *first, size_t wanted, sw_diag *diag)
 {
     sw_backend backend = first->device->info.backend;
-    s->devices = calloc(wanted, sizeof *s->devices);
-    s->assignments = calloc(wanted, sizeof *s->assignments);
-    if (!s->devices || !s->assignments)
-        return sw_fail_nomem(diag);
     s->devices[s->device_count++] = (device_run){ .run = s, .hardware = *first };
     *first = (sw_hardware){ 0 };
     for (; s->device_count < wanted; s->device_count++) {
@@ -258,16 +252,18 @@ static sw_status run_on_devices(run_state *s, sw_hardware *first, sw_diag *diag)
 {
     size_t wanted =
         strcmp(sw_args_text(s->args, "device", ""), "all") == 0 ? first->device->info.device_count : 1;
+    s->devices = calloc(wanted + 1, sizeof *s->devices);
+    s->assignments = calloc(wanted + 1, sizeof *s->assignments);
+    if (!s->devices || !s->assignments)
+        return sw_fail_nomem(diag);
     sw_diag why = { 0 };
     sw_status opened = open_devices(s, first, wanted, &why);
     for (size_t i = 0; i < s->device_count; i++)
-        SW_TRY(assign_device(&s->devices[i], s->seconds / (double)wanted, diag));
-    if (s->device_count) {
-        s->progress = sw_progress_line_start(s->assignments[0].campaign.seconds);
-        sw_status status = sw_assignments_run(s->assignments, s->device_count, diag);
-        sw_progress_line_clear(&s->progress);
-        SW_TRY(status);
-    }
+        SW_TRY(assign_device(s, &s->devices[i], s->seconds / (double)wanted, diag));
+    s->progress = sw_progress_line_start(s->assignments[0].campaign.seconds);
+    sw_status status = sw_assignments_run(s->assignments, s->device_count, diag);
+    sw_progress_line_clear(&s->progress);
+    SW_TRY(status);
     s->has_finished = !sw_campaign_is_stopped(&s->campaign);
     *diag = why;
     return opened;
@@ -275,9 +271,8 @@ static sw_status run_on_devices(run_state *s, sw_hardware *first, sw_diag *diag)
 
 /* A worker process ends with the thread that started it, and a card that faulted has a worker of a thread
  * that is gone. So every card but the first is opened afresh. */
-static sw_status assign_soak(device_run *d, double seconds, sw_diag *diag)
+static sw_status assign_soak(run_state *s, device_run *d, double seconds, sw_diag *diag)
 {
-    run_state *s = d->run;
     sw_assignment *assignment = &s->assignments[d->position];
     sw_backend backend = d->hardware.device->info.backend;
     if (d->position) {
@@ -302,7 +297,7 @@ static sw_status soak_devices(run_state *s, sw_diag *diag)
     if (left <= 0 || sw_campaign_is_stopped(&s->campaign))
         return SW_OK;
     for (size_t i = 0; i < s->device_count; i++)
-        SW_TRY(assign_soak(&s->devices[i], left, diag));
+        SW_TRY(assign_soak(s, &s->devices[i], left, diag));
     SW_TRY(sw_run_output_note_soak(&s->output, diag));
     fprintf(stderr, "Soaking with random tests for %.0f s. Ctrl-C ends that early, with complete results.\n",
             left);
@@ -357,7 +352,7 @@ static sw_status run_selection(run_state *s, sw_hardware *first, sw_diag *diag)
     sw_backend backend = first->device ? first->device->info.backend : SW_CPU;
     sw_backend_find(sw_args_text(s->args, "backend", "auto"), &backend);
     const char *usual_via =
-        sw_suite_default_via(backend == SW_HIP ? NULL : sw_args_text(s->args, "suite", NULL));
+        sw_suite_default_via(backend == SW_CUDA ? sw_args_text(s->args, "suite", NULL) : NULL);
     s->campaign.via = sw_lowering_named(sw_args_text(s->args, "via", usual_via));
     SW_TRY(sw_record_add(
         results, SW_JSON_FILE,
@@ -440,7 +435,7 @@ static const sw_option options[] = {
     { "seed", "N", "seed of the search for stress settings (default: a new one)" },
     { "fresh", NULL, "ignore the settings that earlier runs learnt" },
     { "via", SW_VIA_CHOICES,
-      "what the tests' operations are written with (default primitives; ptx for conformance)" },
+      "what the tests' operations are written with (default primitives; ptx for conformance on cuda)" },
     SW_OPTION_TOOLKIT,
     SW_OPTION_JIT,
     { "self-check", NULL, "check the harness itself in every launch; slow" },

@@ -30,8 +30,10 @@ has err bad.litmus:
 json r.json '.tests | length == 1'
 sw 3 run "$work/bad.litmus" "$sb" "${quick[@]}" --min-held 1 --json -
 sw 1 run "$work/bad.litmus" "$sb" "${quick[@]}" --min-held 1 --expect safe --json -
-sw 77 run litmus/gpus "${quick[@]}" --json -
-json out 'all(.tests[]; .verdict == "skipped" and (.reason | test("second GPU")))'
+sw 77 run "$sb" --via ptx "${quick[@]}" --json -
+json out 'all(.tests[]; .verdict == "skipped" and (.reason | test("is for GPUs")))'
+sw 0 run --suite conformance --filter tearing-across-ld.b64 "${quick[@]}" --json -
+json out '.run.via == "primitives" and .tests[0].instances > 0 and (.tests[0].forms - [.requirements[].name]) == []'
 sw 77 run --backend cuda --json -
 sw 3 run --require-gpu --json -
 sw 3 run --backend cpu --require-gpu --json -

@@ -108,3 +108,5 @@ function(scopewise_add_tests)
         set_tests_properties("${ARG_NAME}" PROPERTIES ENVIRONMENT SCOPEWISE_REQUIRE_GPU=1)
     endif()
 endfunction()
+
+include("${CMAKE_CURRENT_LIST_DIR}/scopewiseVet.cmake")

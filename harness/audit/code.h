@@ -66,6 +66,7 @@ typedef struct {
 
     const char *label, *target; /* which label this is, and which it may go to; or NULL */
     int jump;                   /* the index of `target`, or -1 */
+    bool jumps_if_global;       /* in SASS: on a test of whether an address is global */
     bool stops;                 /* the next instruction does not follow it */
 } sw_insn;
 

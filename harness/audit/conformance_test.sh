@@ -69,6 +69,9 @@ if grep -q 'NVRTC 13\.0\.' "$work/out"; then
     ptxas -arch=sm_90 "$work/probe.ptx" -o "$work/probe.cubin" || fail 'the probe does not assemble'
 fi
 
+# primitives/ works around the lost order of a float atomic on another block's memory.
+sw 0 audit --arch sm_90 --via primitives "$suite"/flag/flag-cluster.pull-*acquire.cluster.add.f32*
+
 # libcu++ must test for local memory before it uses an atomic.
 planted cc nvcc '/define SW_TEST_LOCAL_ATOMICS/d'
 sw 0 audit --arch sm_90 --via libcu++ --filter 'atom.relaxed.cta.add r0, x, 1 (local)'

@@ -160,7 +160,8 @@ static const sw_rule_step *find_missing_step(pair_checker *w, const path_query *
         w->stack[depth++] = (int)(j->from - routine->code) * SW_RULE_STEPS + taken;
     while (depth) {
         int state = w->stack[--depth], at = state / SW_RULE_STEPS;
-        const int nexts[] = { routine->code[at].jump,
+        bool is_dead = routine->code[at].jumps_if_global && j->rule && w->c->probe->ops[w->first].is_remote;
+        const int nexts[] = { is_dead ? -1 : routine->code[at].jump,
                               routine->code[at].stops || at + 1 == routine->count ? -1 : at + 1 };
         for (size_t i = 0; i < SW_COUNT(nexts); i++) {
             if (nexts[i] < 0)

@@ -20,6 +20,7 @@ static bool is(const char *mnemonic, const char *name)
 /* The constant part of the address in each register. ptxas may add it ahead of the access. */
 typedef struct {
     long of[REGISTERS];
+    char is_global[8]; /* the guard that holds if an address is global, or "" */
 } displacements;
 
 /* The number of the register that `text` starts with, or -1. */
@@ -135,6 +136,13 @@ static void read_instruction(sw_reader *reader, displacements *known, char *at, 
             insn.guard && insn.guard[1] != '!' ? insn.guard : sw_reader_keep(reader, guard, strlen(guard));
     }
     read_control(reader, operands, &insn);
+    insn.jumps_if_global = insn.target && insn.guard && strcmp(insn.guard, known->is_global) == 0;
+    bool narrows =
+        is(insn.text, "PLOP3") && strstr(operands, ", 0x20,"); /* its first input, and not its second */
+    if (is(insn.text, "QSPC.E.G"))
+        snprintf(known->is_global, sizeof known->is_global, "@%.*s", (int)strcspn(operands, ","), operands);
+    else if (!insn.target && !narrows && *known->is_global && strstr(operands, known->is_global + 1))
+        *known->is_global = '\0';
     int before = reader->routines ? reader->routines->count : 0;
     sw_reader_add(reader, insn);
     if (reader->routines && reader->routines->count > before)
@@ -160,7 +168,7 @@ static void mark_fallback(sw_routine *routine, int atomic)
 
 void sw_read_sass(sw_reader *reader, char *text)
 {
-    displacements known = { { 0 } };
+    displacements known = { { 0 }, "" };
     for (char *line; (line = strsep(&text, "\n"));) {
         size_t length = strlen(line);
         char *at = line + strspn(line, " \t");

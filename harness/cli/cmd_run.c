@@ -364,7 +364,8 @@ static sw_status run_selection(run_state *s, sw_hardware *first, sw_diag *diag)
     if (sw_args_has(s->args, "expect") && found != SW_ERR_INPUT)
         SW_TRY(check_expectation(s, first->device, diag));
     *diag = other;
-    SW_TRY(found);
+    if (found != SW_OK || !first->device)
+        return found;
     s->campaign.stop = sw_catch_interruption();
     SW_TRY(resume(s, diag));
     SW_TRY(run_on_devices(s, first, diag));

@@ -35,8 +35,10 @@ static sw_sign_off_row *row_for(builder *b, size_t kind, const char *name)
         return &table->rows[json_integer_value(position)];
     if (table->count == b->capacity) {
         sw_sign_off_row *rows = realloc(table->rows, (2 * b->capacity + 64) * sizeof *rows);
-        table->rows = rows ? rows : table->rows;
-        b->capacity = rows ? 2 * b->capacity + 64 : b->capacity;
+        if (rows) {
+            table->rows = rows;
+            b->capacity = 2 * b->capacity + 64;
+        }
     }
     table->failed |=
         table->count == b->capacity ||

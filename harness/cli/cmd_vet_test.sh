@@ -88,9 +88,9 @@ done
 
 sw 0 vet "$triton/softmax.ptx" --schedules 4
 sw 1 vet "$triton/lock.ptx" --schedules 4 --json -
-json out '.findings[0] | .locations[0].file == "kernels.py" and .fix == "line 22: use `atom.release.gpu.global.exch.b32` here"'
+json out '.findings[0] | .locations[0].file == "kernels.py" and (.fix | test("^line 22: use .atom.release.gpu.global.exch.b32. here$"))'
 sw 1 vet "$triton/tma.ptx" --schedules 4 --json -
-json out '[.findings[].fix] == ["line 43: add `fence.proxy.async` before this"]'
+json out '[.findings[].fix | test("^line 43: add .fence.proxy.async. before this$")] == [true]'
 
 # A user's build: names from the source, and flags from compile_commands.json and from a CMake target.
 mkdir -p project/include

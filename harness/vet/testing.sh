@@ -2,7 +2,7 @@
 # What the shell tests of vet share, beyond harness/cli/testing.sh. They skip without nvcc.
 # shellcheck source=harness/cli/testing.sh
 . harness/cli/testing.sh
-data=harness/vet/testdata
+export data=harness/vet/testdata
 
 # The build's own toolkit comes first, as it does for the command.
 nvcc=$(command -v "$(dirname "$scopewise")"/cuda/bin/nvcc nvcc /usr/local/cuda/bin/nvcc | head -n 1) || true

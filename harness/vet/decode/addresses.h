@@ -19,9 +19,10 @@ enum {
         SW_FIRST_BUFFER + SW_MOST_BUFFERS, /* the module's global and constant ones, in order */
 
     SW_REGION_BITS = 36,
-    SW_RANK_SHIFT = 24,      /* a shared address has its block's rank in the cluster from this bit up */
-    SW_SHARED_START = 1024,  /* where a block's variables start, as on Hopper */
-    SW_MOST_SHARED = 232448, /* bytes in a block, as on Hopper */
+    SW_RANK_SHIFT = 24,       /* a shared address has its block's rank in the cluster from this bit up */
+    SW_RESERVED_SHARED = 256, /* from here to the variables is for cooperative groups' own use */
+    SW_SHARED_START = 1024,   /* where a block's variables start, as on Hopper */
+    SW_MOST_SHARED = 232448,  /* bytes in a block, as on Hopper */
 };
 
 static inline uint64_t sw_region_address(uint32_t region)

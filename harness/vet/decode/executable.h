@@ -61,7 +61,7 @@ typedef struct {
     const sw_extent_of_variable
         *shared; /* by offset, with gaps between; a dynamic one is last, with size 0 */
     uint32_t shared_count, static_shared_bytes, dynamic_shared_at;
-    bool uses_dynamic_shared, multiplies_matrices;
+    bool uses_dynamic_shared, uses_reserved_shared, multiplies_matrices;
 } sw_executable;
 
 /* Decode `kernel`, in `arena`. `file` names the PTX in errors. An instruction, register or function that is

@@ -70,12 +70,13 @@ static sw_status read_special(sw_decoder *decoder, const char *name, sw_value_sl
         { "%total_smem_size", SW_SPECIAL_TOTAL_SHARED, 0 }, { "%aggr_smem_size", SW_SPECIAL_TOTAL_SHARED, 0 },
         /* cooperative_groups/details/driver_abi.h */
         { "%envreg1", SW_SPECIAL_WORKSPACE, 32 }, { "%envreg2", SW_SPECIAL_WORKSPACE, 0 },
-        { "%reserved_smem_offset_1", SW_SPECIAL_CONSTANT, 0 },
+        { "%reserved_smem_offset_1", SW_SPECIAL_CONSTANT, SW_RESERVED_SHARED },
         { "WARP_SZ", SW_SPECIAL_CONSTANT, 32 }, { "%nwarpid", SW_SPECIAL_CONSTANT, 64 },
         { "%nsmid", SW_SPECIAL_CONSTANT, 132 }, { "%gridid", SW_SPECIAL_CONSTANT, 1 },
     };
     /* clang-format on */
     size_t length = strcspn(name, ".");
+    decoder->out->uses_reserved_shared |= strcmp(name, "%reserved_smem_offset_1") == 0;
     const char *axis = name + length + (name[length] != 0);
     for (size_t i = 0; i < SW_COUNT(rows); i++) {
         bool has_axis = rows[i].special <= SW_SPECIAL_CLUSTER_SIZE;

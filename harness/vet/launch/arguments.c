@@ -94,15 +94,19 @@ static bool is_given(const binding *arguments, uint32_t count, uint32_t paramete
     return count;
 }
 
-/* An argument whose name means nothing takes the next parameter whose name is not known. */
+/* An argument whose name means nothing takes the next parameter whose name is not known; or simply the next,
+ * if all are given so. */
 static sw_status match_by_position(const binder *b, binding *arguments, uint32_t count)
 {
-    uint32_t parameters = b->kernel->parameter_count, next = 0;
+    uint32_t parameters = b->kernel->parameter_count, next = 0, named = 0;
+    for (uint32_t i = 0; i < parameters; i++)
+        named += is_given(arguments, count, i);
+    bool is_in_order = !b->source->is_compiled || (!named && count == parameters);
     for (binding *argument = arguments; argument < arguments + count; argument++) {
         if (argument->parameter < parameters || argument->variable || argument->given->is_optional)
             continue;
         while (next < parameters &&
-               (is_given(arguments, count, next) || (b->names[next].name && b->source->is_compiled)))
+               (is_given(arguments, count, next) || (b->names[next].name && !is_in_order)))
             next++;
         if ((argument->parameter = next) == parameters)
             return fail_with_parameters(b, "there is no parameter", argument->name);

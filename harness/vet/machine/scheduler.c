@@ -19,8 +19,8 @@ enum {
     WATCH_BUCKETS = 512,
     WATCH_BYTES = 16,
     POLL_SPAN = 64,
-    LEAST_CONTENTION = 1000000, /* instructions */
-    CONTENTION = 2000,
+    LEAST_CONTENTION = 50000, /* instructions */
+    CONTENTION = 500,         /* more, for each pair of threads */
     MOST_PATIENCE = 1 << 12,
     COLLECT_EVERY = 1 << 14, /* nodes of clocks, at least */
 };
@@ -43,7 +43,7 @@ struct sw_scheduler {
     uint32_t started, resident, cluster_count, most_resident, burst;
     uint64_t relief_at, exits_at_relief; /* times are in instructions */
     uint64_t retried_at, changes_at_retry;
-    uint64_t quiet_since, progress_seen, repeats_seen, probe_after, probe_until;
+    uint64_t quiet_since, chance_since, progress_seen, repeats_seen, probe_after, probe_until;
     uint64_t collect_at, reported;
 };
 
@@ -303,12 +303,14 @@ static void collect_clocks(sw_sim *sim)
 
 /* Threads that take a lock to poll keep changing memory, and the one that they wait for may only be unlucky.
  * So they are left to chance for long enough that each has had the lock many times. */
-static bool has_contended_enough(sw_sim *sim, uint64_t quiet)
+static bool has_contended_enough(sw_sim *sim)
 {
     struct sw_scheduler *scheduler = sim->scheduler;
     uint64_t contenders = 0;
     if (sim->repeats == scheduler->repeats_seen)
         return true;
+    if (scheduler->chance_since <= scheduler->quiet_since)
+        scheduler->chance_since = sim->instructions;
     scheduler->policy.thread_order = SW_PICK_ANY;
     scheduler->policy.turn = 2;
     scheduler->policy.eager_waiters = SW_CHANCES / 2;
@@ -316,7 +318,8 @@ static bool has_contended_enough(sw_sim *sim, uint64_t quiet)
         for (uint32_t i = 0; i < sim->ranks * sim->block_threads; i++)
             contenders += cluster->blocks[i / sim->block_threads].threads[i % sim->block_threads].state <
                           SW_THREAD_AT_WARP;
-    return quiet > LEAST_CONTENTION + CONTENTION * contenders * contenders;
+    return sim->instructions - scheduler->chance_since >
+           LEAST_CONTENTION + CONTENTION * contenders * contenders;
 }
 
 /* When the launch has got nowhere for a while, the threads' loops are watched, for ever longer. */
@@ -332,7 +335,7 @@ static void look_for_hang(sw_sim *sim)
         scheduler->quiet_since = sim->instructions;
         scheduler->probe_after = 8ULL * SLICE + 256 * live_threads(sim);
     } else if (sim->probe && sim->instructions >= scheduler->probe_until) {
-        if (sw_probe_end(sim, !sim->signals.size && has_contended_enough(sim, quiet)))
+        if (sw_probe_end(sim, !sim->signals.size && has_contended_enough(sim)))
             sw_hang_report(sim);
         scheduler->probe_after = 2 * quiet;
     } else if (!sim->probe && quiet >= scheduler->probe_after && can_start(scheduler)) {

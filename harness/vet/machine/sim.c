@@ -157,7 +157,8 @@ sw_status sw_run_prepare(sw_arena *arena, sw_run_setup *setup, sw_diag *diag)
 {
     const sw_executable *code = setup->code;
     uint32_t dynamic = setup->geometry.dynamic_shared;
-    setup->shared_bytes = code->shared_count ? code->dynamic_shared_at + dynamic : 0;
+    setup->shared_bytes =
+        code->shared_count || code->uses_reserved_shared ? code->dynamic_shared_at + dynamic : 0;
     uint16_t *owner = sw_arena_alloc(arena, setup->shared_bytes, sizeof *owner);
     setup->shared_owner = owner;
     setup->is_written = sw_arena_alloc(arena, setup->memory->count, sizeof(bool));
@@ -166,6 +167,8 @@ sw_status sw_run_prepare(sw_arena *arena, sw_run_setup *setup, sw_diag *diag)
     for (uint32_t i = 0; i < code->shared_count; i++)
         for (uint32_t byte = 0; byte < (code->shared[i].size ? code->shared[i].size : dynamic); byte++)
             owner[code->shared[i].offset + byte] = (uint16_t)(i + 1);
+    for (uint32_t byte = SW_RESERVED_SHARED; code->uses_reserved_shared && byte < SW_SHARED_START; byte++)
+        owner[byte] = UINT16_MAX;
     for (setup->thread_bits = 5; 1U << setup->thread_bits < sw_volume(setup->geometry.block);)
         setup->thread_bits++;
     return SW_OK;

@@ -98,7 +98,7 @@ static void read_file_name(sw_ptx_reader *reader)
             sw_text_clear(&path);
         sw_text_put(&path, path.size ? "/" : "");
         for (uint32_t i = 1; i + 1 < part.length; i++) {
-            const char *at = &part.text[i];
+            const char *at = part.text + i;
             bool is_octal = *at == '\\' && i + 4 < part.length && strspn(at + 1, "01234567") >= 3;
             char c = (char)(is_octal ? (at[1] & 3) << 6 | (at[2] & 7) << 3 | (at[3] & 7) : at[*at == '\\']);
             i += is_octal ? 3 : *at == '\\';

@@ -54,6 +54,7 @@ static sw_ptx_operand read_factor(sw_ptx_reader *reader)
 
 static uint64_t apply(sw_ptx_reader *reader, char operation, uint64_t a, uint64_t b)
 {
+    uint64_t sign = 0 - (a >> 63);
     switch (operation) {
     case '|':
         return a | b;
@@ -64,7 +65,7 @@ static uint64_t apply(sw_ptx_reader *reader, char operation, uint64_t a, uint64_
     case '<':
         return b < 64 ? a << b : 0;
     case '>':
-        return (uint64_t)((int64_t)a >> (b < 64 ? b : 63));
+        return (b < 64 ? (a ^ sign) >> b : 0) ^ sign;
     case '+':
         return a + b;
     case '-':

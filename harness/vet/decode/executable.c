@@ -71,7 +71,8 @@ static sw_status decode_instruction(sw_decoder *decoder)
     decoder->temporaries_used = 0;
     SW_TRY(step.operation == SW_DO_CALL ? sw_decoder_call(decoder, &step)
                                         : sw_decoder_operands(decoder, &step));
-    if (step.unit == SW_UNIT_BRANCH && instruction->operands[0].kind != SW_PTX_LABEL)
+    if (step.unit == SW_UNIT_BRANCH &&
+        (!instruction->operands || instruction->operands[0].kind != SW_PTX_LABEL))
         return sw_fail(decoder->diag, SW_ERR_INPUT, "the target of this branch is not a label");
     if (step.window == SW_VIA_PARAM && step.unit == SW_UNIT_MEMORY)
         step.window = decoder->function->is_kernel ? SW_VIA_GLOBAL : SW_VIA_LOCAL;

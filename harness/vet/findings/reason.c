@@ -80,13 +80,15 @@ static sw_line explain(const sw_vet_launch *launch, const sw_vet_finding *race, 
     uint32_t link_count = sw_chain_missing_links(launch, chain, links);
     bool are_strong = parties[0].access & parties[1].access & SW_ACCESS_STRONG,
          is_second = steps[0]->scope >= distance;
+    bool is_awaited_late =
+        parties[0].access & SW_ACCESS_ASYNC && chain->is_linked && !link_count && !are_strong;
     if (race->fault.gap == SW_GAP_PROXY) {
         sw_text_put(out, parties[1].access & SW_ACCESS_MAP_PROXY
                              ? "an edited tensor map needs a fence.proxy.tensormap release, and then an "
                                "acquire in the block that uses it"
                              : "the later access is in the async proxy, and no fence.proxy.async in its "
                                "block lies between them");
-    } else if (race->fault.gap != SW_GAP_ORDER) {
+    } else if (race->fault.gap != SW_GAP_ORDER || is_awaited_late) {
         return explain_copy(launch, race, chain, out);
     } else if (are_strong && steps[is_second]->scope < distance) {
         sw_text_format(out, "the access at line %u has %s scope, and the threads are %s",
@@ -101,8 +103,7 @@ static sw_line explain(const sw_vet_launch *launch, const sw_vet_finding *race, 
             explain_link(launch, race, links[i], out);
         }
         return line_of(launch, links[0].at);
-    } else if (parties[0].access & SW_ACCESS_ASYNC && chain->is_linked) {
-        return explain_copy(launch, race, chain, out);
+
     } else if (chain->is_linked) {
         sw_text_put(out, "what passes between the threads goes through an atomic of too narrow a scope");
     } else {

@@ -42,8 +42,8 @@ static const char *addition_in(line_idiom idiom, const sw_line_edit *edit)
         [SW_ADD_BLOCK_BARRIER] = "__syncthreads()",
         [SW_ADD_CLUSTER_BARRIER] = "cooperative_groups::this_cluster().sync()",
         [SW_ADD_COPY_WAIT] = "__pipeline_commit(); __pipeline_wait_prior(0)",
-        [SW_ADD_BULK_WAIT] = "cuda::ptx::cp_async_bulk_commit_group(); "
-                             "cuda::ptx::cp_async_bulk_wait_group(cuda::ptx::n32_t<0>{})",
+        [SW_ADD_BULK_WAIT] = ("cuda::ptx::cp_async_bulk_commit_group(); "
+                              "cuda::ptx::cp_async_bulk_wait_group(cuda::ptx::n32_t<0>{})"),
         [SW_ADD_MATRIX_WAIT] = NULL,
     };
     const char *text = idiom == IN_PTX                  ? NULL

@@ -297,7 +297,7 @@ static void describe_wait(const sw_sim_thread *thread, const sw_decoded_step *po
 void sw_hang_report(sw_sim *sim)
 {
     sw_party parties[SW_MOST_PARTIES];
-    const sw_sim_thread *examples[SW_MOST_PARTIES];
+    const sw_sim_thread *examples[SW_MOST_PARTIES] = { NULL };
     uint32_t counts[SW_MOST_PARTIES] = { 0 }, count = 0;
     for (int pass = 0; pass < 2; pass++)
         EACH_THREAD(sim, thread)
@@ -317,9 +317,7 @@ void sw_hang_report(sw_sim *sim)
                 count += i == count;
             }
         }
-    sw_fault *fault = count && !sim->is_damaged
-                          ? sw_sim_fault(sim, SW_FAULT_HANG, parties, count, examples[0]->poll.key)
-                          : NULL;
+    sw_fault *fault = count && !sim->is_damaged ? sw_sim_fault(sim, SW_FAULT_HANG, parties, count, 0) : NULL;
     for (uint32_t i = 0; fault && i < count; i++) {
         sw_text text = { 0 };
         describe_wait(examples[i], examples[i]->watch ? examples[i]->watch->poll : NULL, &text);

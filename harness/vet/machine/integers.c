@@ -122,9 +122,8 @@ static uint64_t extract_field(sw_data_type type, uint64_t a, unsigned position, 
 {
     if (!length)
         return 0;
-    uint64_t field = type.kind == SW_AS_SIGNED ? (uint64_t)((int64_t)a >> (position < 64 ? position : 63))
-                     : position < 64           ? a >> position
-                                               : 0;
+    uint64_t sign = type.kind == SW_AS_SIGNED ? 0 - (a >> 63) : 0;
+    uint64_t field = (position < 64 ? (a ^ sign) >> position : 0) ^ sign;
     return sw_widen(field, (sw_data_type){ type.kind, (uint8_t)(length < 64 ? length : 64), 1 });
 }
 

@@ -237,9 +237,11 @@ static inline sw_sim_thread *sw_lanes_of(sw_sim_thread *thread)
     return thread - sw_lane_of(thread);
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `bit` is a name that it declares. */
 #define SW_EACH_BIT(bit, mask)                   \
     for (uint32_t bit##s_left = (mask), bit = 0; \
          bit##s_left && (bit = (uint32_t)__builtin_ctz(bit##s_left), true); bit##s_left &= bit##s_left - 1)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline sw_party sw_party_of(const sw_sim *sim, const sw_sim_thread *thread)
 {

@@ -70,7 +70,7 @@ static bool is_dead(const sw_sim *sim, const channel_entry *entry)
     if (kind != FOR_CLUSTER)
         return kind != FOR_DEVICE &&
                sim->has_block_ended[kind == FOR_BLOCK ? number : number >> sim->setup->thread_bits];
-    return !memchr(&sim->has_block_ended[(size_t)number * sim->ranks], false, sim->ranks);
+    return !memchr(&sim->has_block_ended[(size_t)number * sim->ranks], 0, sim->ranks);
 }
 
 static bool rebuild(sw_sim *sim)

@@ -51,7 +51,7 @@ static uint64_t convert_lanes(const sw_decoded_step *step, uint64_t a, uint64_t 
     if (step->type.lanes == 1)
         return convert(step, a);
     bool is_packed = step->from.lanes > 1; /* else the first operand goes to the upper half */
-    return convert(step, is_packed ? a >> step->from.bits : a) << step->type.bits |
+    return convert(step, is_packed ? a >> step->from.bits : a) << step->type.bits % 64 |
            sw_low_bits(convert(step, is_packed ? a : b), step->type.bits);
 }
 

@@ -1,6 +1,6 @@
 sw_add_module(vet USES base ir syntax model ptx toolchain)
 
-add_executable(vet_on_gpu testdata/on_gpu.c)
+add_executable(vet_on_gpu "${PROJECT_SOURCE_DIR}/harness/vet/testdata/on_gpu.c")
 target_link_libraries(vet_on_gpu PRIVATE sw_cli)
 add_test(NAME gpu.vet COMMAND bash harness/vet/outputs_test.sh $<TARGET_FILE:scopewise> $<TARGET_FILE:vet_on_gpu>
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")

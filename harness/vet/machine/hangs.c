@@ -30,8 +30,10 @@ struct sw_hang_probe {
     bool local_drifts;
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `thread` is a name that it declares. */
 #define EACH_THREAD(sim, thread) \
     for (sw_sim_thread *thread = next_thread(sim, NULL); thread; (thread) = next_thread(sim, thread))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static sw_sim_thread *next_thread(const sw_sim *sim, sw_sim_thread *thread)
 {

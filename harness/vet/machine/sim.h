@@ -173,7 +173,7 @@ typedef struct sw_sim {
     uint64_t fault_keys[2 * SW_MOST_FAULTS];
 
     struct sw_scheduler *scheduler;
-    struct sw_shadow *shadow;
+    struct sw_history *shadow;
     struct sw_channels *channels;
     struct sw_hang_probe *probe;
     sw_vclocks clocks;

@@ -33,7 +33,7 @@ typedef struct {
     sw_vclock clock;
 } passed_list;
 
-struct sw_shadow {
+struct sw_history {
     access_record *records;
     strong_lists *strong;
     uint32_t record_count, record_capacity, free_record;
@@ -63,7 +63,7 @@ bool sw_shadow_open(sw_sim *sim)
 
 void sw_shadow_close(sw_sim *sim)
 {
-    struct sw_shadow *shadow = sim->shadow;
+    struct sw_history *shadow = sim->shadow;
     if (!shadow)
         return;
     sw_sim_free(sim, shadow->records, shadow->record_capacity, sizeof(access_record));
@@ -76,7 +76,7 @@ void sw_shadow_forget_clocks(sw_sim *sim)
     memset(sim->shadow->passed, 0, sizeof sim->shadow->passed);
 }
 
-static void unlink_record(struct sw_shadow *shadow, uint32_t *link)
+static void unlink_record(struct sw_history *shadow, uint32_t *link)
 {
     uint32_t index = *link;
     *link = shadow->records[index].next;
@@ -86,7 +86,7 @@ static void unlink_record(struct sw_shadow *shadow, uint32_t *link)
         shadow->passed[index % PASSES].head = 0;
 }
 
-static void drop_bytes(struct sw_shadow *shadow, uint32_t *link, unsigned bytes)
+static void drop_bytes(struct sw_history *shadow, uint32_t *link, unsigned bytes)
 {
     while (*link) {
         access_record *record = &shadow->records[*link];
@@ -98,7 +98,7 @@ static void drop_bytes(struct sw_shadow *shadow, uint32_t *link, unsigned bytes)
     }
 }
 
-static void clear_cell(struct sw_shadow *shadow, sw_shadow_cell *cell, unsigned bytes)
+static void clear_cell(struct sw_history *shadow, sw_shadow_cell *cell, unsigned bytes)
 {
     drop_bytes(shadow, &cell->writes, bytes);
     drop_bytes(shadow, &cell->reads, bytes);
@@ -197,7 +197,7 @@ static bool is_morally_strong(const word_access *w, const access_record *earlier
  * read in that run of writes. */
 static uint32_t observed_until(word_access *w, uint32_t run)
 {
-    const struct sw_shadow *shadow = w->sim->shadow;
+    const struct sw_history *shadow = w->sim->shadow;
     const strong_lists *strong = &shadow->strong[w->cell->strong];
     uint32_t heads[2] = { strong->writes.head, strong->reads.head }, latest = 0;
     for (int list = 0; list < 2; list++)
@@ -250,7 +250,7 @@ static void report(word_access *w, const access_record *earlier)
 
 static void check_list(word_access *w, uint32_t head)
 {
-    struct sw_shadow *shadow = w->sim->shadow;
+    struct sw_history *shadow = w->sim->shadow;
     passed_list *passed = &shadow->passed[head % PASSES];
     passed_list asked = { head, shadow->records[head].time, w->plane, w->access->clock };
     bool is_non_coherent = w->record.access & SW_ACCESS_NON_COHERENT, is_whole = true;
@@ -305,7 +305,7 @@ static bool stands_for(const access_record *later, const access_record *earlier)
 static unsigned thin(word_access *w, uint32_t *list)
 {
     enum { SLOTS = 2 * SW_MOST_UNORDERED };
-    struct sw_shadow *shadow = w->sim->shadow;
+    struct sw_history *shadow = w->sim->shadow;
     uint32_t latest[SLOTS], count = 0, slots = 64;
     for (uint32_t at = *list; at && slots < SLOTS; at = shadow->records[at].next)
         slots <<= ++count > slots;
@@ -331,7 +331,7 @@ static unsigned thin(word_access *w, uint32_t *list)
 
 static void add_record(word_access *w, uint32_t *list)
 {
-    struct sw_shadow *shadow = w->sim->shadow;
+    struct sw_history *shadow = w->sim->shadow;
     unsigned room = FIRST_ROOM;
     if (*list) {
         const access_record *head = &shadow->records[*list];
@@ -356,7 +356,7 @@ static void add_record(word_access *w, uint32_t *list)
 
 static void add_strong_record(word_access *w)
 {
-    struct sw_shadow *shadow = w->sim->shadow;
+    struct sw_history *shadow = w->sim->shadow;
     sw_shadow_cell *cell = w->cell;
     if (!cell->strong) {
         if (!sw_sim_reserve(w->sim, &shadow->strong, &shadow->strong_capacity, shadow->strong_count + 1ULL,
@@ -395,7 +395,7 @@ static bool precedes_barrier(const word_access *w, uint32_t at)
 
 static void check_word(word_access *w)
 {
-    struct sw_shadow *shadow = w->sim->shadow;
+    struct sw_history *shadow = w->sim->shadow;
     sw_shadow_cell *cell = w->cell;
     bool writes = w->record.access & SW_ACCESS_WRITES;
     if (!precedes_barrier(w, cell->writes))

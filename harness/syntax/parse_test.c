@@ -53,7 +53,7 @@ static void test_spellings(void)
         { "suatom.relaxed.cta.exch r0, x, 1", "suatom.relaxed.cta.exch r0, x, 1" },
         { "fence.sys", "fence.acq_rel.sys" },
         { "fence.cluster.release", "fence.release.cluster" },
-        { "membar.gl", "fence.sc.gpu" },
+        { "membar.gl", "membar.gl" },
         { "membar.proxy.alias", "fence.proxy.alias" },
         { "fence.proxy.async.shared::cta", "fence.proxy.async.shared::cta" },
         { "sem.acquire.acquire.block s", "sem.acquire.cta s" },

@@ -21,14 +21,15 @@ broken_links() {
     done
 }
 
-# A path is cited from the root, or from a folder of harness/ or reports/ as in an #include. One with a capital
-# letter or a wildcard stands for many.
+# A path is cited from the root, from the file's own folder, or from a folder of harness/ or reports/ as in an
+# #include. One with a capital letter or a wildcard stands for many.
 broken_citations() {
     local folders file path
     folders=$(find harness reports -mindepth 1 -maxdepth 1 -type d -printf '%f|')
     grep -IHoP "(?<![\w/.<\$-])((docs|harness|reports|primitives|scripts)/[a-z0-9_./-]*[a-z0-9/]|(${folders%|})/[a-z0-9_/]+\.(c|h|def|sh|md))(?![\w/*{\$-]|\.[\w[*{])" "$@" |
         sort -u | while IFS=: read -r file path; do
-        [ -e "$path" ] || [ -e "harness/$path" ] || [ -e "reports/$path" ] || echo "$file: $path"
+        [ -e "$path" ] || [ -e "harness/$path" ] || [ -e "reports/$path" ] || [ -e "$(dirname "$file")/$path" ] ||
+            echo "$file: $path"
     done
 }
 

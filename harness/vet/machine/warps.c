@@ -5,7 +5,7 @@
 
 static void shuffle(sw_sim_thread *thread, const uint64_t *values, uint32_t mask, uint32_t b, uint32_t c)
 {
-    int lane = (int)sw_lane_of(thread), offset = b & 31, segment = c >> 8 & 31;
+    int lane = (int)sw_lane_of(thread), offset = (int)(b & 31), segment = (int)(c >> 8 & 31);
     int bound = (lane & segment) | ((int)(c & 31) & ~segment);
     sw_mode mode = thread->step->mode;
     int from = mode == SW_MODE_UP          ? lane - offset

@@ -156,7 +156,7 @@ static void note_in(const sw_emitter *e, int cell, const sw_instruction *at, con
 {
     static const struct {
         sw_op op;
-        const char *amounts; /* in the order of sw_shadow, with # for the operand */
+        const char *amounts; /* in the order of sw_mbarrier_shadow, with # for the operand */
     } notes[] = {
         { SW_OP_MBARRIER_INIT, "0, 0, 0, #, 1" },   { SW_OP_MBARRIER_INVAL, "0, 0, 0, 0, 2" },
         { SW_OP_MBARRIER_ARRIVE, "#, 0, 0, 0, 0" }, { SW_OP_MBARRIER_ARRIVE_EXPECT, "1, #, 0, 0, 0" },
@@ -173,7 +173,7 @@ static void note_in(const sw_emitter *e, int cell, const sw_instruction *at, con
     }
     if (!amounts)
         return;
-    sw_text_format(e->out, "    sw_shadow_note(&noted%d[", cell);
+    sw_text_format(e->out, "    sw_mbarrier_shadow_note(&noted%d[", cell);
     sw_emit_offset(e, at, mbarrier);
     sw_text_put(e->out, " / 8], ");
     for (; *amounts; amounts++) {
@@ -290,7 +290,7 @@ static void drain_copies(const sw_emitter *e)
     sw_text_put(e->out, small ? "    sw_async_wait_all();\n" : "");
     sw_text_put(e->out, bulk ? "    sw_bulk_commit();\n    sw_bulk_wait(0);\n" : "");
     for (uint32_t left = shadows_among(e, cells_used(e)); left; left &= left - 1) {
-        sw_text_put(e->out, "    sw_shadow_add(");
+        sw_text_put(e->out, "    sw_mbarrier_shadow_add(");
         sw_emit_cell_name(e, __builtin_ctz(left));
         sw_text_format(e->out, ", noted%d, %u);\n", __builtin_ctz(left),
                        e->layout->cells[__builtin_ctz(left)].length);
@@ -325,7 +325,7 @@ void sw_emit_body(const sw_emitter *e)
     sw_emit_cells(e);
     declare_gates(e);
     for (uint32_t left = shadows_among(e, cells_used(e)); left; left &= left - 1)
-        sw_text_format(e->out, "    sw_shadow noted%d[%u] = { { 0 } };\n", __builtin_ctz(left),
+        sw_text_format(e->out, "    sw_mbarrier_shadow noted%d[%u] = { { 0 } };\n", __builtin_ctz(left),
                        e->layout->cells[__builtin_ctz(left)].length);
     for (int r = 0; r < thread->register_count; r++) {
         sw_text_format(e->out, "    sw_i64 r%d = ", r);

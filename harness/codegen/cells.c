@@ -272,7 +272,7 @@ static void place_mbarrier(const sw_test *test, int t, const sw_instruction *at,
     }
     cell->has_shadow |=
         layout->backend != SW_CPU && sw_op_is(at->op, SW_WRITES) && !drains_itself(test, t, at, layout);
-    extend(layout, cell, (uint64_t)cell->length * (8 + (cell->has_shadow ? sizeof(sw_shadow) : 0)));
+    extend(layout, cell, (uint64_t)cell->length * (8 + (cell->has_shadow ? sizeof(sw_mbarrier_shadow) : 0)));
     layout->loops |= sw_op_is(at->op, SW_WRITES | SW_WAITS);
 }
 

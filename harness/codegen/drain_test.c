@@ -23,7 +23,7 @@ static void apply(sw_op op, sw_value count)
 #include "codegen/kernel/drain.h"
 
 /* False if the history is undefined. */
-static bool play_history(sw_shadow *shadow)
+static bool play_history(sw_mbarrier_shadow *shadow)
 {
     for (uint32_t steps = sw_random_below(&dice, 8); steps; steps--) {
         uint32_t kind = sw_random_below(&dice, 7), bytes = 16 * (1 + sw_random_below(&dice, 2));
@@ -34,12 +34,12 @@ static bool play_history(sw_shadow *shadow)
                              : SW_OP_MBARRIER_COMPLETE,
                   kind < 2 ? 1 : bytes);
         in_flight += kind >= 5;
-        sw_shadow_note(shadow, kind < 3,
-                       kind < 2   ? 0
-                       : kind < 4 ? bytes
-                       : kind < 5 ? 0 - bytes
-                                  : 0U - 16,
-                       kind >= 5, 0, 0);
+        sw_mbarrier_shadow_note(shadow, kind < 3,
+                                kind < 2   ? 0
+                                : kind < 4 ? bytes
+                                : kind < 5 ? 0 - bytes
+                                           : 0U - 16,
+                                kind >= 5, 0, 0);
     }
     return !sw_mbarrier_fault_of(state);
 }
@@ -50,16 +50,16 @@ int main(void)
     for (uint64_t seed = 0; seed < 20000; seed++) {
         dice = (sw_random){ seed };
         sw_u64 memory[4];
-        sw_shadow noted = { 0 };
+        sw_mbarrier_shadow noted = { 0 };
         sw_instance in = { 0 };
         uint32_t count = 1 + sw_random_below(&dice, 3);
         state = sw_mbarrier_initial(count);
         in_flight = 0;
-        sw_shadow_open(memory, 1, count);
+        sw_mbarrier_shadow_open(memory, 1, count);
         if (!play_history(&noted) || !noted.copies)
             continue;
         caught_in_flight += in_flight > 0;
-        sw_shadow_add(memory, &noted, 1);
+        sw_mbarrier_shadow_add(memory, &noted, 1);
         sw_drain_mbarriers(&in, memory, 1, sw_ticks());
         if (!sw_mbarrier_fault_of(state) && !in_flight)
             drained++;

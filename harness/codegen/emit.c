@@ -198,8 +198,8 @@ static void set_up_mbarriers(const sw_emitter *e, uint32_t c)
                        "        sw_mbarrier_init((sw_mbarrier *)SW_SHARED_CELL(in, %u) + i, %u);\n",
                        cell->length, c, (unsigned)cell->initial);
     if (cell->has_shadow)
-        sw_text_format(e->out, "    sw_shadow_open(SW_SHARED_CELL(in, %u), %u, %u);\n", c, cell->length,
-                       (unsigned)cell->initial);
+        sw_text_format(e->out, "    sw_mbarrier_shadow_open(SW_SHARED_CELL(in, %u), %u, %u);\n", c,
+                       cell->length, (unsigned)cell->initial);
 }
 
 static void put_set_up(const sw_emitter *e)

@@ -30,21 +30,21 @@
 enum { SW_DRAIN_TICKS = 1 << 27, SW_BLIND_DRAIN_TICKS = 1 << 18 };
 
 /* The shadows of an array of mbarriers follow it. */
-SW_FUNCTION sw_shadow *sw_shadows_of(void *mbarriers, sw_u32 length)
+SW_FUNCTION sw_mbarrier_shadow *sw_mbarrier_shadows(void *mbarriers, sw_u32 length)
 {
-    return (sw_shadow *)((sw_u64 *)mbarriers + length);
+    return (sw_mbarrier_shadow *)((sw_u64 *)mbarriers + length);
 }
 
 /* `count` is 0 for mbarriers that the test initialises itself. */
-SW_FUNCTION void sw_shadow_open(void *mbarriers, sw_u32 length, sw_u32 count)
+SW_FUNCTION void sw_mbarrier_shadow_open(void *mbarriers, sw_u32 length, sw_u32 count)
 {
-    const sw_shadow fresh = { 0, 0, 0, count, count != 0 };
+    const sw_mbarrier_shadow fresh = { 0, 0, 0, count, count != 0 };
     for (sw_u32 i = 0; i < length; i++)
-        sw_shadows_of(mbarriers, length)[i] = fresh;
+        sw_mbarrier_shadows(mbarriers, length)[i] = fresh;
 }
 
-SW_FUNCTION void sw_shadow_note(sw_shadow *noted, sw_u32 arrivals, sw_u32 bytes, sw_u32 copies, sw_u32 count,
-                                sw_u32 changes)
+SW_FUNCTION void sw_mbarrier_shadow_note(sw_mbarrier_shadow *noted, sw_u32 arrivals, sw_u32 bytes,
+                                         sw_u32 copies, sw_u32 count, sw_u32 changes)
 {
     noted->arrivals += arrivals;
     noted->bytes += bytes;
@@ -53,21 +53,21 @@ SW_FUNCTION void sw_shadow_note(sw_shadow *noted, sw_u32 arrivals, sw_u32 bytes,
     noted->changes += changes;
 }
 
-SW_FUNCTION void sw_shadow_add_to(sw_u32 *total, sw_u32 amount)
+SW_FUNCTION void sw_mbarrier_shadow_add_to(sw_u32 *total, sw_u32 amount)
 {
     if (amount)
         sw_reduce_add_u32(total, amount, SW_RELAXED, SW_CLUSTER);
 }
 
-SW_FUNCTION void sw_shadow_add(void *mbarriers, const sw_shadow *noted, sw_u32 length)
+SW_FUNCTION void sw_mbarrier_shadow_add(void *mbarriers, const sw_mbarrier_shadow *noted, sw_u32 length)
 {
     for (sw_u32 i = 0; i < length; i++) {
-        sw_shadow *shadow = sw_shadows_of(mbarriers, length) + i;
-        sw_shadow_add_to(&shadow->arrivals, noted[i].arrivals);
-        sw_shadow_add_to(&shadow->bytes, noted[i].bytes);
-        sw_shadow_add_to(&shadow->copies, noted[i].copies);
-        sw_shadow_add_to(&shadow->count, noted[i].count);
-        sw_shadow_add_to(&shadow->changes, noted[i].changes);
+        sw_mbarrier_shadow *shadow = sw_mbarrier_shadows(mbarriers, length) + i;
+        sw_mbarrier_shadow_add_to(&shadow->arrivals, noted[i].arrivals);
+        sw_mbarrier_shadow_add_to(&shadow->bytes, noted[i].bytes);
+        sw_mbarrier_shadow_add_to(&shadow->copies, noted[i].copies);
+        sw_mbarrier_shadow_add_to(&shadow->count, noted[i].count);
+        sw_mbarrier_shadow_add_to(&shadow->changes, noted[i].changes);
     }
 }
 
@@ -85,7 +85,7 @@ SW_FUNCTION void sw_await_phase(sw_instance *in, sw_u64 *mbarrier, sw_u32 parity
 /* PTX ISA, "Phase Completion of the mbarrier object". The pending bytes are now shadow.bytes and those of the
  * copies in flight, so a surplus first keeps the phase from ending. The arrivals then leave one doubt: after
  * a multiple of the count, either none is pending or a new phase has all. The parity tells which. */
-SW_FUNCTION void sw_drain_mbarrier(sw_instance *in, sw_u64 *mbarrier, sw_shadow shadow, sw_u32 start)
+SW_FUNCTION void sw_drain_mbarrier(sw_instance *in, sw_u64 *mbarrier, sw_mbarrier_shadow shadow, sw_u32 start)
 {
     bool is_held = (sw_i32)shadow.bytes > 0;
     if (!is_held)
@@ -103,7 +103,7 @@ SW_FUNCTION void sw_drain_mbarriers(sw_instance *in, sw_u64 *mbarriers, sw_u32 l
 {
     SW_ROLLED
     for (sw_u32 i = 0; i < length; i++) {
-        sw_shadow shadow = sw_shadows_of(mbarriers, length)[i];
+        sw_mbarrier_shadow shadow = sw_mbarrier_shadows(mbarriers, length)[i];
         if (shadow.copies && shadow.changes == 1 && shadow.count)
             sw_drain_mbarrier(in, mbarriers + i, shadow, start);
         else

@@ -56,7 +56,7 @@ typedef struct {
     sw_u32 copies;  /* that complete on it */
     sw_u32 count;   /* of its init */
     sw_u32 changes; /* to that count: 1 for an init, and 2 for any other */
-} sw_shadow;
+} sw_mbarrier_shadow;
 
 /* A host thread's mbarrier, from the lowest bit: the pending and expected arrivals, the parity, the bytes. */
 enum { SW_MBARRIER_EXPECTED = 20, SW_MBARRIER_PARITY = 40, SW_MBARRIER_BYTES = 41 };

@@ -26,15 +26,17 @@ for file in "$root"/examples/*.c; do
     "${run[@]}" ./example | tail -n 1
 done
 
-# The controls. reported HEADER EDIT EXAMPLE: with that edit, the example has a race.
+# The controls. reported HEADER EDIT EXAMPLE [SECONDS]: with that edit, the example has a race, or hangs for so long.
 reported() {
     rm -rf weak && cp -r "$root/include" weak
     sed -i "$2" "weak/scopewise/$1"
     build -Iweak "$root/examples/$3" -o example
-    if "${run[@]}" ./example >said 2>&1; then fail "$2 in $1 was not reported"; fi
-    grep -m 1 "data race" said
+    local status=0
+    timeout "${4:-0}" "${run[@]}" ./example >said 2>&1 || status=$?
+    [ "$status" = 124 ] || grep -m 1 "data race" said || fail "$2 in $1 was not reported"
 }
 reported semaphore.h s/SW_ACQUIRE/SW_RELAXED/ print_in_turn.c
 reported mbarrier.h s/SW_ACQUIRE/SW_RELAXED/ tile_pipeline.c
 reported mbarrier.h s/SW_ACQ_REL/SW_RELEASE/ tile_pipeline.c
-reported pipeline.h 's/impl_lap > 0/impl_lap > 2/' tile_pipeline.c
+# A producer that never waits may finish before any consumer looks, and they then wait for a phase that has passed.
+reported pipeline.h 's/impl_lap > 0/impl_lap > 2/' tile_pipeline.c 30

@@ -106,10 +106,12 @@ has err '  T *__restrict__ out'
 sw 2 vet project/fill.cu "${launch[@]}"
 has err 'stride.h'
 
-# The guide's first example.
-sed -n '/^\/\/ scopewise: --grid 4/,/^}/p' "$root/docs/guide/vet.md" >sum.cu
-sw 1 vet sum.cu
-grep '^sum\.cu:' "$root/docs/guide/vet.md" | diff - <(grep '^sum\.cu:' out) || fail 'the guide shows another finding'
+# The first example of the guide, and the README's.
+for page in docs/guide/vet.md README.md; do
+    sed -n '/^\/\/ scopewise: --grid 4/,/^}/p' "$root/$page" >sum.cu
+    sw 1 vet sum.cu
+    grep '^sum\.cu:' "$root/$page" | diff - <(grep '^sum\.cu:' out) || fail "$page shows another finding"
+done
 
 cat >project/CMakeLists.txt <<END
 cmake_minimum_required(VERSION 3.21)

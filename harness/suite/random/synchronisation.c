@@ -40,7 +40,7 @@ static unsigned lanes_of(const sw_draft *d, int t)
 {
     unsigned lanes = 0;
     for (int u = 0; u < d->builder.test.thread_count; u++)
-        lanes |= (unsigned)(d->builder.threads[u].warp == d->builder.threads[t].warp) << u;
+        lanes |= (unsigned)(d->builder.test.threads[u].warp == d->builder.test.threads[t].warp) << u;
     return lanes;
 }
 

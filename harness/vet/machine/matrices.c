@@ -90,8 +90,9 @@ void sw_matrix_move(sw_sim *sim, sw_sim_thread *lanes, uint32_t mask)
 static void read_described(sw_sim *sim, sw_sim_thread *thread, uint64_t descriptor, uint32_t lines,
                            uint32_t chunks, bool is_transposed, uint32_t ticket)
 {
-    uint32_t start = (descriptor & 0x3fff) << 4, leading = (descriptor >> 16 & 0x3fff) << 4,
-             stride = (descriptor >> 32 & 0x3fff) << 4;
+    uint32_t start = (uint32_t)(descriptor & 0x3fff) << 4,
+             leading = (uint32_t)(descriptor >> 16 & 0x3fff) << 4,
+             stride = (uint32_t)(descriptor >> 32 & 0x3fff) << 4;
     uint32_t swizzle = (4 - (uint32_t)(descriptor >> 62)) % 4, width = 1U << swizzle,
              pitch = ROW_BYTES * width;
     for (uint32_t line = 0; line < lines; line++)

@@ -88,11 +88,12 @@ static sw_status take_comment(sw_arena *arena, const sw_command *command, sw_wor
                               sw_vet_request *out, sw_diag *diag)
 {
     static const char allowed[] = " kernel grid block cluster shared resident arg then schedules seed ";
+    const sw_command in_comment = { .name = command->name,
+                                    .options = command->options,
+                                    .max_operands = SIZE_MAX };
     sw_args args;
     bool help;
-    SW_TRY(sw_args_parse(
-        &(sw_command){ .name = command->name, .options = command->options, .max_operands = SIZE_MAX },
-        (int)words->count, (char **)words->items, &args, &help, diag));
+    SW_TRY(sw_args_parse(&in_comment, (int)words->count, (char **)words->items, &args, &help, diag));
     if (help || args.operands_before_dashes)
         return sw_fail(diag, SW_ERR_INPUT,
                        "unexpected '%.100s' in the comment; put quotes around a value that has spaces",

@@ -10,7 +10,7 @@ run=(run --suite driver --backend cuda --no-plots --out "$work/results")
 esac
 json results/results.json '.tests[0].verdict == "held"'
 
-cc -shared -fPIC -o "$work/dropping.so" harness/device/streams/testdata/dropping_driver.c -ldl
+cc -O2 -shared -fPIC -o "$work/dropping.so" harness/device/streams/testdata/dropping_driver.c -ldl
 while read -r kind test; do
     DROP=$kind LD_PRELOAD=$work/dropping.so sw 1 "${run[@]}" --filter "$test" --seconds 2
     json results/results.json '.tests[0].verdict == "violation"'

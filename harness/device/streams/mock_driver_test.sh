@@ -6,7 +6,7 @@
 headers=$(sed -n 's/^SCOPEWISE_CUDA_INCLUDE_DIR:[A-Z]*=//p' "$(dirname "$1")/CMakeCache.txt")
 cc -shared -fPIC -I"$headers" -o "$work/system/libcuda.so.1" harness/device/streams/testdata/mock_cuda.c
 
-# calls TEST... -- CALL...: running those tests makes those calls, and breaks no rule. 
+# calls TEST... -- CALL...: running those tests makes those calls, and breaks no rule.
 calls() {
     local tests=()
     while [ "$1" != -- ]; do tests+=("$work/driver/$1.litmus") && shift; done
@@ -31,7 +31,7 @@ calls raw-callback-host-mapped-streamquery raw-kernel-host-managed-devicesync --
 calls gpus-event -- cuCtxEnablePeerAccess 'on GPU 1' "a wait for the other GPU's event"
 
 # The wrapper of faulty_driver.sh drops a test's calls, and not the harness's own.
-cc -shared -fPIC -o "$work/dropping.so" harness/device/streams/testdata/dropping_driver.c -ldl
+cc -O2 -shared -fPIC -o "$work/dropping.so" harness/device/streams/testdata/dropping_driver.c -ldl
 export ASAN_OPTIONS=verify_asan_link_order=0
 DROP=graph-edge LD_PRELOAD=$work/dropping.so calls same-stream-fixed -- cuGraphAddChildGraphNode
 lacks err "a graph's edge"

@@ -49,6 +49,8 @@ void *dlsym(void *library, const char *name)
         { "graph-edge", "cuGraphAddChildGraphNode", drop_edges, &add_child },
     };
     void *(*real_dlsym)(void *, const char *) = dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.34");
+    if (library == RTLD_NEXT) /* It means "after the caller", so this must be a tail call: compile with -O2. */
+        return real_dlsym(library, name);
     void *real = real_dlsym(library, name);
     for (size_t i = 0; real && i < sizeof rows / sizeof *rows; i++) {
         if (strcmp(rows[i].name, name) != 0 || (rows[i].kind && strcmp(rows[i].kind, getenv("DROP")) != 0))

@@ -86,17 +86,19 @@ bool sw_tasks_run(const sw_tasks *tasks, int thread)
 
 static int call_at(const sw_tasks *tasks, int step)
 {
-    int call = 0;
-    while (call + 1 < tasks->order.count && tasks->step[call] != step)
-        call++;
-    return call;
+    for (int call = 0; call < tasks->order.count; call++)
+        if (tasks->step[call] == step)
+            return call;
+    return SW_NONE;
 }
 
 /* The tasks that a wait of the host, or a griddepcontrol.wait, is for. */
 static sw_call_set awaited_tasks(const sw_tasks *tasks, const sw_event *event)
 {
-    if (event->thread == tasks->host)
-        return tasks->order.awaits[call_at(tasks, event->step)];
+    if (event->thread == tasks->host) {
+        int call = call_at(tasks, event->step);
+        return call == SW_NONE ? 0 : tasks->order.awaits[call];
+    }
     int launch = sw_call_launching(&tasks->order, tasks->x->test->threads[event->thread].agent.grid);
     return launch == SW_NONE || tasks->order.primary[launch] == SW_NONE
                ? 0
@@ -215,7 +217,7 @@ void sw_execution_order_tasks(sw_execution *x)
         order_wait(x, &tasks, e);
         if (event->instruction->grid == SW_NONE)
             continue;
-        int primary = order->primary[call_at(&tasks, event->step)];
+        int call = call_at(&tasks, event->step), primary = call == SW_NONE ? SW_NONE : order->primary[call];
         if (primary != SW_NONE)
             synchronize(x,
                         call_events(&tasks, primary) | fences_before_trigger(x, order->calls[primary]->grid),

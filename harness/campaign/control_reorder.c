@@ -13,21 +13,12 @@ typedef struct {
     bool is_fixed;          /* a stream wait that is queued before what satisfies it could hold that up */
 } piece;
 
-static bool is_inside_branch(const sw_thread *thread, int gap)
-{
-    for (int from = 0; from < thread->code_count; from++)
-        if (sw_op_is(thread->code[from].op, SW_BRANCHES) &&
-            (from < gap) != (sw_label_position(thread, thread->code[from].label) < gap))
-            return true;
-    return false;
-}
-
 static int cut_into_pieces(const sw_thread *thread, piece *pieces)
 {
     int count = 0;
     for (int i = 0; i < thread->code_count; i++) {
         const sw_instruction *at = &thread->code[i];
-        if (!count || !is_inside_branch(thread, i))
+        if (!count || !sw_is_jumped_over(thread, i))
             pieces[count++] = (piece){ .first = i };
         piece *last = &pieces[count - 1];
         last->end = i + 1;

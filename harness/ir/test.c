@@ -67,10 +67,11 @@ bool sw_branch_goes_back(const sw_thread *thread, int at)
 
 bool sw_is_jumped_over(const sw_thread *thread, int at)
 {
-    for (int from = 0; from < thread->code_count; from++)
-        if (sw_op_is(thread->code[from].op, SW_BRANCHES) &&
-            (from < at) != (sw_label_position(thread, thread->code[from].label) < at))
+    for (int from = 0; from < thread->code_count; from++) {
+        const sw_instruction *jump = &thread->code[from];
+        if (sw_op_is(jump->op, SW_BRANCHES) && (from < at) != (sw_label_position(thread, jump->label) < at))
             return true;
+    }
     return false;
 }
 

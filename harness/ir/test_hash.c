@@ -108,7 +108,8 @@ static void add_later_operands(sw_hash *hash, const sw_test *test, const sw_thre
     const int indexes[] = { at->address.index, at->source.index, at->mbarrier.index };
     for (size_t i = 0; i < SW_COUNT(indexes); i++) {
         if (indexes[i] != SW_NONE) {
-            add_later_fields(hash, &(int64_t){ (int64_t)i + 1 }, 1);
+            const int64_t which = (int64_t)i + 1;
+            add_later_fields(hash, &which, 1);
             add_register(hash, thread, indexes[i]);
         }
     }
@@ -190,7 +191,8 @@ sw_hash sw_test_hash(const sw_test *test)
     }
     for (const sw_column *column = test->columns; column < test->columns + test->column_count; column++) {
         add_number(&hash, column->thread);
-        add_later_fields(&hash, &(int64_t){ column->element }, 1);
+        const int64_t element = column->element;
+        add_later_fields(&hash, &element, 1);
         if (column->thread == SW_NONE)
             add_location(&hash, test, column->index);
         else

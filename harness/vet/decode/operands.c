@@ -310,7 +310,8 @@ sw_status sw_decoder_call(sw_decoder *decoder, sw_decoded_step *step)
     const sw_ptx_operand *operands = decoder->instruction->operands, none = { 0 };
     uint32_t count = decoder->instruction->operand_count, at = count > 1 && operands[0].kind == SW_PTX_LIST;
     const sw_ptx_function *callee = operands[at].function;
-    if (callee && !callee->is_defined && !decoder->routines[callee->index].built_in)
+    if (operands[at].kind == SW_PTX_FUNCTION && !callee->is_defined &&
+        !decoder->routines[callee->index].built_in)
         return sw_fail(decoder->diag, SW_ERR_UNSUPPORTED, "this calls %.300s, which the file does not define",
                        callee->name);
     sw_signature *call = sw_arena_alloc(decoder->arena, 1, sizeof *call);

@@ -27,4 +27,12 @@ sw_status sw_text_status(const sw_text *text, sw_diag *diag);
 void sw_text_clear(sw_text *text);
 void sw_text_close(sw_text *text);
 
+static inline bool sw_starts_with(const char *text, const char *prefix)
+{
+    for (; *prefix; text++, prefix++)
+        if (*text != *prefix)
+            return false;
+    return true;
+}
+
 #endif

@@ -8,25 +8,17 @@
 #include <string.h>
 #include <strings.h>
 
-static bool starts_with(const char *text, const char *prefix)
-{
-    for (; *prefix; text++, prefix++)
-        if (*text != *prefix)
-            return false;
-    return true;
-}
-
 /* Editors and web pages bring no-break, thin and zero-width spaces. DOS ends a file with Ctrl-Z. In a file
  * that is not Unicode, a no-break space is a byte that decoding has replaced. */
 static size_t blank_length(const char *at)
 {
     if (*at == ' ' || (*at >= '\t' && *at <= '\r') || *at == '\x1a')
         return 1;
-    if (starts_with(at, "\xc2\xa0"))
+    if (sw_starts_with(at, "\xc2\xa0"))
         return 2;
-    if (starts_with(at, "\xe2\x80") && ((unsigned char)at[2] <= 0x8b || (unsigned char)at[2] == 0xaf))
+    if (sw_starts_with(at, "\xe2\x80") && ((unsigned char)at[2] <= 0x8b || (unsigned char)at[2] == 0xaf))
         return 3;
-    return starts_with(at, "\xe3\x80\x80") || starts_with(at, SW_REPLACEMENT) ? 3 : 0;
+    return sw_starts_with(at, "\xe3\x80\x80") || sw_starts_with(at, SW_REPLACEMENT) ? 3 : 0;
 }
 
 static bool opens_block_comment(const char *at)
@@ -37,7 +29,7 @@ static bool opens_block_comment(const char *at)
 /* 0 for a comment that is never closed: nothing accepts it, and the error then says why. */
 static size_t comment_length(const char *at)
 {
-    if (*at == '#' || starts_with(at, "//"))
+    if (*at == '#' || sw_starts_with(at, "//"))
         return strcspn(at, "\n");
     const char *end = opens_block_comment(at) ? strstr(at + 2, *at == '(' ? "*)" : "*/") : NULL;
     return end ? (size_t)(end + 2 - at) : 0;
@@ -85,7 +77,7 @@ void sw_scan_describe_expected(const sw_scanner *scan, const char *what)
 
 bool sw_scan_symbol(sw_scanner *scan, const char *symbol)
 {
-    if (!starts_with(scan->at, symbol) || opens_block_comment(scan->at))
+    if (!sw_starts_with(scan->at, symbol) || opens_block_comment(scan->at))
         return false;
     sw_scan_move(scan, scan->at + strlen(symbol));
     return true;

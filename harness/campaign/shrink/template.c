@@ -6,11 +6,6 @@
 
 enum { MOST_HELPERS = 64 };
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 static size_t line_length(const char *line)
 {
     size_t length = strcspn(line, "\n");
@@ -27,7 +22,7 @@ static size_t word_length(const char *at)
 
 static const sw_template_part *find_part(const sw_template_part *part, const char *name)
 {
-    while (part->name && !(starts_with(name, part->name) && word_length(name) == strlen(part->name)))
+    while (part->name && !(sw_starts_with(name, part->name) && word_length(name) == strlen(part->name)))
         part++;
     return part;
 }
@@ -36,11 +31,11 @@ void sw_template_fill(const char *text, const sw_template_part *parts, void *con
 {
     bool is_chosen = true;
     for (const char *line = text; *line; line += line_length(line)) {
-        const sw_template_part *slot = starts_with(line, "/* @") ? find_part(parts, line + 4) : NULL;
-        if (starts_with(line, "#if "))
+        const sw_template_part *slot = sw_starts_with(line, "/* @") ? find_part(parts, line + 4) : NULL;
+        if (sw_starts_with(line, "#if "))
             is_chosen = find_part(parts, line + 4)->is_set;
-        else if (starts_with(line, "#else") || starts_with(line, "#endif"))
-            is_chosen = !is_chosen || starts_with(line, "#endif");
+        else if (sw_starts_with(line, "#else") || sw_starts_with(line, "#endif"))
+            is_chosen = !is_chosen || sw_starts_with(line, "#endif");
         else if (is_chosen && slot && slot->put)
             slot->put(context, out);
         else if (is_chosen)
@@ -64,9 +59,9 @@ typedef struct {
 static const char *next_name(const char *at, const char *end)
 {
     for (; at && at < end; at += word_length(at) ? word_length(at) : 1) {
-        if (starts_with(at, "/*") && !(at = strstr(at, "*/")))
+        if (sw_starts_with(at, "/*") && !(at = strstr(at, "*/")))
             break;
-        if (starts_with(at, "sw_") || starts_with(at, "SW_"))
+        if (sw_starts_with(at, "sw_") || sw_starts_with(at, "SW_"))
             return at;
     }
     return NULL;
@@ -76,7 +71,7 @@ static void list_helpers(const char *text, helper_set *set)
 {
     for (const char *line = text; *line && set->count < MOST_HELPERS; line += line_length(line)) {
         const char *end = line + line_length(line), *name = next_name(line, end);
-        while (name && !starts_with(line, "#define") &&
+        while (name && !sw_starts_with(line, "#define") &&
                !strchr("([{=", name[word_length(name) + strspn(name + word_length(name), " ")]))
             name = next_name(name + word_length(name), end);
         if (name)
@@ -117,7 +112,7 @@ static bool is_built_in(const char *name)
 {
     bool is_integer =
         word_length(name) <= strlen("sw_u64") && strchr("ui", name[3]) && isdigit((unsigned char)name[4]);
-    return is_integer || starts_with(name, "sw_instance") || starts_with(name, "sw_thread_p");
+    return is_integer || sw_starts_with(name, "sw_instance") || sw_starts_with(name, "sw_thread_p");
 }
 
 static bool is_defined_before(const char *code, const char *end, const char *name)

@@ -12,16 +12,12 @@ enum { FIRST_LINE = 5 }; /* of the code, as a generated test is printed */
 
 #define ASSETS "harness/suite/conformance/assets/"
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 sw_status sw_template_at(const sw_sink *sink, const char *folder, size_t number, const sw_test **out)
 {
     *out = NULL;
     for (const sw_embedded *file = sw_embedded_files; file->path; file++)
-        if (starts_with(file->path, ASSETS) && starts_with(file->path + strlen(ASSETS), folder) && !number--)
+        if (sw_starts_with(file->path, ASSETS) && sw_starts_with(file->path + strlen(ASSETS), folder) &&
+            !number--)
             return sw_test_parse(sink->arena, file->path, file->text, file->size, out, sink->diag);
     return SW_OK;
 }
@@ -47,7 +43,7 @@ typedef struct {
 
 static bool is_named(const varied_test *v, int location, const char *stem)
 {
-    return location != SW_NONE && starts_with(v->template->locations[location].name, stem);
+    return location != SW_NONE && sw_starts_with(v->template->locations[location].name, stem);
 }
 
 static bool is_linked(const varied_test *v, int location)

@@ -19,15 +19,4 @@ void sw_mutate_cross(sw_random *random, const sw_tuning *tuning, const sw_stress
  * for. */
 void sw_mutate_l2_thrash(sw_random *random, const sw_device_info *info, sw_stress *stress);
 
-/* Make one role's first access miss the caches, so that its later ones overtake it, and spread the roles out
- * in time. */
-void sw_mutate_slow_first_access(sw_random *random, const sw_tuning *tuning, sw_stress *stress);
-
-/* Put each role next to one partition of L2, mostly apart from the writers that it must miss. */
-void sw_mutate_partitions(sw_random *random, const sw_tuning *tuning, sw_stress *stress);
-
-/* Stage the target: each role keeps a stale copy of what it must read unchanged, and waits for what it must
- * read changed. */
-void sw_mutate_toward_target(sw_random *random, const sw_tuning *tuning, sw_stress *stress);
-
 #endif

@@ -1,5 +1,6 @@
 #include "stress/search.h"
 
+#include "stress/guide.h"
 #include "stress/mutate.h"
 #include "stress/similarity.h"
 
@@ -17,22 +18,27 @@ typedef enum {
     OTHER_SHAPE,
     L2_THRASH,
     SLOW_ACCESS,
+    LATE_WRITE,
+    OVERTAKING,
     MOVES
 } move;
 
 /* In percent. A move that has nothing to work from is drawn again. */
 static const uint32_t odds_while_unseen[MOVES] = {
-    [FRESH] = 12, [MUTATE_OWN] = 10, [CROSS] = 5,      [BORROW] = 18,    [MUTATE_BORROWED] = 24,
-    [RECALL] = 4, [OTHER_SHAPE] = 9, [L2_THRASH] = 10, [SLOW_ACCESS] = 8
+    [FRESH] = 12,           [MUTATE_OWN] = 10, [CROSS] = 5,       [BORROW] = 18,
+    [MUTATE_BORROWED] = 22, [RECALL] = 4,      [OTHER_SHAPE] = 9, [L2_THRASH] = 4,
+    [SLOW_ACCESS] = 6,      [LATE_WRITE] = 4,  [OVERTAKING] = 6
 };
 /* What the first trials miss mostly needs a copy in L2 to stay stale, or an access to be very slow. */
 static const uint32_t odds_if_elusive[MOVES] = {
-    [FRESH] = 7,  [MUTATE_OWN] = 6,   [CROSS] = 3,      [BORROW] = 14,     [MUTATE_BORROWED] = 21,
-    [RECALL] = 1, [OTHER_SHAPE] = 10, [L2_THRASH] = 20, [SLOW_ACCESS] = 18
+    [FRESH] = 4,      [MUTATE_OWN] = 3,  [CROSS] = 2,     [BORROW] = 10,     [MUTATE_BORROWED] = 12,
+    [RECALL] = 1,     [OTHER_SHAPE] = 4, [L2_THRASH] = 2, [SLOW_ACCESS] = 4, [LATE_WRITE] = 38,
+    [OVERTAKING] = 20
 };
 static const uint32_t odds_once_seen[MOVES] = {
-    [FRESH] = 6,           [REPEAT] = 12, [MUTATE_OWN] = 59, [CROSS] = 6,    [BORROW] = 6,
-    [MUTATE_BORROWED] = 4, [RECALL] = 1,  [OTHER_SHAPE] = 3, [L2_THRASH] = 3
+    [FRESH] = 6,     [REPEAT] = 12,         [MUTATE_OWN] = 58, [CROSS] = 6,
+    [BORROW] = 6,    [MUTATE_BORROWED] = 4, [RECALL] = 1,      [OTHER_SHAPE] = 3,
+    [L2_THRASH] = 2, [LATE_WRITE] = 1,      [OVERTAKING] = 1
 };
 
 static bool is_elusive(const sw_tuning *tuning)
@@ -110,10 +116,14 @@ static bool make_move(sw_search *search, sw_tuning *tuning, move kind, sw_stress
     if (kind == RECALL)
         return sw_tuning_cache_get(search->tuning_cache, tuning->shape, (uint32_t)sw_random_next(random),
                                    out);
+    if (kind == LATE_WRITE || kind == OVERTAKING)
+        return search->info->sms && !tuning->layout->host_roles && !tuning->layout->submission.is_used &&
+               (kind == LATE_WRITE ? sw_guide_late_write : sw_guide_overtaking)(random, tuning, search->info,
+                                                                                out);
     if (kind == FRESH) {
         sw_mutate_fresh(random, tuning, search->info, out);
         if (sw_random_below(random, 3))
-            sw_mutate_toward_target(random, tuning, out);
+            sw_guide_toward_target(random, tuning, out);
         return true;
     }
     const sw_best_config *from = starting_point(search, tuning, kind),
@@ -129,11 +139,11 @@ static bool make_move(sw_search *search, sw_tuning *tuning, move kind, sw_stress
         *seconds = 0;
     }
     if ((kind == OTHER_SHAPE || kind == L2_THRASH) && sw_random_below(random, 2))
-        sw_mutate_toward_target(random, tuning, out);
+        sw_guide_toward_target(random, tuning, out);
     if (kind == L2_THRASH && sw_random_below(random, 4))
-        sw_mutate_partitions(random, tuning, out);
+        sw_guide_partitions(random, tuning, out);
     if (kind == SLOW_ACCESS) {
-        sw_mutate_slow_first_access(random, tuning, out);
+        sw_guide_slow_first_access(random, tuning, out);
         *seconds = 0;
     }
     if (kind == MUTATE_OWN || kind == MUTATE_BORROWED)

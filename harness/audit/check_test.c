@@ -97,7 +97,8 @@ typedef struct {
     const char *code, *finding; /* "" if it is as asked */
 } bait_row;
 
-static void expect_bait(bait_row row)
+/* If it `spins`, a loop goes back from the flag to the first access. */
+static void expect_bait(bait_row row, bool spins)
 {
     sw_source_op bait[] = {
         { .text = "first", .kinds = row.first, .offset = 32, .bytes = 4, .span = 4, .jump = -1 },
@@ -108,7 +109,7 @@ static void expect_bait(bait_row row)
           .span = 4,
           .order = row.second == SW_KIND_LOAD ? SW_ORDER_ACQUIRE : SW_ORDER_RELEASE,
           .extent = SW_TO_DEVICE,
-          .jump = -1 },
+          .jump = spins ? 0 : -1 },
         { .text = "second", .kinds = row.second, .offset = row.offset, .bytes = 4, .span = 4, .jump = -1 },
         { .text = "branch", .jump = row.loops ? 0 : -1 },
     };
@@ -152,7 +153,13 @@ static void test_optimisations(void)
           "second was sunk out of its loop" },
     };
     for (size_t i = 0; i < SW_COUNT(baits); i++)
-        expect_bait(baits[i]);
+        expect_bait(baits[i], false);
+    static const bait_row spins[] = {
+        { LD, LD, 96, false, BAIT(LOOP(LOAD_AT(32) ACQUIRE) LOAD_AT(96)), "" },
+        { LD, LD, 96, false, BAIT(LOOP(LOAD_AT(32) LOAD_AT(96) ACQUIRE)), "second must come after the loop" },
+    };
+    for (size_t i = 0; i < SW_COUNT(spins); i++)
+        expect_bait(spins[i], true);
 }
 
 int main(void)

@@ -289,6 +289,25 @@ static void report_swap(pair_checker *w)
                       first_loops ? first->text : second->text);
 }
 
+/* Whether the source has `second` after a loop around `first`, and the code has it inside. It then follows
+ * every turn of `first` but the last, which is the one that counts. */
+static bool was_pulled_into_loop(pair_checker *w)
+{
+    const sw_checker *c = w->c;
+    for (int op = w->second; op < c->probe->count; op++)
+        if (c->probe->ops[op].jump >= 0 && c->probe->ops[op].jump <= w->second)
+            return false;
+    bool is_inside = false;
+    for (int at = 0; at < c->routine->count; at++) {
+        if (!stands_for(c, at, w->second))
+            continue;
+        if (c->routine->code[at].guard || !leads_to(w, at, w->first))
+            return false;
+        is_inside = true;
+    }
+    return is_inside;
+}
+
 /* `second` may be before `first` in the source, and follow it in the next turn of a loop. */
 static void check_pair(pair_checker *w)
 {
@@ -311,6 +330,10 @@ static void check_pair(pair_checker *w)
     }
     if (ordered && are_swapped(w))
         report_swap(w);
+    else if (w->second > w->first && c->probe->is_of_test && extent_asked(w, SW_NEED_ACQUIRE) &&
+             was_pulled_into_loop(w))
+        sw_audit_find(c->report, SW_AUDIT_TOO_WEAK, NULL,
+                      "%s must come after the loop around %s, and is inside it", second->text, first->text);
 }
 
 bool sw_audit_check_order(sw_checker *c)

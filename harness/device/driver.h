@@ -18,6 +18,10 @@ typedef struct sw_gpu_driver {
     unsigned (*create_texture)(uint64_t address, size_t size, uint64_t *texture);
     unsigned (*create_surface)(size_t side, uint64_t *surface, uint64_t *texture);
     unsigned (*find_variable)(uint64_t *address, size_t *size, void *module, const char *name);
+    unsigned (*begin_graph)(sw_gpu *gpu);
+    unsigned (*end_graph)(sw_gpu *gpu, void **graph); /* reuses *graph, or replaces it */
+    unsigned (*launch_graph)(void *graph, void *stream);
+    unsigned (*destroy_graph)(void *graph);
 
     /* HIP's module API copies CUDA's driver API, so `open` takes these straight from either library. */
     unsigned (*upload)(uint64_t to, const void *from, size_t size, void *stream);

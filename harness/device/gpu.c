@@ -125,6 +125,28 @@ sw_status sw_gpu_launch(sw_gpu *gpu, void *kernel, sw_grid grid, void **argument
     return CALL("launch the kernel", launch, gpu, kernel, grid, arguments);
 }
 
+sw_status sw_gpu_begin_graph(sw_gpu *gpu, sw_diag *diag)
+{
+    return CALL("begin a graph", begin_graph, gpu);
+}
+
+sw_status sw_gpu_end_graph(sw_gpu *gpu, void **graph, sw_diag *diag)
+{
+    return CALL("make a graph", end_graph, gpu, graph);
+}
+
+sw_status sw_gpu_launch_graph(sw_gpu *gpu, void *graph, sw_diag *diag)
+{
+    return CALL("launch a graph", launch_graph, graph, gpu->stream);
+}
+
+void sw_gpu_destroy_graph(sw_gpu *gpu, void **graph)
+{
+    if (*graph)
+        gpu->driver->destroy_graph(*graph);
+    *graph = NULL;
+}
+
 sw_status sw_gpu_mark(sw_gpu *gpu, unsigned mark, sw_diag *diag)
 {
     if (!gpu->marks[mark])

@@ -69,6 +69,15 @@ sw_status sw_gpu_resident_blocks(sw_gpu *gpu, void *kernel, sw_grid grid, unsign
 /* `arguments` points at each of the kernel's arguments, which are copied at once. */
 sw_status sw_gpu_launch(sw_gpu *gpu, void *kernel, sw_grid grid, void **arguments, sw_diag *diag);
 
+/* These four are for CUDA only, and for grids without clusters. Between the first two, launches are not
+ * queued but become a graph, which runs them in the same order with shorter gaps. *graph is NULL or an
+ * earlier one, which may still be queued. To pass one of as many launches is far quicker. Destroy a graph
+ * before its kernels are unloaded. */
+sw_status sw_gpu_begin_graph(sw_gpu *gpu, sw_diag *diag);
+sw_status sw_gpu_end_graph(sw_gpu *gpu, void **graph, sw_diag *diag);
+sw_status sw_gpu_launch_graph(sw_gpu *gpu, void *graph, sw_diag *diag);
+void sw_gpu_destroy_graph(sw_gpu *gpu, void **graph); /* takes, and leaves, *graph NULL */
+
 /* Queue a time stamp, numbered below SW_GPU_MARKS; after a wait, two can be compared. */
 sw_status sw_gpu_mark(sw_gpu *gpu, unsigned mark, sw_diag *diag);
 sw_status sw_gpu_elapsed(sw_gpu *gpu, unsigned from, unsigned to, double *seconds, sw_diag *diag);

@@ -9,6 +9,7 @@
 #include <string.h>
 
 enum { POOLS = SW_MEMORY_MANAGED + 1, TABLE_BYTES = 32 << 20, BLOCK_THREADS = 1024, PREPARE_THREADS = 256 };
+enum { FEWEST_IN_GRAPH = 4, MOST_IN_GRAPH = 64 }; /* launches of a test */
 
 typedef struct {
     void *module, *kernel, *prepare, *finish, *count;
@@ -24,6 +25,7 @@ typedef struct {
     uint64_t textures[3], surface; /* of device memory, of that, and of the surface's array */
     sw_buffer tables, staging, sighted, sm_sites;
     void *count_kernel;
+    void *graphs[MOST_IN_GRAPH + 1]; /* by their number of launches */
     uint32_t serial;
     sw_streams *streams;
     uint8_t variants[SW_DEVICE_BATCH]; /* by trial, as in sw_outcome */
@@ -91,8 +93,6 @@ static sw_status start_up(gpu_device *self, sw_diag *diag)
     memset(self->staging.host, 0, self->sighted.size);
     SW_TRY(sw_gpu_upload(self->gpu, self->sighted.address, self->staging.host, self->sighted.size, diag));
     SW_TRY(sw_gpu_wait(self->gpu, diag));
-    if (self->device.info.backend == SW_CUDA)
-        SW_TRY(find_partitions(self, diag));
     return load_own_kernel(self, "#include \"codegen/kernel/count.h\"\n", "sw_count", &self->count_kernel,
                            diag);
 }
@@ -316,6 +316,33 @@ static sw_status prepare_streams(queued_trial *f, const sw_stress *stress, sw_di
     return sw_streams_prepare(&self->streams, &self->device.info, &planned, diag);
 }
 
+static sw_status queue_launches(queued_trial *f, uint32_t launches, sw_diag *diag)
+{
+    for (uint32_t i = 0; i < launches; i++) {
+        SW_TRY(queue_test(f, diag));
+        SW_TRY(queue_count(f, false, diag));
+    }
+    return SW_OK;
+}
+
+/* *graph is the trial's launches, or NULL if they are too few to repay it, or need the host or a second
+ * stream. */
+static sw_status make_graph(queued_trial *f, void **graph, sw_diag *diag)
+{
+    const sw_layout *layout = &f->trial->program->layout;
+    uint32_t launches = f->trial->launches;
+    *graph = NULL;
+    if (layout->backend != SW_CUDA || f->plan.grid.cluster > 1 || layout->host_roles ||
+        layout->submission.is_used || f->plan.copy_bytes || f->trial->self_check ||
+        launches < FEWEST_IN_GRAPH || launches > MOST_IN_GRAPH)
+        return SW_OK;
+    SW_TRY(sw_gpu_begin_graph(f->device->gpu, diag));
+    SW_TRY(queue_launches(f, launches, diag));
+    SW_TRY(sw_gpu_end_graph(f->device->gpu, &f->device->graphs[launches], diag));
+    *graph = f->device->graphs[launches];
+    return SW_OK;
+}
+
 /* Marks 2n + 1 and 2n + 2 enclose the launches of trial n; its reset comes after mark 2n. */
 static sw_status queue_trial(gpu_device *self, const sw_trial *trial, unsigned number, size_t offset,
                              sw_diag *diag)
@@ -333,14 +360,14 @@ static sw_status queue_trial(gpu_device *self, const sw_trial *trial, unsigned n
         SW_TRY(prepare_streams(&f, &stress, diag));
     uint32_t launches = has_streams ? sw_streams_launches(self->streams) : trial->launches;
     self->variants[number] = (uint8_t)(has_streams ? 1 + sw_streams_variant(self->streams) : 0);
+    void *graph;
+    SW_TRY(make_graph(&f, &graph, diag));
     SW_TRY(queue_count(&f, true, diag));
     SW_TRY(sw_gpu_mark(self->gpu, 2 * number + 1, diag));
     if (trial->self_check)
         SW_TRY(self_check(&f, &stress, diag));
-    for (uint32_t i = 0; !trial->self_check && i < launches; i++) {
-        SW_TRY(queue_test(&f, diag));
-        SW_TRY(queue_count(&f, false, diag));
-    }
+    else
+        SW_TRY(graph ? sw_gpu_launch_graph(self->gpu, graph, diag) : queue_launches(&f, launches, diag));
     return sw_gpu_mark(self->gpu, 2 * number + 2, diag);
 }
 
@@ -380,14 +407,25 @@ static sw_status run_staged(gpu_device *self, const sw_trial *trials, unsigned c
     return sw_text_status(outcomes, diag);
 }
 
+static bool is_placed(const sw_trial *trial)
+{
+    for (uint32_t r = 0; r < trial->program->layout.role_count; r++)
+        if (trial->stress.roles[r].partition)
+            return true;
+    return false;
+}
+
 static sw_status gpu_run(sw_device *device, const sw_trial *trials, size_t count, sw_text *outcomes,
                          sw_diag *diag)
 {
     gpu_device *self = (gpu_device *)device;
     if (!self->count_kernel)
         SW_TRY(start_up(self, diag));
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         SW_TRY(load(self, trials[i].program, diag));
+        if (!self->sm_sites.size && is_placed(&trials[i]))
+            SW_TRY(find_partitions(self, diag));
+    }
     while (count) {
         size_t offsets[SW_DEVICE_BATCH + 1], staged = stage(self, trials, count, offsets);
         if (!staged)
@@ -403,6 +441,8 @@ static void gpu_forget(sw_device *device)
 {
     gpu_device *self = (gpu_device *)device;
     sw_streams_forget(self->streams);
+    for (size_t i = 0; i < SW_COUNT(self->graphs); i++)
+        sw_gpu_destroy_graph(self->gpu, &self->graphs[i]);
     for (loaded *code = self->programs; code < self->programs + SW_DEVICE_PROGRAMS; code++) {
         if (code->module)
             sw_gpu_unload(self->gpu, code->module);

@@ -8,10 +8,10 @@ nvrtc root/lib64 12 91 2
 nvrtc conda/targets/x86_64-linux/lib 12 92 3
 nvrtc "$odd" 12 93 4
 
-# used VERSION FOLDER: it compiled the test, the probe and the counter, and the results say so.
+# used VERSION FOLDER: it compiled the test and the counter, and the results say so.
 used() {
     json results.json ".devices[0] | .compiler == \"NVRTC $1\" and .toolkit == \"$work/$2\""
-    [ "$(grep -c "fake: loaded // stand-in, V$1 " "$work/err")" -ge 3 ] || fail "V$1 did not make the kernels"
+    [ "$(grep -c "fake: loaded // stand-in, V$1 " "$work/err")" -ge 2 ] || fail "V$1 did not make the kernels"
     if grep 'fake: loaded' "$work/err" | grep -qv "V$1 "; then fail 'another toolkit made a kernel'; fi
 }
 
@@ -45,7 +45,7 @@ json out '.audit.compiler == "NVRTC 12.91.2"'
 # A library that was patched, and kept its version, gets nothing from the cache.
 nvrtc root/lib64 12 91 2 patched
 sw 3 "${run[@]}" --toolkit "$work/root"
-[ "$(grep -c 'V12.91.2 patched' "$work/err")" -ge 3 ] || fail 'the cache gave code of the old library'
+[ "$(grep -c 'V12.91.2 patched' "$work/err")" -ge 2 ] || fail 'the cache gave code of the old library'
 
 # Headers come from the compiler's toolkit or not at all.
 mkdir -p "$work/conda/targets/x86_64-linux/include/cuda"

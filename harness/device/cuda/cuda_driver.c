@@ -6,8 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The form that every driver since CUDA 11.8 has; newer headers map the name to a newer one. */
+/* The forms that every driver since CUDA 11.8 has; newer headers map the names to newer ones. */
 #undef cuEventElapsedTime
+#undef cuGraphExecUpdate
 
 /* clang-format off */
 #define FUNCTIONS(X) \
@@ -16,12 +17,14 @@
     X(cuCtxSetCurrent) X(cuMemAlloc) X(cuMemHostAlloc) X(cuMemHostGetDevicePointer) X(cuMemAllocManaged) \
     X(cuLaunchKernelEx) X(cuOccupancyMaxActiveBlocksPerMultiprocessor) X(cuOccupancyMaxActiveClusters) \
     X(cuMemCreate) X(cuMemAddressReserve) X(cuMemMap) X(cuMemSetAccess) X(cuMemRelease) X(cuTexObjectCreate) \
-    X(cuArray3DCreate) X(cuSurfObjectCreate)
+    X(cuArray3DCreate) X(cuSurfObjectCreate) X(cuStreamBeginCapture) X(cuStreamEndCapture) \
+    X(cuGraphInstantiateWithFlags) X(cuGraphDestroy)
 #define COMMON(X) \
     X(upload, cuMemcpyHtoDAsync) X(download, cuMemcpyDtoHAsync) X(copy, cuMemcpyAsync) X(load, cuModuleLoadData) \
     X(find, cuModuleGetFunction) X(unload, cuModuleUnload) X(create_stream, cuStreamCreate) \
     X(synchronize, cuStreamSynchronize) X(create_event, cuEventCreate) X(record, cuEventRecord) \
-    X(elapsed, cuEventElapsedTime) X(find_variable, cuModuleGetGlobal)
+    X(elapsed, cuEventElapsedTime) X(find_variable, cuModuleGetGlobal) X(launch_graph, cuGraphLaunch) \
+    X(destroy_graph, cuGraphExecDestroy)
 /* clang-format on */
 #define AS_SYMBOL(function) SW_SYMBOL(api.function, function)
 #define AS_COMMON(slot, function) SW_SYMBOL(sw_cuda_driver.slot, function)
@@ -29,6 +32,7 @@
 static struct {
     FUNCTIONS(SW_SYMBOL_SLOT)
     CUresult (*uuid)(CUuuid *out, CUdevice device);
+    CUresult (*update)(CUgraphExec executable, CUgraph graph, CUgraphNode *at, CUgraphExecUpdateResult *why);
 } api;
 
 static sw_status check(unsigned result, const char *action, sw_diag *diag)
@@ -82,8 +86,8 @@ static sw_status start_driver(unsigned index, unsigned *count, sw_diag *diag)
     setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 1);
     /* The first form of cuDeviceGetUuid, which CUDA 12's headers choose, gives each MIG slice its card's
      * UUID. */
-    const sw_symbol symbols[] = { SW_SYMBOL(api.uuid, cuDeviceGetUuid_v2) FUNCTIONS(AS_SYMBOL)
-                                      COMMON(AS_COMMON) };
+    const sw_symbol symbols[] = { SW_SYMBOL(api.uuid, cuDeviceGetUuid_v2) SW_SYMBOL(
+        api.update, cuGraphExecUpdate) FUNCTIONS(AS_SYMBOL) COMMON(AS_COMMON) };
     SW_TRY(sw_library_load("the NVIDIA driver", "libcuda.so.1", symbols, SW_COUNT(symbols), diag));
     CUresult started = api.cuInit(0);
     if (check(started, "start", diag) != SW_OK) {
@@ -219,6 +223,32 @@ static unsigned cuda_launch(sw_gpu *gpu, void *kernel, sw_grid grid, void **argu
     return api.cuLaunchKernelEx(&config, kernel, arguments, NULL);
 }
 
+static unsigned cuda_begin_graph(sw_gpu *gpu)
+{
+    return api.cuStreamBeginCapture(gpu->stream, CU_STREAM_CAPTURE_MODE_RELAXED);
+}
+
+/* An update changes only later launches of the executable graph. The driver may refuse any. */
+static unsigned cuda_end_graph(sw_gpu *gpu, void **graph)
+{
+    CUgraph captured;
+    CUgraphNode at;
+    CUgraphExecUpdateResult why;
+    CUgraphExec executable = *graph;
+    CUresult result = api.cuStreamEndCapture(gpu->stream, &captured);
+    if (result)
+        return result;
+    if (executable && api.update(executable, captured, &at, &why) != CUDA_SUCCESS) {
+        sw_cuda_driver.destroy_graph(executable);
+        executable = NULL;
+    }
+    if (!executable)
+        result = api.cuGraphInstantiateWithFlags(&executable, captured, 0);
+    api.cuGraphDestroy(captured);
+    *graph = executable;
+    return result;
+}
+
 sw_gpu_driver sw_cuda_driver = { .open = cuda_open,
                                  .close = cuda_close,
                                  .check = check,
@@ -226,5 +256,7 @@ sw_gpu_driver sw_cuda_driver = { .open = cuda_open,
                                  .allocate_aliased = cuda_allocate_aliased,
                                  .create_texture = cuda_create_texture,
                                  .create_surface = cuda_create_surface,
+                                 .begin_graph = cuda_begin_graph,
+                                 .end_graph = cuda_end_graph,
                                  .resident_blocks = cuda_resident_blocks,
                                  .launch = cuda_launch };

@@ -27,6 +27,30 @@ static double rate(const json_t *entry, double count)
     return seconds > 0 ? count / seconds : 0;
 }
 
+static double instance_rate(const json_t *entry)
+{
+    return rate(entry, sw_field_number(entry, "instances"));
+}
+
+/* A general kernel is bound by instruction issue, and is fastest with the largest launch. A specialised one
+ * may be faster with a launch that fits in L2. So try `settings` with fewer rounds, and keep the better. */
+static sw_status try_smaller_launch(sw_campaign campaign, const sw_suite_entry *test, sw_stress *settings,
+                                    json_t **best, sw_diag *diag)
+{
+    sw_stress smaller = *settings;
+    json_t *entry = NULL;
+    smaller.rounds -= smaller.rounds / 4;
+    campaign.settings = &smaller;
+    sw_status status = sw_campaign_run_one(&campaign, test, &entry, diag);
+    bool is_kept = status == SW_OK && (sw_test_failed(entry) || instance_rate(entry) > instance_rate(*best));
+    json_decref(is_kept ? *best : entry);
+    if (is_kept) {
+        *best = entry;
+        *settings = smaller;
+    }
+    return status;
+}
+
 /* The best of many short trials overstates a rate, so the best settings are measured afresh. */
 static sw_status tune_and_measure(const bench *b, const sw_suite_entry *test, sw_search_goal goal,
                                   measurements *out, sw_diag *diag)
@@ -46,6 +70,8 @@ static sw_status tune_and_measure(const bench *b, const sw_suite_entry *test, sw
     campaign.specialises = SW_SPECIALISE_ALWAYS;
     if (campaign.device->info.backend == SW_CUDA)
         SW_TRY(sw_campaign_run_one(&campaign, test, &out->specialised, diag));
+    if (out->specialised && goal == SW_GOAL_INSTANCES && !sw_test_failed(out->specialised))
+        SW_TRY(try_smaller_launch(campaign, test, &best, &out->specialised, diag));
     campaign.self_check = true;
     return b->self_check ? sw_campaign_run_one(&campaign, test, &out->self_checked, diag) : SW_OK;
 }
@@ -53,15 +79,15 @@ static sw_status tune_and_measure(const bench *b, const sw_suite_entry *test, sw
 /* Print the entry's rates, and give them as a new object. */
 static json_t *report_rates(const bench *b, const char *label, const json_t *entry)
 {
-    double instances = rate(entry, sw_field_number(entry, "instances")),
-           targets = rate(entry, sw_test_targets(entry));
+    double instances = instance_rate(entry), targets = rate(entry, sw_test_targets(entry));
     double sightings = rate(entry, sw_field_number(entry, "sightings"));
     fprintf(b->stream, "%-13s %12.2e %12.2e %12.2e  %-9s ", label, targets, sightings, instances,
             sw_field_text(entry, "verdict"));
     sw_printf_plain(b->stream, "%s%s%s\n", sw_field_text(entry, "name"), sw_test_failed(entry) ? ": " : "",
                     sw_test_failed(entry) ? sw_field_text(entry, "reason") : "");
-    return json_pack("{sO sf sf sf}", "verdict", json_object_get(entry, "verdict"), "targets_per_second",
-                     targets, "sightings_per_second", sightings, "instances_per_second", instances);
+    return json_pack("{sO* sO sf sf sf}", "stress", json_object_get(entry, "stress"), "verdict",
+                     json_object_get(entry, "verdict"), "targets_per_second", targets, "sightings_per_second",
+                     sightings, "instances_per_second", instances);
 }
 
 /* A failure of any measurement is the row's verdict. */

@@ -202,6 +202,39 @@ bool sw_guide_late_write(sw_random *random, const sw_tuning *tuning, const sw_de
     return true;
 }
 
+bool sw_guide_stale_copy(sw_random *random, const sw_tuning *tuning, const sw_device_info *info,
+                         sw_stress *out)
+{
+    uint32_t order[SW_RUN_ROLES];
+    if (!pick_role(random, tuning, begins_with_write, &order[0]))
+        return false;
+    follow_cycle(tuning, order);
+    *out = in_sequence(random, tuning, order, 120);
+    out->warps = sw_random_chance(random, 70) ? 32 : 8;
+    out->blocks = info->sms * (info->threads_per_sm / info->lanes / out->warps);
+    out->rounds = sw_random_scale(random, 16, 128);
+    if (sw_random_chance(random, 40)) {
+        out->noise_blocks = out->blocks * (20 + sw_random_below(random, 20)) / 100;
+        out->blocks -= out->noise_blocks;
+        out->noise_kind = sw_random_below(random, SW_NOISE_KINDS);
+        out->noise_span = 7 + sw_random_below(random, 21);
+        out->noise_stride = 2 + sw_random_below(random, 11);
+    }
+    for (uint32_t c = 0; c < tuning->layout->cell_count; c++)
+        out->cells[c].stride = sw_random_chance(random, 50) ? 0 : 1 + sw_random_below(random, 4);
+    for (uint32_t role = 0; role < tuning->layout->role_count; role++) {
+        sw_role_stress *own = &out->roles[role];
+        uint32_t fresh = 0;
+        if (tuning->target_state)
+            reads_in_target(tuning, (int)role, &own->warm_near, &fresh);
+        own->warm_near |= sw_random_chance(random, 30) ? tuning->layout->roles[role].writes : 0;
+        own->warm_far = 0;
+        own->delay = fresh && sw_random_chance(random, 75) ? sw_random_scale(random, 32, 512) : 0;
+    }
+    sw_guide_partitions(random, tuning, out);
+    return true;
+}
+
 bool sw_guide_overtaking(sw_random *random, const sw_tuning *tuning, const sw_device_info *info,
                          sw_stress *out)
 {

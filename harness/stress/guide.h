@@ -30,4 +30,9 @@ bool sw_guide_late_write(sw_random *random, const sw_tuning *tuning, const sw_de
 bool sw_guide_overtaking(sw_random *random, const sw_tuning *tuning, const sw_device_info *info,
                          sw_stress *out);
 
+/* Whole settings for a high rate: a full device, whose readers hold copies in the other partition of L2 and
+ * start just after the writers. False if no role begins with a write. */
+bool sw_guide_stale_copy(sw_random *random, const sw_tuning *tuning, const sw_device_info *info,
+                         sw_stress *out);
+
 #endif

@@ -48,7 +48,13 @@ static uint32_t nudge(sw_random *random, const sw_knob *knob, const sw_layout *l
 static void leap(sw_random *random, const sw_layout *layout, const sw_device_info *info, sw_stress *stress)
 {
     uint32_t kind = sw_random_below(random, 4);
-    if (kind == 0 && !layout->host_roles) { /* fill the machine */
+    if (kind == 0 && layout->host_roles) { /* fill the processors, for long enough to repay starting them */
+        stress->host_threads = sw_random_scale(random, 8, 16);
+        stress->noise_warps = stress->noise_blocks = 0;
+        stress->rounds = sw_random_scale(random, 128, 256);
+        stress->warps = sw_random_scale(random, 2, 4);
+        stress->blocks = sw_random_scale(random, 16, 64);
+    } else if (kind == 0) { /* fill the machine */
         stress->warps = sw_random_scale(random, 4, 32);
         stress->blocks = info->sms * (info->threads_per_sm / info->lanes / stress->warps);
         stress->rounds = sw_random_scale(random, 2, 16);

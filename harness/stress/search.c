@@ -20,6 +20,7 @@ typedef enum {
     SLOW_ACCESS,
     LATE_WRITE,
     OVERTAKING,
+    STALE_COPY,
     MOVES
 } move;
 
@@ -36,10 +37,19 @@ static const uint32_t odds_if_elusive[MOVES] = {
     [OVERTAKING] = 20
 };
 static const uint32_t odds_once_seen[MOVES] = {
-    [FRESH] = 6,     [REPEAT] = 12,         [MUTATE_OWN] = 58, [CROSS] = 6,
-    [BORROW] = 6,    [MUTATE_BORROWED] = 4, [RECALL] = 1,      [OTHER_SHAPE] = 3,
-    [L2_THRASH] = 2, [LATE_WRITE] = 1,      [OVERTAKING] = 1
+    [FRESH] = 6,       [REPEAT] = 12,   [MUTATE_OWN] = 55,     [STALE_COPY] = 3,
+    [CROSS] = 6,       [BORROW] = 6,    [MUTATE_BORROWED] = 4, [RECALL] = 1,
+    [OTHER_SHAPE] = 3, [L2_THRASH] = 2, [LATE_WRITE] = 1,      [OVERTAKING] = 1
 };
+
+static bool (*const guides[MOVES])(sw_random *, const sw_tuning *, const sw_device_info *, sw_stress *) = {
+    [LATE_WRITE] = sw_guide_late_write, [OVERTAKING] = sw_guide_overtaking, [STALE_COPY] = sw_guide_stale_copy
+};
+
+static bool is_one_kernel(const sw_search *search, const sw_tuning *tuning)
+{
+    return search->info->sms && !tuning->layout->host_roles && !tuning->layout->submission.is_used;
+}
 
 static bool is_elusive(const sw_tuning *tuning)
 {
@@ -116,10 +126,8 @@ static bool make_move(sw_search *search, sw_tuning *tuning, move kind, sw_stress
     if (kind == RECALL)
         return sw_tuning_cache_get(search->tuning_cache, tuning->shape, (uint32_t)sw_random_next(random),
                                    out);
-    if (kind == LATE_WRITE || kind == OVERTAKING)
-        return search->info->sms && !tuning->layout->host_roles && !tuning->layout->submission.is_used &&
-               (kind == LATE_WRITE ? sw_guide_late_write : sw_guide_overtaking)(random, tuning, search->info,
-                                                                                out);
+    if (guides[kind])
+        return is_one_kernel(search, tuning) && guides[kind](random, tuning, search->info, out);
     if (kind == FRESH) {
         sw_mutate_fresh(random, tuning, search->info, out);
         if (sw_random_below(random, 3))
@@ -174,6 +182,8 @@ static move draw_move(sw_search *search, const sw_tuning *tuning)
 static bool propose_restart(sw_search *search, sw_tuning *tuning, sw_candidate *out)
 {
     enum { FIRST_CLIMB = 200, FRESH_STARTS = 32, STALL = 60 };
+    static const move starts[] = { FRESH,      FRESH,      FRESH,      OTHER_SHAPE,
+                                   STALE_COPY, STALE_COPY, STALE_COPY, OVERTAKING };
     if (tuning->proposals < FIRST_CLIMB || !tuning->was_seen || sw_random_below(&search->random, 2))
         return false;
     if (tuning->restart_trials > tuning->restart_improved_at + STALL) {
@@ -181,7 +191,7 @@ static bool propose_restart(sw_search *search, sw_tuning *tuning, sw_candidate *
         tuning->restart_trials = tuning->restart_improved_at = 0;
     }
     if (tuning->restart_trials++ < FRESH_STARTS || !tuning->restart.stats.launches)
-        return make_move(search, tuning, sw_random_below(&search->random, 4) ? FRESH : OTHER_SHAPE,
+        return make_move(search, tuning, starts[sw_random_below(&search->random, SW_COUNT(starts))],
                          &out->stress, &out->launch_seconds);
     out->stress = tuning->restart.stress;
     out->launch_seconds = sw_config_launch_seconds(&tuning->restart);

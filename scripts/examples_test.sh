@@ -25,7 +25,7 @@ rerun() {
     done
 }
 
-for page in docs/guide/{tutorial,from-cuda,advice}.md docs/reference/{command-line,glossary,suites}.md; do
+for page in docs/guide/{tutorial,from-cuda,advice}.md docs/reference/{command-line,glossary,hazards,suites}.md; do
     grep -q '^\$ scopewise ' "$page" || fail "$page has no example"
     folder=$(mktemp -d -p "$work")
     ln -s "$PWD/reports" "$folder"

@@ -30,7 +30,7 @@ def with_less:
     map(select(.verdict == "seen")) as $seen
     | (map(select(.verdict == "seen" or .verdict == "unseen")) | length) as $tried
     | if $tried == 0 then "not run"
-      elif $seen == [] then "no failure in \($tried) form\(if $tried > 1 then "s" else "" end)"
+      elif $seen == [] then "no failure in \($tried) variant\(if $tried > 1 then "s" else "" end)"
       else ($seen | max_by(target_share)) as $worst
           | "**\($seen | length) of \($tried) fail**; `\($worst.name)` once in \(1 / ($worst | target_share) | rough)"
       end;

@@ -14,7 +14,7 @@ jq -nrj -f scripts/guide.jq --arg page '<!-- mp -->stale<!-- end -->' --argjson 
         {"name": "mp-across-global-b", "verdict": "unseen"}, {"name": "mp-across-global-c", "verdict": "held"},
         {"name": "mp-within-global-a", "verdict": "unseen"}, {"name": "sb-across-global-a", "verdict": "held"}]}]' >"$work/out"
 has out "| \`st.release.gpu\` | **1 of 2 fail**; \`mp-across-global-a\` once in 1,200,000 | 1 \`held\` |"
-has out '| no failure in 1 form | not run |'
+has out '| no failure in 1 variant | not run |'
 lacks out stale
 
 # An edge shows the result of its own test, and a control of the second grade is not called a weakened one.

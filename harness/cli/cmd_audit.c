@@ -201,7 +201,7 @@ static const sw_option options[] = {
     { "via", SW_VIA_CHOICES,
       "what the operations are written with (default primitives; ptx for the conformance suite)" },
     { "no-workarounds", NULL, "turn off what primitives/ does about compilers' known faults" },
-    { "suite", "NAME", "audit a built-in suite: core, standard, full or conformance" },
+    { "suite", SW_SUITE_CHOICES, "audit a built-in suite" },
     { "filter", "GLOB", "only the tests, or with no test the calls, whose names match" },
     { "exhaustive", NULL, "with no test: every atomic in every combination of order, scope and placement" },
     { "verbose", NULL, "list every check, with its code" },

@@ -203,7 +203,7 @@ static int run(const sw_args *args)
 
 static const sw_option options[] = {
     { "model", "ptx|cxx|sc", "the memory model (default ptx)" },
-    { "suite", "NAME", "check a built-in suite: core, standard, full or conformance" },
+    { "suite", SW_SUITE_CHOICES, "check a built-in suite" },
     { "filter", "GLOB", "only the tests whose names match" },
     { "json", "FILE|-", "write the results as JSON" },
     { "expect", "safe|race-free",

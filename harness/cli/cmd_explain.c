@@ -56,7 +56,7 @@ static const sw_option options[] = {
     { "model", "ptx|cxx|sc", "the memory model (default ptx)" },
     { "dot", "FILE|-", "also write the execution as a Graphviz graph" },
     SW_PROGRESS_OPTION,
-    { "suite", "NAME", "take the tests from a built-in suite: core, standard or full" },
+    { "suite", SW_SUITE_CHOICES, "take the tests from a built-in suite" },
     { "filter", "GLOB", "only the tests whose names match" },
     { NULL, NULL, NULL },
 };

@@ -427,7 +427,7 @@ static const sw_option options[] = {
     SW_OPTION_BACKEND,
     { "device", "N|all", "which device, from 0; all uses every one at once" },
     { "model", "ptx|cxx|sc", "the model to judge by (default ptx; cxx on hip, and via libcu++ or hip)" },
-    { "suite", "NAME", "a built-in suite: core (default), standard, full or conformance" },
+    { "suite", SW_SUITE_CHOICES, "a built-in suite (default core)" },
     { "filter", "GLOB", "only the tests whose names match" },
     { "shard", "I/N", "only every N-th test, from test I; I counts from 0" },
     { "seconds", "S", "device time for the whole run (default 2 to 60, by its size; 100 for conformance)" },

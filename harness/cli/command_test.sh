@@ -14,6 +14,8 @@ sw 0 check a.litmus --json=--odd
 json ./--odd '.tests | length == 1'
 sw 0 check a.litmus --json -odd
 json ./-odd '.tests | length == 1'
+sw 0 vet --help
+has out '[OPTIONS] [-- COMPILER FLAGS]'
 for flag in -h --help; do
     sw 0 check a.litmus "$flag" --nonsense
     has out 'usage: scopewise check'

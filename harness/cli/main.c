@@ -21,8 +21,10 @@ static void print_overview(FILE *stream)
 static void print_help(const sw_command *command)
 {
     enum { HELP_COLUMN = 28 };
-    printf("usage: scopewise %s%s%s [OPTIONS]\n\n%s.\n", command->name, *command->operands ? " " : "",
-           command->operands, command->summary);
+    const char *operands = command->operands, *last = strstr(operands, " [-- "); /* which ends the options */
+    last = last ? last : operands + strlen(operands);
+    printf("usage: scopewise %s%s%.*s [OPTIONS]%s\n\n%s.\n", command->name, *operands ? " " : "",
+           (int)(last - operands), operands, last, command->summary);
     if (command->details)
         printf("\n%s\n", command->details);
     puts("\noptions:");

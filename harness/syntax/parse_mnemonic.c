@@ -313,7 +313,7 @@ static sw_status parse_qualifier(mnemonic *in, sw_word word)
 static sw_status settle_order(const mnemonic *in)
 {
     sw_instruction *instruction = in->instruction;
-    const char *where = in->note->where, *name = in->name;
+    const char *where = in->note->where, *name = in->name, *suffix = sw_ops[instruction->op].suffix;
     bool is_plain_access = sw_op_takes_order(instruction->op, SW_ORDER_WEAK);
     if (instruction->is_volatile && (!is_plain_access || in->given & SW_TAKES_SCOPE))
         return sw_scan_fail(in->scan, where,
@@ -323,7 +323,8 @@ static sw_status settle_order(const mnemonic *in)
                             "only a fence can be sc: write a seq_cst access as fence.sc, then "
                             "ld.acquire, st.relaxed or atom.acquire");
     if (in->takes & SW_TAKES_ORDER && !sw_op_takes_order(instruction->op, instruction->order))
-        return sw_scan_fail(in->scan, where, "%s cannot be %s", name, sw_test_order_name(instruction->order));
+        return sw_scan_fail(in->scan, where, "%s%s%s cannot be %s", name, suffix ? " with ." : "",
+                            suffix ? suffix : "", sw_test_order_name(instruction->order));
     if (instruction->order == SW_ORDER_WEAK && in->given & SW_TAKES_SCOPE)
         return sw_scan_fail(in->scan, where, "a weak access has no scope: add an order, as in %s.relaxed.%s",
                             name, sw_test_scope_name(instruction->scope));

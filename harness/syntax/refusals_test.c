@@ -30,6 +30,8 @@ static void test_bad_instructions(void)
         { "^sem.aquire.gpu s", "sem.acquire" },
         { "^ld.release.gpu r0, x", "ld cannot be release" },
         { "^st.sc.gpu x, 1", "only a fence can be sc" },
+        { "^fence.acquire.sync_restrict::shared::cta.cluster",
+          "fence with .sync_restrict::shared::cta cannot be acquire" },
         { "^fence.relaxed.gpu", "fence cannot be relaxed" },
         { "^ld.acquire r0, x", "needs a scope" },
         { "^ld.gpu r0, x", "a weak access has no scope" },

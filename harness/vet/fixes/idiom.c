@@ -89,6 +89,16 @@ static void describe_order(line_idiom idiom, const sw_line_edit *edit, const sw_
     }
 }
 
+/* A line after the head of a loop would become its body. */
+static const char *place_of(const sw_vet_launch *launch, const sw_line_edit *edit)
+{
+    if (edit->kind != SW_CHANGE_ADD_AFTER)
+        return edit->kind == SW_CHANGE_ADD_AT_END ? "after this, before the kernel returns" : "before this";
+    return sw_statement_loops(launch->source, edit->line)
+               ? "after this loop, or inside it if it does more than wait"
+               : "after this";
+}
+
 void sw_edit_describe(const sw_vet_launch *launch, const sw_line_edit *edit, sw_text *out)
 {
     const sw_decoded_step *step = sw_step_at(launch, edit->step);
@@ -101,10 +111,7 @@ void sw_edit_describe(const sw_vet_launch *launch, const sw_line_edit *edit, sw_
             idiom == IN_PTX ? "" : "`", idiom == IN_PTX ? "a barrier of the grid" : addition_in(idiom, edit),
             idiom == IN_PTX ? "" : "`");
     } else if (edit->kind >= SW_CHANGE_ADD_BEFORE) {
-        sw_text_format(out, "add `%s` %s", addition_in(idiom, edit),
-                       edit->kind == SW_CHANGE_ADD_AFTER    ? "after this"
-                       : edit->kind == SW_CHANGE_ADD_AT_END ? "after this, before the kernel returns"
-                                                            : "before this");
+        sw_text_format(out, "add `%s` %s", addition_in(idiom, edit), place_of(launch, edit));
     } else if (edit->kind == SW_CHANGE_TO_ATOMIC && sw_update_find(launch->setup.code, step, &update)) {
         sw_text_format(out, "make this update with `%s%s`",
                        idiom != IN_PTX  ? ""

@@ -124,6 +124,7 @@ template <bool Fixed> __global__ void relay(int *a, int *b) {
 }
 
 // case race fix --grid 4
+// says: add `__threadfence()` after this loop
 template <bool Fixed> __global__ void grid_barrier(int *a, int *b) {
   for (int round = 0; round < 4; round++) {
     a[(I + 64 * round) % 256] += round; // here

@@ -208,6 +208,10 @@ static void add_fences(sw_probes *probes)
 #define COUNTS(strength) \
     { .text = "the arrival", .kinds = UPDATE | SW_KIND_MBARRIER_ARRIVE, .order = (strength), .returns = true }
 #define MAY_RETURN { .text = "", .jump = MOST_OPS }
+/* The last arrival does not poll, so the addition must acquire too. Neither need be ordered with the other, so
+ * they stand on two branches. */
+#define GRID_MEETS { .text = "", .jump = 2 }, \
+    { .text = "the arrival", .kinds = UPDATE, .order = SW_ORDER_ACQ_REL, .is_add = true, .jump = MOST_OPS, .stops = true }, SEES(0)
 #define READS_SOURCES { .text = "the wait", .kinds = SW_KIND_AWAIT_COPY, .sources_only = true }
 #define ONLY(kinds) OP("its instruction", kinds, SW_ORDER_WEAK, SW_TO_NONE, 0)
 #define PROXY_FENCE { .text = "the proxy fence", .kinds = SW_KIND_PROXY_FENCE, .stays = true }
@@ -289,8 +293,8 @@ static const struct { const char *call; siting sites; unsigned sm; sw_source_op 
     { "sw_cluster_arrive()",                     ONCE, 90, { CLUSTER_ARRIVES } },
     { "sw_cluster_wait()",                       ONCE, 90, { CLUSTER_AWAITS } },
     { "sw_cluster_sync()",                       ONCE, 90, { CLUSTER_ARRIVES, CLUSTER_AWAITS } },
-    { "sw_grid_sync((sw_grid_barrier *)p)",                     AT_DEVICE, 0, { ADDS, SEES(0) } },
-    { "result = sw_grid_sync_for((sw_grid_barrier *)p, number)", AT_DEVICE, 0, { ADDS, SEES(0) } },
+    { "sw_grid_sync((sw_grid_barrier *)p)",                      AT_DEVICE, 0, { GRID_MEETS } },
+    { "result = sw_grid_sync_for((sw_grid_barrier *)p, number)", AT_DEVICE, 0, { GRID_MEETS } },
 
     { "sw_fence_proxy_async()",                              ONCE,      90, { PROXY_FENCE } },
     { "sw_fence_proxy_alias()",                              ONCE,      70, { PROXY_FENCE } },

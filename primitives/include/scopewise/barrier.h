@@ -75,18 +75,28 @@ SW_FUNCTION sw_barrier_token sw_impl_barrier_token(sw_u64 before, sw_u32 arrival
     return token;
 }
 
-SW_FUNCTION sw_barrier_token sw_impl_barrier_add(sw_barrier *barrier, sw_u32 arrivals, sw_scope scope)
+/* The last arrival sets the count back. In a crowd it must then call sw_impl_barrier_announce(). */
+SW_FUNCTION sw_barrier_token sw_impl_barrier_count(sw_barrier *barrier, sw_u32 arrivals, sw_scope scope)
 {
-    sw_u64 step = (sw_u64)arrivals << 32;
-    sw_barrier_token token =
-        sw_impl_barrier_token(sw_atomic_add_u64(&barrier->impl_state, step, SW_ACQ_REL, scope), arrivals);
+    sw_barrier_token token = sw_impl_barrier_token(
+        sw_atomic_add_u64(&barrier->impl_state, (sw_u64)arrivals << 32, SW_ACQ_REL, scope), arrivals);
     SW_IMPL_REQUIRE((sw_u32)token.impl_state > 0, "the barrier is not initialised.");
-    if (token.impl_last >> 31) {
+    if (token.impl_last >> 31)
         sw_reduce_add_u64(&barrier->impl_state, SW_IMPL_BARRIER_START((sw_u32)token.impl_state), SW_RELAXED,
                           scope);
-        if (sw_impl_barrier_crowded(token.impl_state))
-            sw_atomic_store_u64(&barrier->impl_copy, token.impl_state + step, SW_RELEASE, scope);
-    }
+    return token;
+}
+
+SW_FUNCTION void sw_impl_barrier_announce(sw_barrier *barrier, sw_barrier_token token, sw_scope scope)
+{
+    if ((token.impl_last >> 31) && sw_impl_barrier_crowded(token.impl_state))
+        sw_atomic_store_u64(&barrier->impl_copy, ~token.impl_state, SW_RELEASE, scope);
+}
+
+SW_FUNCTION sw_barrier_token sw_impl_barrier_add(sw_barrier *barrier, sw_u32 arrivals, sw_scope scope)
+{
+    sw_barrier_token token = sw_impl_barrier_count(barrier, arrivals, scope);
+    sw_impl_barrier_announce(barrier, token, scope);
     return token;
 }
 
@@ -155,7 +165,22 @@ SW_FUNCTION void sw_barrier_wait(sw_barrier *barrier, sw_barrier_token token, sw
  * they will take. */
 SW_FUNCTION void sw_barrier_arrive_and_wait(sw_barrier *barrier, sw_scope scope)
 {
-    sw_barrier_token token = sw_barrier_arrive(barrier, scope);
+    SW_IMPL_CHECK_OBJECT(barrier, scope);
+    /* A small grid waits only for the latency of its instructions. It can be part of a crowd only with other
+     * grids, and then goes the usual way. */
+    sw_barrier_token token;
+    if (scope > SW_BLOCK && sw_grid_threads() <= 8192) {
+        token = sw_impl_barrier_count(barrier, 1, scope);
+        if (!sw_impl_barrier_crowded(token.impl_state)) {
+            sw_impl_waiter waiter = sw_impl_waiter_make(SW_FOREVER);
+            if (!(token.impl_last >> 31) || sw_block_threads() > 1) /* which keeps the last warp together */
+                (void)sw_impl_barrier_poll(&barrier->impl_state, token, &waiter, 0, scope);
+            return;
+        }
+        sw_impl_barrier_announce(barrier, token, scope);
+    } else {
+        token = sw_barrier_arrive(barrier, scope);
+    }
     if (!SW_BACKEND_HOST && scope > SW_BLOCK && (sw_u32)token.impl_state > 8192) {
         sw_u32 left = 0x80000000u - ((sw_u32)(token.impl_state >> 32) & 0x7fffffffu);
         if (left > 2048)

@@ -30,12 +30,18 @@ SW_FUNCTION void sw_latch_count_down(sw_latch *latch, sw_u32 count, sw_scope sco
     sw_reduce_add_u32(&latch->count, 0 - count, SW_RELEASE, scope);
 }
 
-/* Counts down by one. Lanes that arrive together make one update, unless updates are cheap or few. */
+/* Lanes that arrive together make one update, unless updates are cheap or few. */
+SW_FUNCTION bool sw_impl_latch_is_busy(const sw_latch *latch)
+{
+    return !sw_is_shared(latch) && sw_grid_threads() > 128 && sw_block_threads() > 1;
+}
+
+/* Counts down by one. */
 SW_FUNCTION void sw_latch_arrive(sw_latch *latch, sw_scope scope)
 {
     SW_IMPL_CHECK_PLACEMENT(latch, scope);
     sw_u32 count = 1;
-    if (!sw_is_shared(latch) && sw_grid_threads() > 128) {
+    if (sw_impl_latch_is_busy(latch)) {
         sw_impl_party party = sw_impl_party_at(latch);
         sw_warp_sync(party.lanes);
         count = party.rank == 0 ? party.size : 0;
@@ -69,10 +75,44 @@ SW_FUNCTION void sw_latch_wait(const sw_latch *latch, sw_scope scope)
     (void)sw_latch_wait_for(latch, SW_FOREVER, scope);
 }
 
+/* An arrival that learns how many are still to come, and sleeps about as long as they will take. A first poll
+ * would only hold them up. */
+SW_FUNCTION void sw_impl_latch_arrive_and_sleep(sw_latch *latch, sw_scope scope)
+{
+    sw_impl_party party = sw_impl_party_at(latch);
+    sw_u32 left = 0;
+    sw_warp_sync(party.lanes);
+    if (party.rank == 0)
+        left = sw_atomic_add_u32(&latch->count, 0 - party.size, SW_RELEASE, scope);
+    left = sw_warp_shuffle_u32(party.lanes, left, party.leader);
+    SW_IMPL_REQUIRE(left >= party.size, "the count would go below zero.");
+    if (left > 2048)
+        sw_sleep_ns(SW_IMPL_MIN(sw_grid_threads() > 65536 ? left / 40 : left / 64, 16384));
+}
+
+/* The first poll stands apart, since a loop has a cost of its own. */
+SW_FUNCTION bool sw_impl_latch_poll_eagerly(const sw_latch *latch, sw_scope scope)
+{
+    if (sw_atomic_load_u32(&latch->count, SW_ACQUIRE, scope) == 0)
+        return true;
+    SW_IMPL_ROLLED
+    for (sw_u32 poll = 0; poll < SW_IMPL_EAGER_POLLS; poll++)
+        if (sw_atomic_load_u32(&latch->count, SW_ACQUIRE, scope) == 0)
+            return true;
+    return false;
+}
+
 SW_FUNCTION void sw_latch_arrive_and_wait(sw_latch *latch, sw_scope scope)
 {
-    sw_latch_arrive(latch, scope);
-    sw_latch_wait(latch, scope);
+    SW_IMPL_CHECK_OBJECT(latch, scope);
+    if (SW_BACKEND_CUDA && !sw_impl_latch_is_busy(latch))
+        sw_latch_count_down(latch, 1, scope);
+    else if (!SW_BACKEND_CUDA || sw_grid_threads() <= 2048)
+        sw_latch_arrive(latch, scope);
+    else
+        sw_impl_latch_arrive_and_sleep(latch, scope);
+    if (!sw_is_shared(latch) || !sw_impl_latch_poll_eagerly(latch, scope))
+        sw_latch_wait(latch, scope);
 }
 
 #endif

@@ -104,9 +104,19 @@ SW_FUNCTION void sw_semaphore_init(sw_semaphore *semaphore, sw_u32 count)
     semaphore->count = count;
 }
 
-/* Takes up to `wanted` counts and returns how many. Unless `persistent`, it gives up when it loses a race. */
-SW_FUNCTION sw_u32 sw_impl_semaphore_take(sw_semaphore *semaphore, sw_u32 wanted, bool persistent,
-                                          sw_scope scope)
+/* One try. Each lane expects the count that the lanes before it leave. Hopper performs a warp's updates in
+ * that order, so one instruction serves them all. In another order, or on several semaphores, some lanes only
+ * fail. */
+SW_FUNCTION bool sw_impl_semaphore_take_in_turn(sw_semaphore *semaphore, sw_scope scope)
+{
+    sw_u32 count = sw_atomic_load_u32(&semaphore->count, SW_RELAXED, scope);
+    sw_u32 ahead = sw_lanes_rank(sw_warp_active()), left = count - ahead;
+    return count > ahead &&
+           sw_atomic_compare_exchange_u32(&semaphore->count, left, left - 1, SW_ACQUIRE, scope) == left;
+}
+
+/* Takes up to `wanted` counts and returns how many: none only if it saw none. */
+SW_FUNCTION sw_u32 sw_impl_semaphore_take(sw_semaphore *semaphore, sw_u32 wanted, sw_scope scope)
 {
     for (sw_u32 count = sw_atomic_load_u32(&semaphore->count, SW_RELAXED, scope); count > 0;) {
         sw_u32 taken = SW_IMPL_MIN(count, wanted);
@@ -114,7 +124,7 @@ SW_FUNCTION sw_u32 sw_impl_semaphore_take(sw_semaphore *semaphore, sw_u32 wanted
             sw_atomic_compare_exchange_u32(&semaphore->count, count, count - taken, SW_ACQUIRE, scope);
         if (seen == count)
             return taken;
-        count = persistent ? seen : 0;
+        count = seen;
     }
     return 0;
 }
@@ -124,7 +134,7 @@ SW_FUNCTION bool sw_impl_semaphore_take_together(sw_semaphore *semaphore, sw_imp
                                                  sw_scope scope)
 {
     sw_impl_party party = sw_impl_party_at(semaphore);
-    sw_u32 taken = party.rank == 0 ? sw_impl_semaphore_take(semaphore, party.size, true, scope) : 0;
+    sw_u32 taken = party.rank == 0 ? sw_impl_semaphore_take(semaphore, party.size, scope) : 0;
     sw_warp_sync(party.lanes);
     taken = sw_warp_shuffle_u32(party.lanes, taken, party.leader);
     if (taken > 0)
@@ -136,14 +146,14 @@ SW_FUNCTION bool sw_impl_semaphore_take_together(sw_semaphore *semaphore, sw_imp
 SW_FUNCTION bool sw_semaphore_try_acquire(sw_semaphore *semaphore, sw_scope scope)
 {
     SW_IMPL_CHECK_OBJECT(semaphore, scope);
-    return sw_impl_semaphore_take(semaphore, 1, true, scope) != 0;
+    return sw_impl_semaphore_take(semaphore, 1, scope) != 0;
 }
 
 /* Tries at least once, and fails only after `ns`. */
 SW_FUNCTION bool sw_semaphore_try_acquire_for(sw_semaphore *semaphore, sw_u64 ns, sw_scope scope)
 {
     SW_IMPL_CHECK_OBJECT(semaphore, scope);
-    if (sw_impl_semaphore_take(semaphore, 1, false, scope))
+    if (sw_impl_semaphore_take_in_turn(semaphore, scope))
         return true;
     sw_impl_waiter waiter = sw_impl_waiter_make(ns);
     while (!sw_impl_semaphore_take_together(semaphore, &waiter, scope))

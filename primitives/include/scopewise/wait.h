@@ -13,6 +13,14 @@
 #define SW_WAIT_LIMIT_NS SW_FOREVER
 #endif
 
+/* A wait that is likely to be short first makes this many polls, in a loop with nothing else in it. */
+#define SW_IMPL_EAGER_POLLS (SW_BACKEND_HOST ? 1u : 32u)
+#if SW_BACKEND_HOST
+#define SW_IMPL_ROLLED
+#else
+#define SW_IMPL_ROLLED _Pragma("unroll 1")
+#endif
+
 #define SW_IMPL_LONGEST_SLEEP_NS (SW_BACKEND_HOST ? 1000000u : 250000u)
 
 typedef struct {
@@ -66,9 +74,10 @@ SW_FUNCTION bool sw_impl_waiter_poll(sw_impl_waiter *waiter, sw_u32 expected_ns)
 SW_FUNCTION bool sw_impl_waiter_contend(sw_impl_waiter *waiter, sw_scope scope)
 {
     sw_u32 longest = SW_IMPL_LONGEST_SLEEP_NS / 4; /* where the rivals cannot be counted */
-    if (!SW_BACKEND_HOST && scope != SW_SYSTEM)
-        longest = 4 * (scope <= SW_BLOCK ? sw_block_warps()
-                                         : (sw_u32)SW_IMPL_MIN(sw_grid_blocks() * sw_block_warps(), 8192));
+    if (!SW_BACKEND_HOST && scope <= SW_BLOCK) /* fewer warps than 16 leave the holder enough of the time */
+        longest = sw_block_threads() / 512 * 2048;
+    else if (!SW_BACKEND_HOST && scope != SW_SYSTEM)
+        longest = 4 * (sw_u32)SW_IMPL_MIN(sw_grid_blocks() * sw_block_warps(), 8192);
     waiter->backoff = SW_IMPL_MIN(waiter->backoff + waiter->backoff / 2 + 4, longest);
     if (waiter->backoff < 64)
         return sw_impl_waiter_sleep(waiter, 0);

@@ -24,7 +24,8 @@ device-sync raw-kernel-kernel-global-devicesync
 graph-edge same-stream-fixed
 ROWS
 
+# In the foreground, timeout kills only the run, whose workers must end by themselves, and waits until it is gone.
 for tests in '*-value' '*signals*' 'dependent-*' '*-callback-*'; do
-    timeout -s KILL 3 "$scopewise" "${run[@]}" --filter "$tests" --seconds 30 >/dev/null 2>&1 || true
+    timeout --foreground -s KILL 3 "$scopewise" "${run[@]}" --filter "$tests" --seconds 30 >/dev/null 2>&1 || true
     sw 0 "${run[@]}" --filter stream-value-fixed --seconds 0.5 --min-held 1
 done

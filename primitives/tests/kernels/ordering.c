@@ -289,6 +289,8 @@ SW_FUNCTION void pass_grid(const test_job *job)
     for (sw_u32 round = 1; round <= job->rounds; round++) {
         sw_u32 own = round % 2 * 2 + c.side;
         warm(&c, own ^ 1);
+        if (round % 16 == 0 && sw_block_rank() == 1) /* so late that the others' first polls run out */
+            sw_sleep_ns(50000);
         write_data(&c, own, round);
         if (job->variant)
             sw_barrier_arrive_and_wait((sw_barrier *)c.objects, SW_DEVICE);

@@ -21,10 +21,14 @@ SW_FUNCTION void *sw_global(sw_u64 address)
     return (void *)address;
 }
 
-/* The thread that is waited for may need this processor. */
+/* The thread that is waited for may need this processor. Or it may be queued for another, which no yield here
+ * waits for: so a bound that is longer than any usual one sleeps, and lasts about a quarter of a second. */
 SW_FUNCTION void sw_between_polls(sw_u32 poll)
 {
-    if (poll % 4096 == 4095)
+    enum { MOST_USUAL_POLLS = 1 << 18 };
+    if (poll % 4096 == 4095 && (sw_i32)poll > MOST_USUAL_POLLS)
+        usleep(200);
+    else if (poll % 4096 == 4095)
         sched_yield();
 }
 

@@ -174,7 +174,8 @@ __global__ __launch_bounds__(1024, 2) void in_device(char *memory, unsigned roun
     if (sw_global_rank() == 0)
         ((T *)memory)->init(gridDim.x * blockDim.x);
     sw_grid_sync(&out->gate);
-    __syncthreads(); // so the compiler knows that warps are whole, without which libcu++'s latch is far slower
+    // This tells the compiler that warps are whole. Without that, libcu++'s latch is far slower.
+    __syncthreads();
     time_rounds((T *)memory, &out->count, rounds, out);
 }
 

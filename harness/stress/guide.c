@@ -2,12 +2,14 @@
 
 #include "stress/draw.h"
 
-/* The cells that thread `t` reads unchanged, and changed, in the test's target state. */
+/* The cells that thread `t` reads unchanged, and changed, in the test's target state; none if it has none. */
 static void reads_in_target(const sw_tuning *tuning, int t, uint32_t *stale, uint32_t *fresh)
 {
     const sw_test *test = tuning->test;
     const sw_thread *thread = &test->threads[t];
     *stale = *fresh = 0;
+    if (!tuning->target_state)
+        return;
     for (const sw_instruction *at = thread->code; at < thread->code + thread->code_count; at++) {
         for (int i = 0; i < test->state_width && at->address.base != SW_NONE; i++) {
             if (test->columns[i].thread != t || !(sw_registers_written(at) >> test->columns[i].index & 1))
@@ -18,24 +20,22 @@ static void reads_in_target(const sw_tuning *tuning, int t, uint32_t *stale, uin
     }
 }
 
-/* The cells of a thread's first and last accesses, and of the first that differs; each may be SW_NONE. */
 typedef struct {
-    int first, second, last;
-    bool begins_with_write;
+    int first, last; /* the cells of a thread's first and last accesses, or SW_NONE */
+    bool begins_with_write, has_several_cells;
 } accesses;
 
 static accesses accesses_of(const sw_tuning *tuning, uint32_t role)
 {
     const sw_thread *thread = &tuning->test->threads[role];
-    accesses found = { SW_NONE, SW_NONE, SW_NONE, false };
+    accesses found = { SW_NONE, SW_NONE, false, false };
     for (const sw_instruction *at = thread->code; at < thread->code + thread->code_count; at++) {
         if (!sw_op_is(at->op, SW_IS_ACCESS))
             continue;
         int cell = (int)sw_layout_cell(tuning->layout, tuning->test, at->address.base, (int)role);
         if (found.first == SW_NONE)
-            found = (accesses){ cell, SW_NONE, cell, sw_op_is(at->op, SW_WRITES) };
-        if (found.second == SW_NONE && cell != found.first)
-            found.second = cell;
+            found = (accesses){ cell, cell, sw_op_is(at->op, SW_WRITES), false };
+        found.has_several_cells |= cell != found.first;
         found.last = cell;
     }
     return found;
@@ -43,7 +43,7 @@ static accesses accesses_of(const sw_tuning *tuning, uint32_t role)
 
 static bool can_be_overtaken(accesses own)
 {
-    return own.second != SW_NONE;
+    return own.has_several_cells;
 }
 
 static bool begins_with_write(accesses own)
@@ -55,6 +55,7 @@ static bool begins_with_write(accesses own)
 static bool pick_role(sw_random *random, const sw_tuning *tuning, bool (*suits)(accesses), uint32_t *out)
 {
     uint32_t found = 0;
+    *out = 0;
     for (uint32_t role = 0; role < tuning->layout->role_count; role++)
         if (suits(accesses_of(tuning, role)) && !sw_random_below(random, ++found))
             *out = role;
@@ -63,7 +64,7 @@ static bool pick_role(sw_random *random, const sw_tuning *tuning, bool (*suits)(
 
 void sw_guide_slow_first_access(sw_random *random, const sw_tuning *tuning, sw_stress *stress)
 {
-    uint32_t roles = tuning->layout->role_count, late = 0;
+    uint32_t roles = tuning->layout->role_count, late;
     if (!pick_role(random, tuning, can_be_overtaken, &late))
         return;
     int slow = accesses_of(tuning, late).first;
@@ -90,7 +91,7 @@ static int split_merit(const sw_tuning *tuning, uint32_t second)
 {
     const sw_layout *layout = tuning->layout;
     int merit = 0;
-    for (uint32_t t = 0; tuning->target_state && t < layout->role_count; t++) {
+    for (uint32_t t = 0; t < layout->role_count; t++) {
         uint32_t stale, fresh;
         reads_in_target(tuning, (int)t, &stale, &fresh);
         for (uint32_t writer = 0; writer < layout->role_count; writer++)
@@ -137,22 +138,29 @@ void sw_guide_toward_target(sw_random *random, const sw_tuning *tuning, sw_stres
             stress->roles[t].delay = sw_random_scale(random, 128, 4096);
 }
 
-/* The roles along the test's cycle, from order[0]: each begins with the cell that the one before ends with.
- * Of two that do, one with no other cell comes first. */
-static void follow_cycle(const sw_tuning *tuning, uint32_t order[static SW_RUN_ROLES])
+/* The roles along the test's cycle, from one that `can_start`: each begins with the cell that the one before
+ * ends with. Of two that do, one with no other cell comes first. False if none can start. */
+static bool follow_cycle(sw_random *random, const sw_tuning *tuning, bool (*can_start)(accesses),
+                         uint32_t order[static SW_RUN_ROLES])
 {
+    if (!pick_role(random, tuning, can_start, &order[0]))
+        return false;
     uint32_t roles = tuning->layout->role_count, taken = 1U << order[0];
-    for (uint32_t i = 1; i < roles; taken |= 1U << order[i++]) {
+    for (uint32_t i = 1; i < roles; i++) {
+        uint32_t next = 0;
         int cell = accesses_of(tuning, order[i - 1]).last, best = -1;
         for (uint32_t role = 0; role < roles; role++) {
             accesses own = accesses_of(tuning, role);
             int merit = own.first == cell ? 1 + (own.last == cell) : 0;
             if (!(taken >> role & 1) && merit > best) {
                 best = merit;
-                order[i] = role;
+                next = role;
             }
         }
+        order[i] = next;
+        taken |= 1U << next;
     }
+    return true;
 }
 
 /* Settings in which the roles meet, and then start in that order. The second follows the first by up to
@@ -167,9 +175,8 @@ static sw_stress in_sequence(sw_random *random, const sw_tuning *tuning, const u
     for (uint32_t c = 0; c < tuning->layout->cell_count; c++)
         stress.cells[c].stride = sw_random_below(random, 3);
     for (uint32_t i = 0, delay = 0; i < tuning->layout->role_count; i++) {
-        uint32_t stale = 0, fresh;
-        if (tuning->target_state)
-            reads_in_target(tuning, (int)order[i], &stale, &fresh);
+        uint32_t stale, fresh;
+        reads_in_target(tuning, (int)order[i], &stale, &fresh);
         sw_role_stress *role = &stress.roles[order[i]];
         role->turn = i;
         role->delay = delay;
@@ -185,9 +192,8 @@ bool sw_guide_late_write(sw_random *random, const sw_tuning *tuning, const sw_de
                          sw_stress *out)
 {
     uint32_t roles = tuning->layout->role_count, order[SW_RUN_ROLES], side = sw_random_below(random, 2);
-    if (!pick_role(random, tuning, begins_with_write, &order[0]))
+    if (!follow_cycle(random, tuning, begins_with_write, order))
         return false;
-    follow_cycle(tuning, order);
     *out = in_sequence(random, tuning, order, 400);
     out->blocks = info->sms * (50 + sw_random_below(random, 51)) / 100;
     out->rounds = sw_random_scale(random, 6, 16);
@@ -206,9 +212,8 @@ bool sw_guide_stale_copy(sw_random *random, const sw_tuning *tuning, const sw_de
                          sw_stress *out)
 {
     uint32_t order[SW_RUN_ROLES];
-    if (!pick_role(random, tuning, begins_with_write, &order[0]))
+    if (!follow_cycle(random, tuning, begins_with_write, order))
         return false;
-    follow_cycle(tuning, order);
     *out = in_sequence(random, tuning, order, 120);
     out->warps = sw_random_chance(random, 70) ? 32 : 8;
     out->blocks = info->sms * (info->threads_per_sm / info->lanes / out->warps);
@@ -224,9 +229,8 @@ bool sw_guide_stale_copy(sw_random *random, const sw_tuning *tuning, const sw_de
         out->cells[c].stride = sw_random_chance(random, 50) ? 0 : 1 + sw_random_below(random, 4);
     for (uint32_t role = 0; role < tuning->layout->role_count; role++) {
         sw_role_stress *own = &out->roles[role];
-        uint32_t fresh = 0;
-        if (tuning->target_state)
-            reads_in_target(tuning, (int)role, &own->warm_near, &fresh);
+        uint32_t fresh;
+        reads_in_target(tuning, (int)role, &own->warm_near, &fresh);
         own->warm_near |= sw_random_chance(random, 30) ? tuning->layout->roles[role].writes : 0;
         own->warm_far = 0;
         own->delay = fresh && sw_random_chance(random, 75) ? sw_random_scale(random, 32, 512) : 0;
@@ -239,9 +243,8 @@ bool sw_guide_overtaking(sw_random *random, const sw_tuning *tuning, const sw_de
                          sw_stress *out)
 {
     uint32_t order[SW_RUN_ROLES];
-    if (!pick_role(random, tuning, can_be_overtaken, &order[0]))
+    if (!follow_cycle(random, tuning, can_be_overtaken, order))
         return false;
-    follow_cycle(tuning, order);
     *out = in_sequence(random, tuning, order, 900);
     int slow = accesses_of(tuning, order[0]).first;
     out->cells[slow] =

@@ -32,13 +32,15 @@ calls raw-callback-host-mapped-streamquery raw-kernel-host-managed-devicesync --
 calls gpus-event -- cuCtxEnablePeerAccess 'on GPU 1' "a wait for the other GPU's event"
 
 # A trial of many launches goes as one graph, and each is counted once. One that needs host threads does not.
+# Nor is it ever placed, so its run spares the probe of L2.
 quick=(--backend cuda --seconds 0.002 --fresh --seed 1 --json "$work/quick.json")
 MOCK_QUICK=1 sw 0 run harness/cli/assets/bench/throughput-mp.litmus "${quick[@]}"
 lacks err MISUSE
-for call in cuGraphExecUpdate cuGraphLaunch cuGraphExecDestroy; do has err "mock: $call"; done
+for call in cuGraphExecUpdate cuGraphLaunch cuGraphExecDestroy sw_probe_latencies; do has err "mock: $call"; done
 json quick.json '.tests[0] | .launches > 200 and .instances == 32 * .launches'
 MOCK_QUICK=1 sw 0 run harness/cli/assets/bench/throughput-to-host.litmus "${quick[@]}" --confidence 0.9
 lacks err cuGraph
+lacks err sw_probe_latencies
 
 # The wrapper of faulty_driver.sh drops a test's calls, and not the harness's own.
 cc -O2 -shared -fPIC -o "$work/dropping.so" harness/device/streams/testdata/dropping_driver.c -ldl
